@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+
+#include "core/color.hpp"
+#include "core/dct/quantizer.hpp"
+#include "core/image.hpp"
+#include "core/immovable.hpp"
+#include "core/label/overlay.hpp"
+#include "core/label/regions.hpp"
+#include "core/separable/plan.hpp"
+
+namespace cudafilters {
+
+/// The operations, as the CPU and CUDA backends implement them.
+///
+/// An instance keeps scratch memory between calls and serves one thread at a time. Calls run in
+/// order but may return before their pixels are written. Sources and targets never overlap.
+class Backend : Immovable {
+ public:
+  virtual ~Backend() = default;
+
+  virtual void copy(const Picture& source, const Picture& target) = 0;
+  virtual void fill(const Picture& target, const Color& color) = 0;
+
+  /// Blurs, convolves or resizes, as the plan says.
+  virtual void filter(const Picture& source, const Picture& target, const SeparablePlan& plan) = 0;
+
+  virtual void quantize(const Picture& source, const Picture& target, const DctPlan& plan) = 0;
+
+  /// Finds and measures all regions.
+  /// The result is on the host, in label order, and lasts until the next call.
+  virtual std::span<const RegionSums> label(const Picture& source, const LabelRule& rule) = 0;
+
+  /// Writes the 32-bit labels of the last `label` call.
+  virtual void paint_labels(const Plane& labels) = 0;
+
+  /// Shows the regions of the last `label` call on `source`.
+  virtual void overlay(const Picture& source, const Picture& target, const OverlayStyle& style,
+                       std::span<const Rect> boxes) = 0;
+
+  virtual void estimate_motion(const Picture& earlier, const Picture& later) = 0;
+
+  /// Makes the picture at `phase` (0 to 1) between the pair of the last `estimate_motion` call.
+  virtual void interpolate(const Picture& earlier, const Picture& later, float phase,
+                           const Picture& target) = 0;
+};
+
+}  // namespace cudafilters

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "core/backend.hpp"
+#include "core/dct/block.hpp"
+#include "core/interp/interpolator.hpp"
+
+namespace cudafilters {
+
+/// What the two backends share: the order of the steps, over one processor's parts.
+///
+/// Besides what `Interpolator` needs, the executor has `copy(source, target)` for pictures, and
+/// `share(span, buffer)`, which makes host values readable by its steps.
+template <class Executor, class Separable, class Labeller>
+class BackendOver final : public Backend {
+ public:
+  template <class... Context>
+  explicit BackendOver(Context... context)
+      : executor_(context...),
+        separable_(context...),
+        labeller_(context...),
+        interpolator_(executor_) {}
+
+  void copy(const Picture& source, const Picture& target) override {
+    executor_.copy(source, target);
+  }
+
+  void fill(const Picture& target, const Color& color) override {
+    for (int i = 0; i < target.plane_count(); ++i) {
+      executor_.for_each(target.planes[i].size(), FillPixel{target.planes[i], color[i]});
+    }
+  }
+
+  void filter(const Picture& source, const Picture& target, const SeparablePlan& plan) override {
+    for (int i = 0; i < source.plane_count(); ++i) {
+      separable_.run(plan[i], source.planes[i], target.planes[i]);
+    }
+  }
+
+  void quantize(const Picture& source, const Picture& target, const DctPlan& plan) override {
+    for (int i = 0; i < source.plane_count(); ++i) {
+      const QuantizeBlock step{source.planes[i], target.planes[i], plan[i]};
+      executor_.for_each(step.grid(), step);
+    }
+  }
+
+  std::span<const RegionSums> label(const Picture& source, const LabelRule& rule) override {
+    return labeller_.find(source, rule);
+  }
+
+  void paint_labels(const Plane& labels) override { labeller_.paint(labels); }
+
+  void overlay(const Picture& source, const Picture& target, const OverlayStyle& style,
+               std::span<const Rect> boxes) override {
+    const Plane labels = wide_plane(labels_, source.size(), 1);
+    labeller_.paint(labels);
+    draw_overlay(executor_, source, target, labels, style, executor_.share(boxes, boxes_));
+  }
+
+  void estimate_motion(const Picture& earlier, const Picture& later) override {
+    interpolator_.estimate_motion(earlier, later);
+  }
+
+  void interpolate(const Picture& earlier, const Picture& later, float phase,
+                   const Picture& target) override {
+    interpolator_.interpolate(earlier, later, phase, target);
+  }
+
+ private:
+  Executor executor_;
+  Separable separable_;
+  Labeller labeller_;
+  Interpolator<Executor> interpolator_;
+  typename Executor::template Buffer<std::uint32_t> labels_;
+  typename Executor::template Buffer<Rect> boxes_;
+};
+
+}  // namespace cudafilters

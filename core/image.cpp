@@ -1,0 +1,57 @@
+#include "core/image.hpp"
+
+#include <algorithm>
+
+namespace cudafilters {
+namespace {
+
+int field_rows(int rows, Field field) {
+  if (field == Field::Both) return rows;
+  return field == Field::Top ? ceil_div(rows, 2) : std::max(rows / 2, 1);
+}
+
+}  // namespace
+
+Size plane_size(const PlaneFormat& plane, Size frame, Field field) {
+  return {ceil_div(frame.width, plane.step_x),
+          field_rows(ceil_div(frame.height, plane.step_y), field)};
+}
+
+Picture view_picture(const Format& format, Size size, std::byte* base, const Layout& layout) {
+  Picture picture{.format = &format};
+  for (int i = 0; i < format.plane_count; ++i) {
+    const Size samples = plane_size(format.planes[i], size);
+    picture.planes[i] = {base + layout.offsets[i], layout.strides[i],         samples.width,
+                         samples.height,           format.planes[i].channels, format.sample};
+  }
+  return picture;
+}
+
+Picture field_of(const Picture& frame, Field field) {
+  if (field == Field::Both) return frame;
+  Picture picture = frame;
+  for (int i = 0; i < picture.plane_count(); ++i) {
+    Plane& plane = picture.planes[i];
+    if (field == Field::Bottom && plane.height > 1) plane.data += plane.stride;
+    plane.height = field_rows(plane.height, field);
+    plane.stride *= 2;
+  }
+  return picture;
+}
+
+Picture crop(const Picture& frame, Rect area) {
+  Picture picture = frame;
+  for (int i = 0; i < picture.plane_count(); ++i) {
+    const PlaneFormat& format = frame.format->planes[i];
+    const Size samples = plane_size(format, area.size());
+    Plane& plane = picture.planes[i];
+    const std::ptrdiff_t column = area.x / format.step_x;
+    plane.data +=
+        area.y / format.step_y * plane.stride + column * plane.channels * plane.sample.bytes;
+    plane.width = samples.width;
+    plane.height = samples.height;
+  }
+  return picture;
+}
+
+}  // namespace cudafilters

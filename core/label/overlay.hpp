@@ -1,0 +1,80 @@
+// Draws regions on their picture: each tinted by its label, the largest ones boxed.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/color.hpp"
+#include "core/image.hpp"
+
+namespace cudafilters {
+
+inline constexpr int kTintCount = 8;
+
+struct OverlayStyle {
+  std::array<std::array<PixelLevels, kTintCount>, kMaxPlanes> tints{};
+  Color outline{};  ///< One colour for all boxes, so that the order of drawing cannot show.
+};
+
+OverlayStyle overlay_style(const Format& format, const Colorimetry& colorimetry);
+
+struct TintPixel {
+  Plane source;
+  Plane target;
+  Plane labels;
+  PlaneFormat format;
+  std::array<PixelLevels, kTintCount> tints;
+
+  CF_PORTABLE void operator()(int x, int y) const {
+    const int column = x * format.step_x;
+    const std::uint32_t label = labels.row<std::uint32_t>(y * format.step_y)[column];
+    for (int channel = 0; channel < source.channels; ++channel) {
+      int level = source.level(x, y, channel);
+      if (label != 0 && is_color(format.components[channel])) {
+        level = (level + tints[(label - 1) % kTintCount][channel] + 1) / 2;
+      }
+      target.set_level(x, y, channel, level);
+    }
+  }
+};
+
+/// Draws every `kLanes`th sample of one box's outline.
+struct OutlineBox {
+  static constexpr int kLanes = 32;
+
+  FillPixel paint;
+  PlaneFormat format;
+  const Rect* boxes;
+
+  CF_PORTABLE void operator()(int lane, int index) const {
+    const Rect box = boxes[index];
+    const int left = box.x / format.step_x;
+    const int top = box.y / format.step_y;
+    const int right = (box.x + box.width - 1) / format.step_x;
+    const int bottom = (box.y + box.height - 1) / format.step_y;
+    for (int x = left + lane; x <= right; x += kLanes) {
+      paint(x, top);
+      paint(x, bottom);
+    }
+    for (int y = top + lane; y <= bottom; y += kLanes) {
+      paint(left, y);
+      paint(right, y);
+    }
+  }
+};
+
+/// `boxes` is in the executor's memory.
+template <class Executor>
+void draw_overlay(const Executor& executor, const Picture& source, const Picture& target,
+                  const Plane& labels, const OverlayStyle& style, std::span<const Rect> boxes) {
+  for (int i = 0; i < source.plane_count(); ++i) {
+    const PlaneFormat& format = source.format->planes[i];
+    const Plane& plane = target.planes[i];
+    executor.for_each(plane.size(),
+                      TintPixel{source.planes[i], plane, labels, format, style.tints[i]});
+    executor.for_each({OutlineBox::kLanes, static_cast<int>(boxes.size())},
+                      OutlineBox{{plane, style.outline[i]}, format, boxes.data()});
+  }
+}
+
+}  // namespace cudafilters

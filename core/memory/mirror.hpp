@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "core/memory/device.hpp"
+
+namespace cudafilters {
+
+/// Three queues, so that one frame goes up while the next is computed and a third comes down.
+struct Queues {
+  explicit Queues(std::shared_ptr<Device> owner)
+      : device(std::move(owner)),
+        upload(device->create_queue()),
+        compute(device->create_queue()),
+        download(device->create_queue()) {}
+
+  std::shared_ptr<Device> device;
+  std::unique_ptr<Queue> upload;
+  std::unique_ptr<Queue> compute;
+  std::unique_ptr<Queue> download;
+};
+
+enum class Access : std::uint8_t { Read, Write };
+
+/// Bytes with a device side and a pinned host side, each allocated on first use and zeroed.
+///
+/// It knows which side is current, copies only when the other is asked for, and orders every use
+/// after those it conflicts with. Only host access blocks. Safe to use from any thread.
+class Mirror : Immovable {
+ public:
+  /// `home` carries the transfers that no element asks for.
+  Mirror(std::shared_ptr<Queues> home, std::size_t size) : home_(std::move(home)), size_(size) {}
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const std::shared_ptr<Device>& device() const { return home_->device; }
+
+  /// The contents survive a write map too, since the caller may change only some of them.
+  std::byte* map(Access access);
+  void unmap(Access access);
+
+  /// While this holds, the host side may change at any time and no device copy can be trusted.
+  [[nodiscard]] bool mapped_for_writing() const;
+
+  /// Whether the device side holds the contents.
+  [[nodiscard]] bool on_device() const;
+
+  /// Returns the device side, ready for the next work on `queues.compute`.
+  /// A writer must replace all the contents that matter.
+  std::byte* begin_use(Access access, const Queues& queues);
+
+  /// `done` follows the work that `begin_use` announced.
+  void end_use(Access access, Fence done);
+
+  /// Starts the download that a later map would wait for.
+  void prefetch(const Queues& queues);
+
+  /// Fills this mirror's device side from `source`, which is on the same context.
+  void copy_from(Mirror& source, std::size_t offset, const Queues& queues);
+
+  /// Declares the contents unwanted, so that no transfer preserves them.
+  void discard();
+
+ private:
+  std::byte* host_side();
+  std::byte* device_side(Queue& queue);
+  void order_write(Queue& queue);
+  void add_reader(Fence done);
+  void start_download(Queue& queue);
+
+  std::shared_ptr<Queues> home_;
+  std::size_t size_;
+
+  mutable std::mutex mutex_;
+  Block host_;
+  Block device_;
+  bool host_current_ = false;
+  bool device_current_ = false;
+  int write_maps_ = 0;
+  Fence uploaded_;              ///< The last transfer that reads the host side.
+  Fence downloaded_;            ///< The last transfer that writes the host side.
+  Fence written_;               ///< The last work that writes the device side.
+  std::vector<Fence> readers_;  ///< Work that reads the device side, on any number of queues.
+};
+
+}  // namespace cudafilters

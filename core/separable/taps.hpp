@@ -1,0 +1,58 @@
+// One axis of a separable filter. Blurs, convolutions and resizes are all made of these.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/portable.hpp"
+
+namespace cudafilters {
+
+/// Where the outputs of an axis read, with the tables left out so that kernels can take it.
+///
+/// The pattern repeats: output `i` has phase `i % period`, and reads `count` inputs from
+/// `first[phase] + i / period * advance` on. A FIR has period 1; a resize never repeats.
+/// Windows only move forward. Inputs beyond the edges repeat the edge.
+struct TapShape {
+  int in_size = 0;
+  int out_size = 0;
+  int count = 0;
+  int period = 1;
+  int advance = 1;
+
+  [[nodiscard]] CF_PORTABLE bool is_fir() const { return period == 1 && advance == 1; }
+  [[nodiscard]] CF_PORTABLE int source_index(int index) const {
+    return limit(index, 0, in_size - 1);
+  }
+};
+
+struct TapTable {
+  TapShape shape;
+  const int* first = nullptr;
+  const float* weights = nullptr;
+
+  [[nodiscard]] CF_PORTABLE int first_input(int output) const {
+    return first[output % shape.period] + output / shape.period * shape.advance;
+  }
+  [[nodiscard]] CF_PORTABLE const float* weights_of(int output) const {
+    return weights + static_cast<std::ptrdiff_t>(output % shape.period) * shape.count;
+  }
+};
+
+struct Taps {
+  TapShape shape;
+  std::vector<int> first;      ///< One for each phase.
+  std::vector<float> weights;  ///< `count` for each phase.
+
+  [[nodiscard]] TapTable table() const { return {shape, first.data(), weights.data()}; }
+};
+
+/// Taps never change once shared, so a backend may cache what it derives from them by address.
+using SharedTaps = std::shared_ptr<const Taps>;
+
+/// A correlation in which `weights[anchor]` meets the output's own position.
+SharedTaps fir_taps(int size, const std::vector<double>& weights, int anchor);
+
+inline SharedTaps identity_taps(int size) { return fir_taps(size, {1.0}, 0); }
+
+}  // namespace cudafilters

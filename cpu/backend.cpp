@@ -1,0 +1,14 @@
+#include "cpu/backend.hpp"
+
+#include "core/backend_over.hpp"
+#include "cpu/executor.hpp"
+#include "cpu/labeller.hpp"
+#include "cpu/separable.hpp"
+
+namespace cudafilters::cpu {
+
+std::unique_ptr<Backend> create_backend() {
+  return std::make_unique<BackendOver<Executor, Separable, Labeller>>();
+}
+
+}  // namespace cudafilters::cpu

@@ -1,0 +1,16 @@
+project(
+  'gst-cuda-filters',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.1',
+  default_options: ['buildtype=release', 'cpp_std=c++20', 'warning_level=2'],
+)
+
+# With no implicit fused multiply-add, the maths that both backends compile gives the same bits.
+add_project_arguments('-ffp-contract=off', '-Wshadow', language: 'cpp')
+
+root_include = include_directories('.')
+
+subdir('core')
+subdir('cpu')
