@@ -14,3 +14,4 @@ root_include = include_directories('.')
 
 subdir('core')
 subdir('cpu')
+subdir('cuda')

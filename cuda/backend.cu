@@ -1,0 +1,20 @@
+#include "core/backend_over.hpp"
+#include "cuda/backend.hpp"
+#include "cuda/executor.cuh"
+#include "cuda/labeller.hpp"
+#include "cuda/separable.hpp"
+
+namespace cudafilters::cuda {
+
+std::unique_ptr<Backend> create_backend(cudaStream_t stream) {
+  return std::make_unique<BackendOver<Executor, Separable, Labeller>>(stream);
+}
+
+cudaError_t probe_kernels() {
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, run_step<FillPixel>);
+  static_cast<void>(cudaGetLastError());
+  return status;
+}
+
+}  // namespace cudafilters::cuda

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+
+#include "core/backend.hpp"
+
+namespace cudafilters::cuda {
+
+std::unique_ptr<Backend> create_backend(cudaStream_t stream);
+
+/// Whether this build has code for the current context's GPU.
+cudaError_t probe_kernels();
+
+}  // namespace cudafilters::cuda

@@ -1,0 +1,51 @@
+have_cuda = add_languages('cuda', required: get_option('cuda'), native: false)
+if have_cuda
+  cudart_dep = dependency(
+    'cuda',
+    version: '>= 12',
+    modules: ['cudart_static'],
+    include_type: 'system',
+    required: get_option('cuda'),
+  )
+  have_cuda = cudart_dep.found()
+endif
+
+if have_cuda
+  architectures = get_option('cuda-architectures')
+  if architectures.length() == 0
+    # Code for x.0 runs on every x.y.
+    architectures = ['75', '80', '90']
+    if meson.get_compiler('cuda').version().version_compare('>= 12.8')
+      architectures += ['100', '120']
+    endif
+  endif
+
+  cuda_args = ['-std=c++20', '--expt-relaxed-constexpr', '--fmad=false', '--threads=0']
+  foreach architecture : architectures
+    cuda_args += f'-gencode=arch=compute_@architecture@,code=sm_@architecture@'
+  endforeach
+  # The newest PTX serves future GPUs, and the oldest any that lie between those above.
+  foreach architecture : architectures
+    if architecture in [architectures[0], architectures[-1]]
+      cuda_args += f'-gencode=arch=compute_@architecture@,code=compute_@architecture@'
+    endif
+  endforeach
+
+  cuda_lib = static_library(
+    'cudafilters-cuda',
+    'backend.cu',
+    'context.cpp',
+    'device.cpp',
+    'labeller.cu',
+    'runtime.cpp',
+    'separable.cu',
+    'stream.cpp',
+    'tap_cache.cpp',
+    cuda_args: cuda_args,
+    dependencies: [core_dep, cudart_dep, dependency('dl')],
+    gnu_symbol_visibility: 'hidden',
+  )
+else
+  cuda_lib = static_library('cudafilters-cuda', 'device_disabled.cpp', dependencies: core_dep)
+endif
+cuda_dep = declare_dependency(link_with: cuda_lib, dependencies: core_dep)
