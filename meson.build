@@ -15,3 +15,14 @@ root_include = include_directories('.')
 subdir('core')
 subdir('cpu')
 subdir('cuda')
+subdir('gst')
+
+summary(
+  {
+    'cuda': have_cuda,
+    'cuda-memory': gst_cuda_dep.found(),
+    'analytics': gst_analytics_dep.found(),
+  },
+  bool_yn: true,
+  section: 'Features',
+)

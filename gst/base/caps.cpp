@@ -1,0 +1,74 @@
+#include "gst/base/caps.hpp"
+
+#include <string>
+
+#include "core/error.hpp"
+#include "core/format.hpp"
+#include "gst/memory/cuda_link.hpp"
+
+namespace cudafilters {
+namespace {
+
+constexpr const char* kCudaMemory = "memory:CUDAMemory";
+
+std::string describe(bool cuda_memory, Interlacing interlacing) {
+  std::string formats;
+  for (const Format& format : all_formats()) {
+    // GStreamer's CUDA memory has no grey formats.
+    if (cuda_memory && format.model == ColorModel::Gray) continue;
+    formats.append(formats.empty() ? "" : ",") += format.name;
+  }
+  return concat(
+      "video/x-raw", cuda_memory ? concat("(", kCudaMemory, ")") : "", ",format={", formats,
+      "},width=[1,", kMaxFrameSide, "],height=[1,", kMaxFrameSide, "],framerate=[0/1,", G_MAXINT,
+      "/1],interlace-mode=",
+      interlacing == Interlacing::ByField ? "{progressive,interleaved,mixed}" : "progressive");
+}
+
+}  // namespace
+
+bool names_cuda_memory(const GstCapsFeatures* features) {
+  return gst_caps_features_is_any(features) == FALSE &&
+         gst_caps_features_contains(features, kCudaMemory) != FALSE;
+}
+
+CapsPtr template_caps(Interlacing interlacing) {
+  std::string text = describe(false, interlacing);
+  if (built_with_cuda_memory()) text += ";" + describe(true, interlacing);
+  return CapsPtr(gst_caps_from_string(text.c_str()));
+}
+
+CapsPtr in_either_memory(const GstCaps* caps, bool allow_cuda_memory,
+                         const std::function<void(GstStructure*)>& widen) {
+  GstCaps* result = gst_caps_new_empty();
+  const auto add_all_in = [&](const char* memory) {
+    for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+      if (!allow_cuda_memory && names_cuda_memory(gst_caps_get_features(caps, i))) continue;
+      GstStructure* structure = gst_structure_copy(gst_caps_get_structure(caps, i));
+      widen(structure);
+      result =
+          gst_caps_merge_structure_full(result, structure, gst_caps_features_new_single(memory));
+    }
+  };
+  add_all_in(GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
+  if (allow_cuda_memory) add_all_in(kCudaMemory);
+  return CapsPtr(result);
+}
+
+CapsPtr first_in_preferred_memory(const GstCaps* candidates, GstPad* pad) {
+  // Unfiltered, because an answer comes in the order of its filter.
+  const CapsPtr accepted(gst_pad_peer_query_caps(pad, nullptr));
+  CapsPtr ours(gst_caps_copy(candidates));
+  const CapsPtr ordered(
+      gst_caps_intersect_full(accepted.get(), ours.get(), GST_CAPS_INTERSECT_FIRST));
+  const bool cuda_memory = gst_caps_get_size(ordered.get()) > 0 &&
+                           names_cuda_memory(gst_caps_get_features(ordered.get(), 0));
+  for (guint i = 0; i < gst_caps_get_size(candidates); ++i) {
+    if (names_cuda_memory(gst_caps_get_features(candidates, i)) == cuda_memory) {
+      return CapsPtr(gst_caps_copy_nth(candidates, i));
+    }
+  }
+  return CapsPtr(gst_caps_truncate(ours.release()));
+}
+
+}  // namespace cudafilters

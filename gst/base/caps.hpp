@@ -1,0 +1,25 @@
+// The caps that all elements share: formats, sizes and kinds of memory.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "gst/base/handles.hpp"
+
+namespace cudafilters {
+
+enum class Interlacing : std::uint8_t { ByField, Refused };
+
+bool names_cuda_memory(const GstCapsFeatures* features);
+
+/// The same on every machine, so that the registry's cache does not depend on the GPU.
+CapsPtr template_caps(Interlacing interlacing);
+
+/// `caps` after `widen`, in system memory and then, if allowed, in CUDA memory.
+CapsPtr in_either_memory(const GstCaps* caps, bool allow_cuda_memory,
+                         const std::function<void(GstStructure*)>& widen);
+
+/// The first of `candidates` in the kind of memory that the peer of `pad` lists first.
+CapsPtr first_in_preferred_memory(const GstCaps* candidates, GstPad* pad);
+
+}  // namespace cudafilters

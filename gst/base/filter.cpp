@@ -1,0 +1,69 @@
+#include "gst/base/filter.hpp"
+
+#include <utility>
+
+#include "gst/base/errors.hpp"
+#include "gst/meta/carry.hpp"
+
+namespace cudafilters {
+
+void Filter::push_pending() {
+  while (BufferPtr buffer = next_output()) {
+    const GstFlowReturn flow = gst_pad_push(transform_->srcpad, buffer.release());
+    if (flow != GST_FLOW_OK) throw FlowStopped(flow);
+  }
+}
+
+BufferPtr Filter::render(Frame& frame, Rect area, const Draw& draw) {
+  BufferPtr result = new_output();
+  Job job(engine(), element());
+  const Picture source = job.read(frame);
+  draw(job.backend(), source, job.write(result.get(), output_));
+  job.finish();
+  carry_metadata(frame.buffer.get(), result.get(), {frame.format.info(), output_.info(), area});
+  return result;
+}
+
+BufferPtr Filter::pass_on(Frame frame) {
+  // The next of our elements then finds the frame uploaded.
+  const bool use_staged = frame.staged && downstream_.is_ours();
+  GstBuffer* pixels = use_staged ? frame.staged.get() : frame.buffer.get();
+
+  const bool fits = output_.in_cuda_memory()
+                        ? engine().is_cuda_memory(pixels)
+                        : (use_staged || !frame.format.in_cuda_memory()) &&
+                              (downstream_.reads_video_meta() ||
+                               layout_of(pixels, output_) == output_.default_layout());
+  if (!fits) {
+    return render(frame, [](Backend& backend, const Picture& source, const Picture& target) {
+      backend.copy(source, target);
+    });
+  }
+  if (!use_staged) return std::move(frame.buffer);
+
+  BufferPtr result = make_writable(std::move(frame.staged));
+  carry_metadata(frame.buffer.get(), result.get(),
+                 {output_.info(), output_.info(), output_.whole()});
+  return result;
+}
+
+void Filter::post_result(const GstBuffer* buffer, StructurePtr result) const {
+  const GstClockTime time = GST_BUFFER_PTS(buffer);
+  const bool timed = segment().format == GST_FORMAT_TIME;
+  gst_structure_set(
+      result.get(), "timestamp", G_TYPE_UINT64, time, "stream-time", G_TYPE_UINT64,
+      timed ? gst_segment_to_stream_time(&segment(), GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE,
+      "running-time", G_TYPE_UINT64,
+      timed ? gst_segment_to_running_time(&segment(), GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE,
+      "duration", G_TYPE_UINT64, GST_BUFFER_DURATION(buffer), nullptr);
+  gst_element_post_message(element(),
+                           gst_message_new_element(GST_OBJECT(transform_), result.release()));
+}
+
+BufferPtr Filter::next_output() {
+  BufferPtr buffer = produce();
+  if (buffer && !downstream_.is_ours()) engine().start_download(buffer.get());
+  return buffer;
+}
+
+}  // namespace cudafilters

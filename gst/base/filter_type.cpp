@@ -1,0 +1,282 @@
+#include "gst/base/filter_type.hpp"
+
+#include <utility>
+
+#include "gst/base/errors.hpp"
+
+namespace cudafilters {
+namespace {
+
+struct Instance {
+  GstBaseTransform parent;
+  Filter* filter;
+};
+
+struct Class {
+  GstBaseTransformClass parent;
+  const FilterDefinition* definition;
+};
+
+GstBaseTransformClass* parent_class() {
+  return GST_BASE_TRANSFORM_CLASS(g_type_class_peek_static(GST_TYPE_BASE_TRANSFORM));
+}
+
+/// Calls `work` with the element's filter, and posts what it throws.
+template <class Work>
+GstFlowReturn with_filter(GstBaseTransform* transform, const Work& work) {
+  return run_guarded(GST_ELEMENT(transform), [&] { work(filter_of(transform)); });
+}
+
+template <class Work>
+gboolean succeeds(GstBaseTransform* transform, const Work& work) {
+  return with_filter(transform, work) == GST_FLOW_OK ? TRUE : FALSE;
+}
+
+/// Whether the frames before `event` end there.
+bool ends_run(GstBaseTransform* transform, GstEvent* event) {
+  switch (GST_EVENT_TYPE(event)) {
+    case GST_EVENT_CAPS: {
+      GstCaps* caps = nullptr;
+      gst_event_parse_caps(event, &caps);
+      const CapsPtr current(gst_pad_get_current_caps(transform->sinkpad));
+      return current && gst_caps_is_equal(current.get(), caps) == FALSE;
+    }
+    case GST_EVENT_SEGMENT: {
+      const GstSegment* segment = nullptr;
+      gst_event_parse_segment(event, &segment);
+      GstSegment current = transform->segment;
+      current.position = segment->position;
+      return gst_segment_is_equal(&current, segment) == FALSE;
+    }
+    case GST_EVENT_STREAM_START:
+    case GST_EVENT_GAP:
+    case GST_EVENT_SEGMENT_DONE:
+    case GST_EVENT_EOS:
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+/// GStreamer's virtual methods, each passed on to the Filter.
+struct FilterCallbacks {
+  static BackendChoice& backend_choice(GObject* object) {
+    return filter_of(object).backend_choice_;
+  }
+
+  static void finalize(GObject* object) {
+    delete &filter_of(object);
+    G_OBJECT_CLASS(parent_class())->finalize(object);
+  }
+
+  static void set_context(GstElement* element, GstContext* context) {
+    filter_of(element).backend_choice_.set_context(context);
+    GST_ELEMENT_CLASS(parent_class())->set_context(element, context);
+  }
+
+  static gboolean start(GstBaseTransform* transform) {
+    const gboolean started = succeeds(transform, [](Filter& filter) {
+      filter.backend_choice_.start();
+      filter.start();
+    });
+    if (started == FALSE) stop(transform);
+    return started;
+  }
+
+  // It has posted its error; failing as well would keep the pipeline from shutting down.
+  static gboolean stop(GstBaseTransform* transform) {
+    with_filter(transform, [](Filter& filter) {
+      filter.flush();
+      filter.downstream_ = {};
+      filter.backend_choice_.stop();
+      filter.stop();
+    });
+    return TRUE;
+  }
+
+  static GstCaps* transform_caps(GstBaseTransform* transform, GstPadDirection direction,
+                                 GstCaps* caps, GstCaps* wanted) {
+    const Filter& filter = filter_of(transform);
+    const CapsPtr widened =
+        in_either_memory(caps, filter.backend_choice_.allows_cuda_memory(),
+                         [&](GstStructure* fields) { filter.widen_caps(fields); });
+    const CapsPtr possible(gst_pad_get_pad_template_caps(other_pad(transform, direction)));
+    CapsPtr result(
+        gst_caps_intersect_full(widened.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
+    if (wanted == nullptr) return result.release();
+    return gst_caps_intersect_full(wanted, result.get(), GST_CAPS_INTERSECT_FIRST);
+  }
+
+  static GstCaps* fixate_caps(GstBaseTransform* transform, GstPadDirection direction, GstCaps* from,
+                              GstCaps* candidates) {
+    CapsPtr result =
+        first_in_preferred_memory(CapsPtr(candidates).get(), other_pad(transform, direction));
+    const gboolean fixed = succeeds(transform, [&](const Filter& filter) {
+      filter.fixate_caps(direction, from, gst_caps_get_structure(result.get(), 0));
+    });
+    return fixed != FALSE ? gst_caps_fixate(result.release()) : gst_caps_new_empty();
+  }
+
+  static gboolean set_caps(GstBaseTransform* transform, GstCaps* input, GstCaps* output) {
+    return succeeds(transform, [&](Filter& filter) {
+      filter.input_ = VideoFormat(input);
+      filter.output_ = VideoFormat(output);
+      filter.engine().release_spare_memory();
+      filter.configure();
+    });
+  }
+
+  static gboolean propose_allocation(GstBaseTransform* transform, GstQuery* /*decided*/,
+                                     GstQuery* query) {
+    return succeeds(transform, [&](const Filter& filter) {
+      offer_allocation(query, filter.engine(), filter.held_frames());
+    });
+  }
+
+  static gboolean decide_allocation(GstBaseTransform* transform, GstQuery* query) {
+    return succeeds(transform, [&](Filter& filter) {
+      filter.downstream_ = Downstream(query, filter.engine());
+    });
+  }
+
+  static GstFlowReturn submit_input_buffer(GstBaseTransform* transform, gboolean discontinuous,
+                                           GstBuffer* input) {
+    BufferPtr buffer(input);
+    return with_filter(transform, [&](Filter& filter) {
+      if (filter.backend_choice_.follow(input)) gst_base_transform_reconfigure_src(transform);
+
+      // The parent renegotiates, drops a late frame, and leaves any other in `queued_buf`.
+      const GstFlowReturn flow =
+          parent_class()->submit_input_buffer(transform, discontinuous, buffer.release());
+      if (flow != GST_FLOW_OK) throw FlowStopped(flow);
+      buffer.reset(std::exchange(transform->queued_buf, nullptr));
+
+      sync_controlled_properties(transform, GST_BUFFER_PTS(buffer.get()));
+      filter.accept(Frame(std::move(buffer), filter.input_));
+    });
+  }
+
+  static GstFlowReturn generate_output(GstBaseTransform* transform, GstBuffer** output) {
+    return with_filter(transform,
+                       [&](Filter& filter) { *output = filter.next_output().release(); });
+  }
+
+  static gboolean sink_event(GstBaseTransform* transform, GstEvent* event) {
+    const GstFlowReturn flow = with_filter(transform, [&](Filter& filter) {
+      if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) filter.flush();
+      if (!ends_run(transform, event)) return;
+      filter.drain();
+      filter.push_pending();
+    });
+    if (flow != GST_FLOW_OK) filter_of(transform).flush();
+    if (flow != GST_FLOW_ERROR) return parent_class()->sink_event(transform, event);
+    gst_event_unref(event);
+    return FALSE;
+  }
+
+  static gboolean query(GstBaseTransform* transform, GstPadDirection direction, GstQuery* query) {
+    Filter& filter = filter_of(transform);
+    if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT &&
+        filter.backend_choice_.answer_context_query(query)) {
+      return TRUE;
+    }
+    if (parent_class()->query(transform, direction, query) == FALSE) return FALSE;
+    if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) add_latency(query, filter.latency());
+    return TRUE;
+  }
+
+ private:
+  static GstPad* other_pad(GstBaseTransform* transform, GstPadDirection direction) {
+    return direction == GST_PAD_SINK ? transform->srcpad : transform->sinkpad;
+  }
+
+  static void sync_controlled_properties(GstBaseTransform* transform, GstClockTime time) {
+    if (transform->segment.format != GST_FORMAT_TIME) return;
+    time = gst_segment_to_stream_time(&transform->segment, GST_FORMAT_TIME, time);
+    if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(transform), time);
+  }
+
+  static void add_latency(GstQuery* query, GstClockTime latency) {
+    gboolean live = FALSE;
+    GstClockTime least = 0;
+    GstClockTime most = 0;
+    gst_query_parse_latency(query, &live, &least, &most);
+    gst_query_set_latency(query, live, least + latency,
+                          GST_CLOCK_TIME_IS_VALID(most) ? most + latency : most);
+  }
+};
+
+namespace {
+
+void init_base_class(gpointer klass, gpointer /*data*/) {
+  install_properties<BackendChoice, FilterCallbacks::backend_choice>(G_OBJECT_CLASS(klass));
+  G_OBJECT_CLASS(klass)->finalize = FilterCallbacks::finalize;
+  GST_ELEMENT_CLASS(klass)->set_context = FilterCallbacks::set_context;
+
+  GstBaseTransformClass* methods = GST_BASE_TRANSFORM_CLASS(klass);
+  methods->start = FilterCallbacks::start;
+  methods->stop = FilterCallbacks::stop;
+  methods->transform_caps = FilterCallbacks::transform_caps;
+  methods->fixate_caps = FilterCallbacks::fixate_caps;
+  methods->set_caps = FilterCallbacks::set_caps;
+  methods->propose_allocation = FilterCallbacks::propose_allocation;
+  methods->decide_allocation = FilterCallbacks::decide_allocation;
+  methods->submit_input_buffer = FilterCallbacks::submit_input_buffer;
+  methods->generate_output = FilterCallbacks::generate_output;
+  methods->sink_event = FilterCallbacks::sink_event;
+  methods->query = FilterCallbacks::query;
+  // Only the default generate_output calls this, but without it no output pool is negotiated.
+  methods->transform = [](GstBaseTransform*, GstBuffer*, GstBuffer*) {
+    return GST_FLOW_NOT_SUPPORTED;
+  };
+}
+
+GType base_type() {
+  static const GType kType = g_type_register_static_simple(
+      GST_TYPE_BASE_TRANSFORM, "GstCudaFiltersBase", sizeof(Class), init_base_class,
+      sizeof(Instance), nullptr, G_TYPE_FLAG_ABSTRACT);
+  return kType;
+}
+
+void init_element_class(gpointer klass, gpointer data) {
+  const auto* definition = static_cast<const FilterDefinition*>(data);
+  static_cast<Class*>(klass)->definition = definition;
+  definition->install_properties(G_OBJECT_CLASS(klass));
+
+  const ElementInfo& info = definition->info;
+  GstElementClass* element = GST_ELEMENT_CLASS(klass);
+  gst_element_class_set_static_metadata(element, info.long_name, info.classification,
+                                        info.description, "The gst-cuda-filters authors");
+  const CapsPtr caps = template_caps(info.interlacing);
+  GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  gst_element_class_add_pad_template(
+      element, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps.get()));
+  gst_element_class_add_pad_template(
+      element, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps.get()));
+}
+
+void init_element(GTypeInstance* instance, gpointer klass) {
+  const FilterDefinition& definition = *static_cast<Class*>(klass)->definition;
+  auto* self = reinterpret_cast<Instance*>(instance);
+  self->filter = definition.create(&self->parent).release();
+  gst_base_transform_set_qos_enabled(&self->parent, definition.info.drops_late_frames);
+}
+
+}  // namespace
+
+Filter& filter_of(void* element) { return *static_cast<Instance*>(element)->filter; }
+
+bool register_definition(GstPlugin* plugin, const FilterDefinition& definition) {
+  GTypeInfo info{};
+  info.class_size = sizeof(Class);
+  info.class_init = init_element_class;
+  info.class_data = &definition;
+  info.instance_size = sizeof(Instance);
+  info.instance_init = init_element;
+  const GType type = g_type_register_static(base_type(), definition.info.type_name, &info, {});
+  return gst_element_register(plugin, definition.info.name, GST_RANK_NONE, type) != FALSE;
+}
+
+}  // namespace cudafilters

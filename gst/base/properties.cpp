@@ -1,0 +1,115 @@
+#include "gst/base/properties.hpp"
+
+#include <limits>
+
+#include "core/error.hpp"
+#include "gst/base/errors.hpp"
+#include "gst/base/handles.hpp"
+
+namespace cudafilters {
+namespace {
+
+GParamFlags flags_of(const PropertyInfo& info, bool scalar = true) {
+  if (info.changes == Changes::Never) return combine(G_PARAM_READABLE, G_PARAM_STATIC_STRINGS);
+  const GParamFlags writable = combine(G_PARAM_READWRITE, G_PARAM_STATIC_STRINGS);
+  if (info.changes == Changes::UpToReady) return combine(writable, GST_PARAM_MUTABLE_READY);
+  return combine(writable, GST_PARAM_MUTABLE_PLAYING, scalar ? GST_PARAM_CONTROLLABLE : 0);
+}
+
+double number_in(const GValue* value) {
+  GValue number = G_VALUE_INIT;
+  g_value_init(&number, G_TYPE_DOUBLE);
+  const bool numeric = g_value_transform(value, &number) != FALSE;
+  return numeric ? g_value_get_double(&number) : std::numeric_limits<double>::quiet_NaN();
+}
+
+}  // namespace
+
+GType register_enum(const char* type_name, std::vector<GEnumValue> values) {
+  values.push_back({});
+  const gsize bytes = values.size() * sizeof(GEnumValue);
+  return g_enum_register_static(type_name,
+                                static_cast<GEnumValue*>(g_memdup2(values.data(), bytes)));
+}
+
+GParamSpec* make_spec(const PropertyInfo& info, bool initial) {
+  return g_param_spec_boolean(info.name, info.nick, info.description, initial, flags_of(info));
+}
+
+GParamSpec* make_spec(const PropertyInfo& info, int initial, int least, int most) {
+  return g_param_spec_int(info.name, info.nick, info.description, least, most, initial,
+                          flags_of(info));
+}
+
+GParamSpec* make_spec(const PropertyInfo& info, double initial, double least, double most) {
+  return g_param_spec_double(info.name, info.nick, info.description, least, most, initial,
+                             flags_of(info));
+}
+
+GParamSpec* make_spec(const PropertyInfo& info, guint64 initial, guint64 least, guint64 most) {
+  return g_param_spec_uint64(info.name, info.nick, info.description, least, most, initial,
+                             flags_of(info));
+}
+
+GParamSpec* make_spec(const PropertyInfo& info, const std::string& initial) {
+  return g_param_spec_string(info.name, info.nick, info.description,
+                             initial.empty() ? nullptr : initial.c_str(), flags_of(info, false));
+}
+
+// With an element spec GObject would ignore a bad array, and the pipeline would run on without it.
+GParamSpec* make_spec(const PropertyInfo& info, const std::vector<double>& /*initial*/) {
+  return gst_param_spec_array(info.name, info.nick, info.description, nullptr,
+                              flags_of(info, false));
+}
+
+GParamSpec* make_enum_spec(const PropertyInfo& info, int initial, GType type) {
+  return g_param_spec_enum(info.name, info.nick, info.description, type, initial, flags_of(info));
+}
+
+void read_value(const GValue* value, bool& field) { field = g_value_get_boolean(value) != FALSE; }
+void read_value(const GValue* value, int& field) { field = g_value_get_int(value); }
+void read_value(const GValue* value, double& field) { field = g_value_get_double(value); }
+void read_value(const GValue* value, guint64& field) { field = g_value_get_uint64(value); }
+
+void read_value(const GValue* value, std::string& field) {
+  const char* text = g_value_get_string(value);
+  field = text != nullptr ? text : "";
+}
+
+void read_value(const GValue* value, std::vector<double>& field) {
+  field.resize(gst_value_array_get_size(value));
+  for (guint i = 0; i < field.size(); ++i)
+    field[i] = number_in(gst_value_array_get_value(value, i));
+}
+
+void write_value(GValue* value, bool field) { g_value_set_boolean(value, field); }
+void write_value(GValue* value, int field) { g_value_set_int(value, field); }
+void write_value(GValue* value, double field) { g_value_set_double(value, field); }
+void write_value(GValue* value, guint64 field) { g_value_set_uint64(value, field); }
+
+void write_value(GValue* value, const std::string& field) {
+  g_value_set_string(value, field.empty() ? nullptr : field.c_str());
+}
+
+void write_value(GValue* value, const std::vector<double>& field) {
+  for (const double number : field) {
+    GValue item = G_VALUE_INIT;
+    g_value_set_double(g_value_init(&item, G_TYPE_DOUBLE), number);
+    gst_value_array_append_and_take_value(value, &item);
+  }
+}
+
+bool may_change(GObject* object, const GParamSpec* spec) {
+  if ((spec->flags & GST_PARAM_MUTABLE_READY) == 0) return true;
+  GST_OBJECT_LOCK(object);
+  const bool running = GST_STATE(object) > GST_STATE_READY;
+  GST_OBJECT_UNLOCK(object);
+  if (running) {
+    post_warning(GST_ELEMENT(object), GST_RESOURCE_ERROR_SETTINGS,
+                 concat("Property ", spec->name,
+                        " keeps its value: it changes only in the NULL and READY states."));
+  }
+  return !running;
+}
+
+}  // namespace cudafilters

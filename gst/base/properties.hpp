@@ -1,0 +1,151 @@
+// GObject properties from a table over a plain settings struct, whose initial values are the
+// defaults.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <mutex>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace cudafilters {
+
+/// Settings that any thread may change. The streaming thread takes one copy for each frame.
+template <class Values>
+class Configured {
+ public:
+  using Settings = Values;
+
+  [[nodiscard]] Settings settings() const {
+    const std::scoped_lock lock(mutex_);
+    return settings_;
+  }
+
+  template <class Change>
+  void change_settings(const Change& change) {
+    const std::scoped_lock lock(mutex_);
+    change(settings_);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  Settings settings_;
+};
+
+enum class Changes : std::uint8_t { WhilePlaying, UpToReady, Never };
+
+struct PropertyInfo {
+  const char* name;
+  const char* nick;
+  const char* description;
+  Changes changes = Changes::WhilePlaying;
+};
+
+template <class Enum>
+struct Choice {
+  Enum value;
+  const char* name;
+  const char* description;
+};
+
+GType register_enum(const char* type_name, std::vector<GEnumValue> values);
+
+/// The GType of `Enum`, registered on the first call.
+template <class Enum>
+GType enum_type(const char* type_name, std::initializer_list<Choice<Enum>> choices) {
+  static const GType kType = [&] {
+    std::vector<GEnumValue> values;
+    for (const auto& choice : choices) {
+      values.push_back({static_cast<int>(choice.value), choice.description, choice.name});
+    }
+    return register_enum(type_name, std::move(values));
+  }();
+  return kType;
+}
+
+/// Times are nanoseconds, as GstClockTime.
+GParamSpec* make_spec(const PropertyInfo& info, bool initial);
+GParamSpec* make_spec(const PropertyInfo& info, int initial, int least, int most);
+GParamSpec* make_spec(const PropertyInfo& info, double initial, double least, double most);
+GParamSpec* make_spec(const PropertyInfo& info, guint64 initial, guint64 least, guint64 most);
+GParamSpec* make_spec(const PropertyInfo& info, const std::string& initial);
+GParamSpec* make_spec(const PropertyInfo& info, const std::vector<double>& initial);
+GParamSpec* make_enum_spec(const PropertyInfo& info, int initial, GType type);
+
+template <class Enum>
+  requires std::is_enum_v<Enum>
+GParamSpec* make_spec(const PropertyInfo& info, Enum initial, GType type) {
+  return make_enum_spec(info, static_cast<int>(initial), type);
+}
+
+void read_value(const GValue* value, bool& field);
+void read_value(const GValue* value, int& field);
+void read_value(const GValue* value, double& field);
+void read_value(const GValue* value, guint64& field);
+void read_value(const GValue* value, std::string& field);
+
+/// What is not a number becomes NaN, for the element to refuse with the rest of its rules.
+void read_value(const GValue* value, std::vector<double>& field);
+
+template <class Enum>
+  requires std::is_enum_v<Enum>
+void read_value(const GValue* value, Enum& field) {
+  field = static_cast<Enum>(g_value_get_enum(value));
+}
+
+void write_value(GValue* value, bool field);
+void write_value(GValue* value, int field);
+void write_value(GValue* value, double field);
+void write_value(GValue* value, guint64 field);
+void write_value(GValue* value, const std::string& field);
+void write_value(GValue* value, const std::vector<double>& field);
+
+template <class Enum>
+  requires std::is_enum_v<Enum>
+void write_value(GValue* value, Enum field) {
+  g_value_set_enum(value, static_cast<int>(field));
+}
+
+template <class Settings>
+struct Property {
+  /// `limits` are the least and the most of a number, or the GType of an enum.
+  template <class Value, class... Limits>
+  Property(Value Settings::* member, const PropertyInfo& info, Limits... limits)
+      : spec(make_spec(info, Settings{}.*member, limits...)),
+        set([member](Settings& into, const GValue* value) { read_value(value, into.*member); }),
+        get([member](const Settings& from, GValue* value) { write_value(value, from.*member); }) {}
+
+  GParamSpec* spec;
+  std::function<void(Settings&, const GValue*)> set;
+  std::function<void(const Settings&, GValue*)> get;
+};
+
+template <class Settings>
+using Properties = std::vector<Property<Settings>>;
+
+/// Posts a warning if the element's state forbids the change.
+bool may_change(GObject* object, const GParamSpec* spec);
+
+/// Installs `Owner::properties()` on a class whose instances lead to an `Owner` through `Find`.
+template <class Owner, Owner& (*Find)(GObject*)>
+void install_properties(GObjectClass* object_class) {
+  // Never freed: like the class, it must outlast threads that still run while the process exits.
+  static const auto& kTable = *new Properties<typename Owner::Settings>(Owner::properties());
+
+  object_class->set_property = [](GObject* self, guint id, const GValue* value, GParamSpec* spec) {
+    if (!may_change(self, spec)) return;
+    Find(self).change_settings([&](auto& settings) { kTable[id - 1].set(settings, value); });
+  };
+  object_class->get_property = [](GObject* self, guint id, GValue* value, GParamSpec* /*spec*/) {
+    kTable[id - 1].get(Find(self).settings(), value);
+  };
+  for (guint i = 0; i < kTable.size(); ++i) {
+    g_object_class_install_property(object_class, i + 1, kTable[i].spec);
+  }
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,53 @@
+#include "gst/base/video_format.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+#include "gst/base/caps.hpp"
+
+namespace cudafilters {
+
+VideoFormat::VideoFormat(const GstCaps* caps)
+    : in_cuda_memory_(names_cuda_memory(gst_caps_get_features(caps, 0))) {
+  if (gst_video_info_from_caps(&info_, caps) == FALSE) {
+    throw Error(Error::Kind::Input,
+                "The caps do not describe a video frame. Give format, width and height.");
+  }
+  format_ = &format_named(GST_VIDEO_INFO_NAME(&info_));
+}
+
+Layout VideoFormat::default_layout() const {
+  Layout layout;
+  std::copy_n(std::begin(info_.offset), format_->plane_count, layout.offsets.begin());
+  std::copy_n(std::begin(info_.stride), format_->plane_count, layout.strides.begin());
+  return layout;
+}
+
+Colorimetry VideoFormat::colorimetry() const {
+  Colorimetry result{.full_range = info_.colorimetry.range != GST_VIDEO_COLOR_RANGE_16_235};
+  double red = 0;
+  double blue = 0;
+  if (gst_video_color_matrix_get_Kr_Kb(info_.colorimetry.matrix, &red, &blue) != FALSE) {
+    result.red_weight = red;
+    result.blue_weight = blue;
+  }
+  return result;
+}
+
+ChromaSite VideoFormat::chroma_site() const {
+  return {.cosited_x = (info_.chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
+          .cosited_y = (info_.chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0};
+}
+
+std::span<const Field> VideoFormat::fields_of(const GstBuffer* buffer) const {
+  static constexpr std::array kProgressive{Field::Both};
+  static constexpr std::array kInterlaced{Field::Top, Field::Bottom};
+  const bool interlaced = info_.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED
+                              ? GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED)
+                              : GST_VIDEO_INFO_IS_INTERLACED(&info_);
+  if (interlaced) return kInterlaced;
+  return kProgressive;
+}
+
+}  // namespace cudafilters

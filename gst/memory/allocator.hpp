@@ -1,0 +1,19 @@
+// Our GstMemory: a Mirror that travels under plain video/x-raw caps.
+#pragma once
+
+#include <memory>
+
+#include "core/memory/mirror.hpp"
+#include "gst/base/handles.hpp"
+
+namespace cudafilters {
+
+/// Freed memory goes to the allocator's own list, since pools discard any that was shared.
+ObjectPtr<GstAllocator> create_mirror_allocator(std::shared_ptr<Queues> queues);
+
+void release_spare_mirrors(GstAllocator* allocator);
+
+/// Null unless `buffer` is one memory of ours. Its bytes start at the memory's offset.
+Mirror* sole_mirror(GstBuffer* buffer);
+
+}  // namespace cudafilters

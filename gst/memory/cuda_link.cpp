@@ -1,0 +1,169 @@
+#include "gst/memory/cuda_link.hpp"
+
+#include <gst/cuda/gstcuda.h>
+
+#include <mutex>
+#include <utility>
+
+#include "cuda/device.hpp"
+
+namespace cudafilters {
+namespace {
+
+using ContextPtr = ObjectPtr<GstCudaContext>;
+
+GstCudaMemory* cuda_memory_of(GstBuffer* buffer) {
+  if (gst_buffer_n_memory(buffer) != 1) return nullptr;
+  GstMemory* memory = gst_buffer_peek_memory(buffer, 0);
+  return gst_is_cuda_memory(memory) != FALSE ? GST_CUDA_MEMORY_CAST(memory) : nullptr;
+}
+
+/// Two GstCudaContext objects may wrap one context.
+void* handle_of(GstCudaContext* context) {
+  return context != nullptr ? gst_cuda_context_get_handle(context) : nullptr;
+}
+
+std::shared_ptr<Device> join(GstCudaContext* context) {
+  guint ordinal = 0;
+  g_object_get(context, "cuda-device-id", &ordinal, nullptr);
+  return cuda::join_context(static_cast<int>(ordinal), handle_of(context), hold(context));
+}
+
+ContextPtr wrap(const std::shared_ptr<Device>& device) {
+  ContextPtr context(
+      gst_cuda_context_new_wrapped(static_cast<CUcontext>(device->context()), device->ordinal()));
+  g_object_set_data_full(G_OBJECT(context.get()), "cudafilters-device",
+                         new std::shared_ptr<Device>(device),
+                         [](gpointer held) { delete static_cast<std::shared_ptr<Device>*>(held); });
+  return context;
+}
+
+class GstCudaLink final : public CudaLink {
+ public:
+  explicit GstCudaLink(GstElement* element) : element_(element) {}
+
+  void set_context(GstContext* context, int device_id) override {
+    GstCudaContext* offered = nullptr;
+    gst_cuda_handle_set_context(element_, context, device_id, &offered);
+    if (offered == nullptr) return;
+    const std::scoped_lock lock(mutex_);
+    offered_.reset(offered);
+  }
+
+  bool answer_context_query(GstQuery* query) override {
+    const ContextPtr context = in_use();
+    return context && gst_cuda_handle_context_query(element_, query, context.get()) != FALSE;
+  }
+
+  std::shared_ptr<Device> find_shared_device(int device_id) override {
+    forget_context();
+    // The steps of GstContext's protocol, each of which may end in `set_context`.
+    if (const MiniObjectPtr<GstContext> known{
+            gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)}) {
+      set_context(known.get(), device_id);
+    }
+    if (!offered()) ask_peer("src");
+    if (!offered()) ask_peer("sink");
+    if (!offered()) {
+      gst_element_post_message(
+          element_, gst_message_new_need_context(GST_OBJECT(element_), GST_CUDA_CONTEXT_TYPE));
+    }
+    const ContextPtr context = offered();
+    return context ? join(context.get()) : nullptr;
+  }
+
+  std::shared_ptr<Device> foreign_device_of(GstBuffer* buffer) override {
+    const GstCudaMemory* memory = cuda_memory_of(buffer);
+    if (memory == nullptr || is_in_use(memory->context)) return nullptr;
+    {
+      const std::scoped_lock lock(mutex_);
+      offered_ = hold(memory->context);
+    }
+    return join(memory->context);
+  }
+
+  void use(const std::shared_ptr<Device>& device) override {
+    ContextPtr context = offered();
+    const bool is_new = handle_of(context.get()) != device->context();
+    if (is_new) context = wrap(device);
+    {
+      const std::scoped_lock lock(mutex_);
+      in_use_ = hold(context.get());
+    }
+    if (!is_new) return;
+    gst_element_post_message(
+        element_, gst_message_new_have_context(GST_OBJECT(element_),
+                                               gst_context_new_cuda_context(context.get())));
+  }
+
+  void forget_context() override {
+    const std::scoped_lock lock(mutex_);
+    offered_.reset();
+    in_use_.reset();
+  }
+
+  [[nodiscard]] std::optional<void*> stream_of(GstBuffer* buffer) const override {
+    GstCudaMemory* memory = cuda_memory_of(buffer);
+    if (memory == nullptr || !is_in_use(memory->context)) return std::nullopt;
+    return gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(memory));
+  }
+
+  [[nodiscard]] GstMapFlags map_flags(Access access) const override {
+    return combine(access == Access::Read ? GST_MAP_READ : GST_MAP_WRITE, GST_MAP_CUDA);
+  }
+
+  [[nodiscard]] bool shares_context(GstBufferPool* pool) const override {
+    return GST_IS_CUDA_BUFFER_POOL(pool) && is_in_use(GST_CUDA_BUFFER_POOL(pool)->context);
+  }
+
+  PoolPtr create_pool(GstCaps* caps) override {
+    const ContextPtr context = in_use();
+    PoolPtr pool(gst_cuda_buffer_pool_new(context.get()));
+    GstStructure* config = gst_buffer_pool_get_config(pool.get());
+    gst_buffer_pool_config_set_params(config, caps, 0, 0, 0);
+    // Memory with a stream can be pushed before its kernels have run.
+    if (const MiniObjectPtr<GstCudaStream> stream{gst_cuda_stream_new(context.get())}) {
+      gst_buffer_pool_config_set_cuda_stream(config, stream.get());
+    }
+    gst_buffer_pool_set_config(pool.get(), config);
+    return pool;
+  }
+
+ private:
+  void ask_peer(const char* pad_name) {
+    const ObjectPtr<GstPad> pad(gst_element_get_static_pad(element_, pad_name));
+    const MiniObjectPtr<GstQuery> query(gst_query_new_context(GST_CUDA_CONTEXT_TYPE));
+    if (gst_pad_peer_query(pad.get(), query.get()) == FALSE) return;
+    GstContext* context = nullptr;
+    gst_query_parse_context(query.get(), &context);
+    if (context != nullptr) gst_element_set_context(element_, context);
+  }
+
+  [[nodiscard]] ContextPtr offered() const { return locked_copy(offered_); }
+  [[nodiscard]] ContextPtr in_use() const { return locked_copy(in_use_); }
+
+  [[nodiscard]] bool is_in_use(GstCudaContext* context) const {
+    return handle_of(context) == handle_of(in_use().get());
+  }
+
+  [[nodiscard]] ContextPtr locked_copy(const ContextPtr& context) const {
+    const std::scoped_lock lock(mutex_);
+    return context ? hold(context.get()) : nullptr;
+  }
+
+  GstElement* element_;
+  mutable std::mutex mutex_;
+  ContextPtr offered_;
+  ContextPtr in_use_;
+};
+
+}  // namespace
+
+bool built_with_cuda_memory() { return true; }
+
+std::unique_ptr<CudaLink> create_cuda_link(GstElement* element) {
+  // Without a driver, every other call into the library aborts.
+  return gst_cuda_load_library() != FALSE ? std::make_unique<GstCudaLink>(element) : nullptr;
+}
+
+}  // namespace cudafilters

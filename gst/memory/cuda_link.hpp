@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/memory/mirror.hpp"
+#include "gst/base/handles.hpp"
+
+namespace cudafilters {
+
+/// One element's dealings with GStreamer's CUDA library: the shared context, and its memory.
+class CudaLink : Immovable {
+ public:
+  virtual ~CudaLink() = default;
+
+  virtual void set_context(GstContext* context, int device_id) = 0;
+  virtual bool answer_context_query(GstQuery* query) = 0;
+
+  /// The context of a neighbour, the pipeline or the application; null if none has one.
+  virtual std::shared_ptr<Device> find_shared_device(int device_id) = 0;
+
+  /// Null unless `buffer` is CUDA memory of another context than the one in use.
+  virtual std::shared_ptr<Device> foreign_device_of(GstBuffer* buffer) = 0;
+
+  /// Makes `device` the context in use, and offers it to the pipeline if it is new there.
+  virtual void use(const std::shared_ptr<Device>& device) = 0;
+  virtual void forget_context() = 0;
+
+  /// Empty unless `buffer` is CUDA memory of the context in use; null if it has no stream.
+  [[nodiscard]] virtual std::optional<void*> stream_of(GstBuffer* buffer) const = 0;
+  [[nodiscard]] virtual GstMapFlags map_flags(Access access) const = 0;
+
+  [[nodiscard]] virtual bool shares_context(GstBufferPool* pool) const = 0;
+  virtual PoolPtr create_pool(GstCaps* caps) = 0;
+};
+
+bool built_with_cuda_memory();
+
+/// Null without the cuda-memory feature or without a driver.
+std::unique_ptr<CudaLink> create_cuda_link(GstElement* element);
+
+}  // namespace cudafilters

@@ -1,0 +1,9 @@
+#include "gst/memory/cuda_link.hpp"
+
+namespace cudafilters {
+
+bool built_with_cuda_memory() { return false; }
+
+std::unique_ptr<CudaLink> create_cuda_link(GstElement* /*element*/) { return nullptr; }
+
+}  // namespace cudafilters

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <memory>
+
+#include "core/backend.hpp"
+#include "core/memory/device.hpp"
+#include "gst/memory/frame.hpp"
+
+namespace cudafilters {
+
+class CudaLink;
+
+/// A backend, with the way from GStreamer's buffers to the memory that it works on.
+class Engine : Immovable {
+ public:
+  virtual ~Engine() = default;
+
+  [[nodiscard]] virtual bool on_gpu() const = 0;
+  [[nodiscard]] virtual bool is_cuda_memory(GstBuffer* buffer) const = 0;
+
+  /// Its sizes and options are still to be configured.
+  virtual PoolPtr create_pool(GstCaps* caps) = 0;
+
+  /// Whether another element's pool can hold the output.
+  [[nodiscard]] virtual bool writes_into(GstBufferPool* pool, const VideoFormat& format) const = 0;
+
+  /// For a buffer that the host is about to read.
+  virtual void start_download(GstBuffer* buffer) = 0;
+
+  /// Frees what was kept for frames of the former caps.
+  virtual void release_spare_memory() = 0;
+
+ private:
+  friend class Job;
+
+  virtual void begin(const char* name) = 0;
+  virtual Backend& backend() = 0;
+  virtual Picture read(Frame& frame) = 0;
+  virtual Picture write(GstBuffer* buffer, const VideoFormat& format) = 0;
+  virtual std::byte* write_new(BufferPtr& buffer, std::size_t bytes) = 0;
+  virtual void finish() = 0;
+  virtual void end() noexcept = 0;
+};
+
+std::unique_ptr<Engine> create_cpu_engine();
+
+/// `link` may be null, and outlives the engine.
+std::unique_ptr<Engine> create_gpu_engine(std::shared_ptr<Device> device, CudaLink* link);
+
+/// Backend calls, and the buffers that they use. Its views are valid until `finish`.
+class Job : Immovable {
+ public:
+  Job(Engine& engine, GstElement* element) : engine_(engine) {
+    engine_.begin(GST_ELEMENT_NAME(element));
+  }
+  ~Job() { engine_.end(); }
+
+  Backend& backend() { return engine_.backend(); }
+
+  /// Stages the frame, once, if the backend cannot read it where it is.
+  Picture read(Frame& frame) { return engine_.read(frame); }
+
+  /// `buffer` is from the output pool.
+  Picture write(GstBuffer* buffer, const VideoFormat& format) {
+    return engine_.write(buffer, format);
+  }
+
+  /// Sets `buffer` to a new plane of 32-bit values, which stays with the backend until mapped.
+  Plane write_wide(BufferPtr& buffer, Size size) {
+    return {.data = engine_.write_new(buffer, size.area() * kWideSample.bytes),
+            .stride = std::ptrdiff_t{size.width} * kWideSample.bytes,
+            .width = size.width,
+            .height = size.height,
+            .sample = kWideSample};
+  }
+
+  /// Hands the buffers back, so that whoever uses them next waits for this work.
+  void finish() { engine_.finish(); }
+
+ private:
+  Engine& engine_;
+};
+
+}  // namespace cudafilters

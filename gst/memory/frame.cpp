@@ -1,0 +1,127 @@
+#include "gst/memory/frame.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+#include "core/error.hpp"
+#include "cpu/copy.hpp"
+
+namespace cudafilters {
+namespace {
+
+void check_video_meta(const GstVideoMeta* meta, const GstVideoInfo& info) {
+  if (meta == nullptr) return;
+  if (meta->format != GST_VIDEO_INFO_FORMAT(&info) || meta->n_planes != info.finfo->n_planes ||
+      std::cmp_less(meta->width, info.width) || std::cmp_less(meta->height, info.height)) {
+    throw Error(Error::Kind::Input, "The buffer's video meta (", meta->width, "x", meta->height,
+                ", ", meta->n_planes, " planes) disagrees with the caps (", info.width, "x",
+                info.height, " ", info.finfo->name, "). Correct the element that made it.");
+  }
+}
+
+/// Throws if a plane leaves the buffer. Says whether each lies within one of its memories.
+bool check_planes(GstBuffer* buffer, const VideoFormat& format) {
+  const Layout layout = layout_of(buffer, format);
+  const gsize size = gst_buffer_get_size(buffer);
+  bool whole = true;
+  for (int i = 0; i < format.format().plane_count; ++i) {
+    const PlaneFormat& plane = format.format().planes[i];
+    const Size samples = plane_size(plane, format.size());
+    const std::ptrdiff_t row_bytes =
+        std::ptrdiff_t{samples.width} * plane.channels * format.format().sample.bytes;
+    const std::ptrdiff_t stride = layout.strides[i];
+    const auto offset = static_cast<std::ptrdiff_t>(std::min(layout.offsets[i], size));
+    const std::ptrdiff_t last_row = offset + stride * (samples.height - 1);
+    const std::ptrdiff_t begin = std::min(offset, last_row);
+    const std::ptrdiff_t end = std::max(offset, last_row) + row_bytes;
+    if (std::abs(stride) < row_bytes || begin < 0 || std::cmp_greater(end, size)) {
+      throw Error(Error::Kind::Input, "The buffer has ", size, " bytes, too few for ",
+                  format.size().width, "x", format.size().height, " ", format.format().name,
+                  " with plane ", i, " at offset ", layout.offsets[i], " and stride ", stride,
+                  ". Check that the caps and the video meta describe the data.");
+    }
+    guint index = 0;
+    guint memories = 0;
+    gsize skip = 0;
+    gst_buffer_find_memory(buffer, begin, end - begin, &index, &memories, &skip);
+    whole = whole && memories == 1;
+  }
+  return whole;
+}
+
+}  // namespace
+
+Frame::Frame(BufferPtr input, const VideoFormat& input_format)
+    : buffer(std::move(input)), format(input_format) {
+  check_video_meta(gst_buffer_get_video_meta(buffer.get()), format.info());
+  if (check_planes(buffer.get(), format)) return;
+  buffer = make_writable(std::move(buffer));
+  GstMemory* merged = gst_buffer_get_all_memory(buffer.get());
+  if (merged == nullptr) throw std::bad_alloc();
+  gst_buffer_replace_all_memory(buffer.get(), merged);
+}
+
+Frame Frame::share() const {
+  Frame other(cudafilters::share(buffer.get()), format);
+  other.staged = cudafilters::share(staged.get());
+  return other;
+}
+
+Layout layout_of(GstBuffer* buffer, const VideoFormat& format) {
+  Layout layout = format.default_layout();
+  if (const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer)) {
+    std::copy_n(std::begin(meta->offset), format.format().plane_count, layout.offsets.begin());
+    std::copy_n(std::begin(meta->stride), format.format().plane_count, layout.strides.begin());
+  }
+  return layout;
+}
+
+bool samples_aligned(const Picture& picture) {
+  return std::ranges::all_of(
+      picture.planes, [](const Plane& plane) { return plane.aligned_to(plane.sample.bytes); });
+}
+
+BufferPtr make_writable(BufferPtr buffer) {
+  if (gst_buffer_is_writable(buffer.get())) return buffer;
+  BufferPtr copy(gst_buffer_copy(buffer.get()));
+  if (!copy) throw std::bad_alloc();
+  // A pool throws away a buffer that comes back while its memory is still shared.
+  if (buffer->pool != nullptr) gst_buffer_add_parent_buffer_meta(copy.get(), buffer.get());
+  return copy;
+}
+
+BufferPtr allocate_buffer(GstAllocator* allocator, std::size_t bytes) {
+  if (allocator != nullptr) return BufferPtr(gst_buffer_new_allocate(allocator, bytes, nullptr));
+  // GStreamer's own allocator aborts the process when memory runs out.
+  void* data = g_try_malloc0(bytes);
+  if (data == nullptr) throw std::bad_alloc();
+  return BufferPtr(gst_buffer_new_wrapped(data, bytes));
+}
+
+BufferPtr repack(GstBuffer* buffer, const VideoFormat& format, GstAllocator* allocator) {
+  BufferPtr copy = allocate_buffer(allocator, format.info().size);
+  cpu::copy_picture(MappedFrame(buffer, format, GST_MAP_READ).picture(),
+                    MappedFrame(copy.get(), format, GST_MAP_WRITE).picture());
+  return copy;
+}
+
+MappedFrame::MappedFrame(GstBuffer* buffer, const VideoFormat& format, GstMapFlags flags) {
+  // Without a video meta GStreamer demands the padding after the last row as well.
+  GstVideoInfo info = format.info();
+  info.size = std::min(info.size, gst_buffer_get_size(buffer));
+  if (gst_video_frame_map(&frame_, &info, buffer, flags) == FALSE) {
+    throw Error(Error::Kind::NoMemory,
+                "A frame cannot be mapped. Memory may have run out, or a GPU failed; "
+                "GST_DEBUG=2 shows which.");
+  }
+  picture_ =
+      view_picture(format.format(), format.size(), static_cast<std::byte*>(frame_.data[0]), {});
+  for (int i = 0; i < picture_.plane_count(); ++i) {
+    picture_.planes[i].data = static_cast<std::byte*>(frame_.data[i]);
+    picture_.planes[i].stride = frame_.info.stride[i];
+  }
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,52 @@
+// Where the pixels of a buffer are.
+#pragma once
+
+#include "core/immovable.hpp"
+#include "gst/base/handles.hpp"
+#include "gst/base/video_format.hpp"
+
+namespace cudafilters {
+
+/// An input buffer that is known to hold a whole picture.
+struct Frame {
+  /// Throws if a plane lies outside the buffer.
+  Frame(BufferPtr input, const VideoFormat& input_format);
+
+  [[nodiscard]] Frame share() const;
+  [[nodiscard]] std::span<const Field> fields() const { return format.fields_of(buffer.get()); }
+
+  BufferPtr buffer;
+  VideoFormat format;
+
+  /// The same picture where the backend can read it, if it had to be copied there.
+  BufferPtr staged;
+};
+
+/// From the buffer's GstVideoMeta, or else from the caps.
+Layout layout_of(GstBuffer* buffer, const VideoFormat& format);
+
+/// Whether all samples lie at multiples of their size, as kernels need.
+bool samples_aligned(const Picture& picture);
+
+/// A buffer whose times and metas may be changed. It shares its memory with `buffer`.
+BufferPtr make_writable(BufferPtr buffer);
+
+/// A buffer in `allocator`'s memory; null is system memory.
+BufferPtr allocate_buffer(GstAllocator* allocator, std::size_t bytes);
+
+/// A copy of the picture in `allocator`'s memory with the default layout, made on the host.
+BufferPtr repack(GstBuffer* buffer, const VideoFormat& format, GstAllocator* allocator);
+
+class MappedFrame : Immovable {
+ public:
+  MappedFrame(GstBuffer* buffer, const VideoFormat& format, GstMapFlags flags);
+  ~MappedFrame() { gst_video_frame_unmap(&frame_); }
+
+  [[nodiscard]] const Picture& picture() const { return picture_; }
+
+ private:
+  GstVideoFrame frame_{};
+  Picture picture_;
+};
+
+}  // namespace cudafilters

@@ -1,0 +1,218 @@
+#include <algorithm>
+#include <deque>
+#include <list>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+#include "gst/base/errors.hpp"
+#include "gst/memory/allocator.hpp"
+#include "gst/memory/cuda_link.hpp"
+#include "gst/memory/engine.hpp"
+#include "gst/memory/pool.hpp"
+
+namespace cudafilters {
+namespace {
+
+/// Enough to keep the bus and the kernels busy at once.
+constexpr std::size_t kMostJobsInFlight = 3;
+
+/// Whether kernels and pitched copies can take the picture as it is.
+bool usable_in_place(const Picture& picture) {
+  return samples_aligned(picture) &&
+         std::ranges::all_of(picture.planes, [](const Plane& plane) { return plane.stride >= 0; });
+}
+
+/// Works on our memory and on GStreamer's CUDA memory, in one context. All else is staged.
+class GpuEngine final : public Engine {
+ public:
+  GpuEngine(std::shared_ptr<Device> device, CudaLink* link)
+      : queues_(std::make_shared<Queues>(std::move(device))),
+        allocator_(create_mirror_allocator(queues_)),
+        link_(link) {
+    const DeviceScope scope(*queues_->device, "start");
+    backend_ = queues_->device->create_backend(*queues_->compute);
+  }
+
+  ~GpuEngine() override {
+    const DeviceScope scope(*queues_->device, "stop");
+    backend_.reset();
+    in_flight_.clear();
+    release_spare_mirrors(allocator_.get());
+  }
+
+  [[nodiscard]] bool on_gpu() const override { return true; }
+
+  [[nodiscard]] bool is_cuda_memory(GstBuffer* buffer) const override {
+    return link_ != nullptr && link_->stream_of(buffer).has_value();
+  }
+
+  PoolPtr create_pool(GstCaps* caps) override {
+    return VideoFormat(caps).in_cuda_memory() ? link_->create_pool(caps)
+                                              : create_frame_pool(allocator_.get());
+  }
+
+  [[nodiscard]] bool writes_into(GstBufferPool* pool, const VideoFormat& format) const override {
+    return format.in_cuda_memory() && link_->shares_context(pool);
+  }
+
+  void start_download(GstBuffer* buffer) override {
+    if (Mirror* mirror = local_mirror(buffer)) mirror->prefetch(*queues_);
+  }
+
+  void release_spare_memory() override { release_spare_mirrors(allocator_.get()); }
+
+ private:
+  struct MirrorUse {
+    MiniObjectPtr<GstMemory> memory;
+    Mirror* mirror;
+    Access access;
+  };
+
+  struct InFlight {
+    Fence done;
+
+    /// Held so that the next frames are staged elsewhere while these are still being read.
+    std::vector<MiniObjectPtr<GstMemory>> memories;
+  };
+
+  void begin(const char* name) override {
+    for (; in_flight_.size() >= kMostJobsInFlight; in_flight_.pop_front()) {
+      in_flight_.front().done->wait();
+    }
+    scope_.emplace(*queues_->device, name);
+  }
+
+  Backend& backend() override { return *backend_; }
+
+  Picture read(Frame& frame) override {
+    if (!frame.staged || local_mirror(frame.staged.get()) == nullptr) {
+      if (const auto picture = open(frame.buffer.get(), frame.format, Access::Read))
+        return *picture;
+      frame.staged = stage(frame.buffer.get(), frame.format);
+      staged_.emplace_back(gst_buffer_get_memory(frame.staged.get(), 0));
+    }
+    return open_own(frame.staged.get(), frame.format, Access::Read);
+  }
+
+  Picture write(GstBuffer* buffer, const VideoFormat& format) override {
+    return open_own(buffer, format, Access::Write);
+  }
+
+  std::byte* write_new(BufferPtr& buffer, std::size_t bytes) override {
+    buffer = allocate_buffer(allocator_.get(), bytes);
+    return use_mirror(buffer.get(), Access::Write);
+  }
+
+  void finish() override {
+    const Fence done = queues_->compute->record();
+    for (const MirrorUse& use : mirrors_) use.mirror->end_use(use.access, done);
+    mirrors_.clear();
+    // Pools recycle CUDA memory without waiting, and its users order only against its stream.
+    for (void* stream : std::exchange(streams_, {})) {
+      if (stream != nullptr) {
+        queues_->device->borrow_queue(stream)->wait_for(*done);
+      } else {
+        done->wait();
+      }
+    }
+    mapped_.clear();
+    in_flight_.push_back({done, std::exchange(staged_, {})});
+  }
+
+  void end() noexcept override {
+    try {
+      // A job that failed half way may have kernels queued on its buffers.
+      if (!mirrors_.empty() || !mapped_.empty()) finish();
+    } catch (const std::exception& error) {
+      GST_WARNING("while abandoning a frame: %s", error.what());
+    }
+    mirrors_.clear();
+    mapped_.clear();
+    streams_.clear();
+    staged_.clear();
+    scope_.reset();
+  }
+
+  [[nodiscard]] Mirror* local_mirror(GstBuffer* buffer) const {
+    Mirror* mirror = sole_mirror(buffer);
+    const bool local =
+        mirror != nullptr && mirror->device()->context() == queues_->device->context();
+    return local ? mirror : nullptr;
+  }
+
+  std::byte* use_mirror(GstBuffer* buffer, Access access) {
+    Mirror* mirror = sole_mirror(buffer);
+    std::byte* base = mirror->begin_use(access, *queues_);
+    mirrors_.push_back(
+        {MiniObjectPtr<GstMemory>(gst_buffer_get_memory(buffer, 0)), mirror, access});
+    return base + mirrors_.back().memory->offset;
+  }
+
+  /// The picture on the device, unless the buffer has to be staged.
+  std::optional<Picture> open(GstBuffer* buffer, const VideoFormat& format, Access access) {
+    Picture picture;
+    if (const Mirror* mirror = local_mirror(buffer)) {
+      if (mirror->mapped_for_writing()) return std::nullopt;
+      picture = view_picture(format.format(), format.size(), use_mirror(buffer, access),
+                             layout_of(buffer, format));
+    } else if (const auto stream = link_ != nullptr ? link_->stream_of(buffer) : std::nullopt) {
+      picture = mapped_.emplace_back(buffer, format, link_->map_flags(access)).picture();
+      queues_->compute->wait_for(*queues_->device->borrow_queue(*stream)->record());
+      streams_.push_back(*stream);
+    } else {
+      return std::nullopt;
+    }
+    return usable_in_place(picture) ? std::optional(picture) : std::nullopt;
+  }
+
+  Picture open_own(GstBuffer* buffer, const VideoFormat& format, Access access) {
+    if (const auto picture = open(buffer, format, access)) return *picture;
+    throw Error(Error::Kind::Device, "A pool gave a frame that is not on GPU ",
+                queues_->device->ordinal(), ". Put a cudadownload after this element.");
+  }
+
+  BufferPtr stage(GstBuffer* buffer, const VideoFormat& format) {
+    Mirror* mirror = local_mirror(buffer);
+    if (mirror == nullptr || !mirror->mapped_for_writing()) {
+      return repack(buffer, format, allocator_.get());
+    }
+    // A decoder's reference frame. It is pinned already, so it goes up from where it is.
+    const GstMemory* memory = gst_buffer_peek_memory(buffer, 0);
+    const Layout layout = layout_of(buffer, format);
+    if (!usable_in_place(view_picture(format.format(), format.size(),
+                                      mirror->map(Access::Read) + memory->offset, layout))) {
+      return repack(buffer, format, allocator_.get());
+    }
+    BufferPtr copy = allocate_buffer(allocator_.get(), memory->size);
+    sole_mirror(copy.get())->copy_from(*mirror, memory->offset, *queues_);
+    if (GstVideoMeta* meta = gst_buffer_get_video_meta(buffer)) {
+      gst_buffer_add_video_meta_full(copy.get(), meta->flags, meta->format, meta->width,
+                                     meta->height, meta->n_planes, std::data(meta->offset),
+                                     std::data(meta->stride));
+    }
+    return copy;
+  }
+
+  std::shared_ptr<Queues> queues_;
+  ObjectPtr<GstAllocator> allocator_;
+  CudaLink* link_;
+  std::unique_ptr<Backend> backend_;
+  std::deque<InFlight> in_flight_;
+
+  // The open job.
+  std::optional<DeviceScope> scope_;
+  std::vector<MirrorUse> mirrors_;
+  std::list<MappedFrame> mapped_;
+  std::vector<void*> streams_;
+  std::vector<MiniObjectPtr<GstMemory>> staged_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> create_gpu_engine(std::shared_ptr<Device> device, CudaLink* link) {
+  return std::make_unique<GpuEngine>(std::move(device), link);
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,129 @@
+#include "gst/meta/results.hpp"
+
+#include <gst/video/video.h>
+
+#include <array>
+#include <bit>
+#include <optional>
+
+namespace cudafilters {
+namespace {
+
+constexpr const char* kRegionsMeta = "CudaFiltersRegions";
+constexpr const char* kPlanesMeta = "CudaFiltersPlanes";
+
+static_assert(std::endian::native == std::endian::little && sizeof(Region) == 56,
+              "Region is stored as it lies in memory");
+
+GstStructure* fields_of(GstBuffer* buffer, const char* name) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, name);
+  return gst_custom_meta_get_structure(meta != nullptr ? meta
+                                                       : gst_buffer_add_custom_meta(buffer, name));
+}
+
+GstStructure* copy_meta(GstCustomMeta* meta, GstBuffer* to) {
+  GstStructure* source = gst_custom_meta_get_structure(meta);
+  GstStructure* target = fields_of(to, gst_structure_get_name(source));
+  for (int i = 0; i < gst_structure_n_fields(source); ++i) {
+    const char* field = gst_structure_nth_field_name(source, i);
+    gst_structure_set_value(target, field, gst_structure_get_value(source, field));
+  }
+  return target;
+}
+
+struct Change {
+  bool moves_pixels = false;
+  std::optional<Size> size;  ///< Of the new frame, if the transform tells.
+};
+
+Change resized(const GstVideoInfo* from, const GstVideoInfo* to) {
+  const Size size{to->width, to->height};
+  return {size != Size{from->width, from->height}, size};
+}
+
+/// Empty for a transform that we do not know.
+std::optional<Change> change_of(GQuark type, gpointer data) {
+  if (GST_META_TRANSFORM_IS_COPY(type)) return Change{};
+  if (GST_VIDEO_META_TRANSFORM_IS_SCALE(type)) {
+    const auto* scale = static_cast<const GstVideoMetaTransform*>(data);
+    return resized(scale->in_info, scale->out_info);
+  }
+#if GST_CHECK_VERSION(1, 28, 0)
+  if (GST_VIDEO_META_TRANSFORM_IS_MATRIX(type)) {
+    const auto* matrix = static_cast<const GstVideoMetaTransformMatrix*>(data);
+    Change change = resized(matrix->in_info, matrix->out_info);
+    // A crop, a border, a flip or a turn moves at least one of these corners.
+    const int width = matrix->in_info->width;
+    const int height = matrix->in_info->height;
+    for (const auto& [x, y] : {std::array{0, 0}, {width, 0}, {0, height}}) {
+      std::array moved{x, y};
+      gst_video_meta_transform_matrix_point(matrix, moved.data(), &moved[1]);
+      change.moves_pixels = change.moves_pixels || moved != std::array{x, y};
+    }
+    return change;
+  }
+#endif
+  return std::nullopt;
+}
+
+// Dropping a stale meta counts as success, or the caller would go on to a blinder transform.
+gboolean transform_results(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from*/, GQuark type,
+                           gpointer data, gpointer /*user_data*/) {
+  const std::optional<Change> change = change_of(type, data);
+  if (!change) return FALSE;
+
+  // That nothing was found stays true wherever the pixels go.
+  guint count = 0;
+  const bool empty =
+      gst_structure_get_uint(gst_custom_meta_get_structure(meta), "count", &count) != FALSE &&
+      count == 0;
+  if (change->moves_pixels && !empty) return TRUE;
+
+  GstStructure* fields = copy_meta(meta, to);
+  if (empty && change->size) {
+    gst_structure_set(fields, "width", G_TYPE_INT, change->size->width, "height", G_TYPE_INT,
+                      change->size->height, nullptr);
+  }
+  return TRUE;
+}
+
+}  // namespace
+
+void register_result_metas() {
+  std::array<const char*, 4> tags{GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
+                                  GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr};
+  for (const char* name : {kRegionsMeta, kPlanesMeta}) {
+    gst_meta_register_custom(name, tags.data(), transform_results, nullptr, nullptr);
+  }
+}
+
+void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t count,
+                    Size frame) {
+  GBytes* table = g_bytes_new(rows.data(), rows.size_bytes());
+  gst_structure_set(fields_of(buffer, kRegionsMeta), "count", G_TYPE_UINT,
+                    static_cast<guint>(count), "truncated", G_TYPE_BOOLEAN,
+                    static_cast<gboolean>(rows.size() < count), "width", G_TYPE_INT, frame.width,
+                    "height", G_TYPE_INT, frame.height, "row-size", G_TYPE_UINT,
+                    guint{sizeof(Region)}, "table", G_TYPE_BYTES, table, nullptr);
+  g_bytes_unref(table);
+}
+
+void attach_plane(GstBuffer* buffer, const char* name, const char* type, const Plane& plane,
+                  GstBuffer* pixels) {
+  const StructurePtr fields(gst_structure_new(
+      "plane", "type", G_TYPE_STRING, type, "width", G_TYPE_INT, plane.width, "height", G_TYPE_INT,
+      plane.height, "channels", G_TYPE_INT, plane.channels, "stride", G_TYPE_INT,
+      static_cast<int>(plane.stride), "buffer", GST_TYPE_BUFFER, pixels, nullptr));
+  gst_structure_set(fields_of(buffer, kPlanesMeta), name, GST_TYPE_STRUCTURE, fields.get(),
+                    nullptr);
+}
+
+void remove_results(GstBuffer* buffer) {
+  for (const char* name : {kRegionsMeta, kPlanesMeta}) {
+    if (GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, name)) {
+      gst_buffer_remove_meta(buffer, &meta->meta);
+    }
+  }
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,23 @@
+#include <gst/gst.h>
+
+#include "gst/base/errors.hpp"
+#include "gst/elements/elements.hpp"
+#include "gst/meta/results.hpp"
+
+namespace cudafilters {
+namespace {
+
+gboolean init_plugin(GstPlugin* plugin) {
+  GST_DEBUG_CATEGORY_INIT(debug_category, "cudafilters", 0, "CUDA video filters");
+  register_result_metas();
+  return static_cast<gboolean>(register_gauss(plugin) && register_resize(plugin) &&
+                               register_dct(plugin) && register_label(plugin) &&
+                               register_interp(plugin));
+}
+
+}  // namespace
+}  // namespace cudafilters
+
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudafilters,
+                  "Video filters on CUDA, with a CPU backend", cudafilters::init_plugin, VERSION,
+                  "MIT/X11", PACKAGE, "Unknown package origin")
