@@ -1,0 +1,42 @@
+name: gst-cuda-filters
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Compilers and build tools
+  - gxx_linux-64=14
+  - meson=1.12
+  - ninja=1.13
+  - pkg-config=0.29
+  # CUDA; NPP serves the benchmarks only
+  - cuda-version=13.0
+  - cuda-nvcc=13.0
+  - cuda-cudart-dev=13.0
+  - cuda-cudart-static=13.0
+  - cuda-nvtx-dev=13.0
+  - libnpp-dev=13.0
+  # CPU backend
+  - libhwy=1.4
+  - tbb-devel=2023.1
+  # GStreamer, and what its pkg-config files require
+  - gstreamer=1.28
+  - gst-plugins-base=1.28
+  - gst-plugins-good=1.28
+  - gst-plugins-bad=1.28
+  - gst-libav=1.28
+  - gst-python=1.28
+  - libgl-devel=1.7
+  - libegl-devel=1.7
+  - expat=2
+  - zlib=1.3
+  # Reference tests
+  - python=3.12
+  - numpy=2.5
+  - scipy=1.18
+  - pillow=12
+  - pytest=9
+  # Linters
+  - clang-tools=22
+  - ruff=0.16
+  - mypy=1.20
+  - shellcheck=0.11
