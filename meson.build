@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0.1',
-  default_options: ['buildtype=release', 'cpp_std=c++20', 'warning_level=2'],
+  default_options: ['b_ndebug=if-release', 'buildtype=release', 'cpp_std=c++20', 'warning_level=2'],
 )
 
 # With no implicit fused multiply-add, the maths that both backends compile gives the same bits.
@@ -16,6 +16,8 @@ subdir('core')
 subdir('cpu')
 subdir('cuda')
 subdir('gst')
+subdir('examples')
+subdir('tests')
 
 summary(
   {

@@ -21,6 +21,9 @@ if have_cuda
   endif
 
   cuda_args = ['-std=c++20', '--expt-relaxed-constexpr', '--fmad=false', '--threads=0']
+  if get_option('werror')
+    cuda_args += '--Werror=all-warnings'
+  endif
   foreach architecture : architectures
     cuda_args += f'-gencode=arch=compute_@architecture@,code=sm_@architecture@'
   endforeach

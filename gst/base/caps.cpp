@@ -21,8 +21,9 @@ std::string describe(bool cuda_memory, Interlacing interlacing) {
   return concat(
       "video/x-raw", cuda_memory ? concat("(", kCudaMemory, ")") : "", ",format={", formats,
       "},width=[1,", kMaxFrameSide, "],height=[1,", kMaxFrameSide, "],framerate=[0/1,", G_MAXINT,
-      "/1],interlace-mode=",
-      interlacing == Interlacing::ByField ? "{progressive,interleaved,mixed}" : "progressive");
+      "/1]",
+      // A list of modes would leave caps unfixed that name none, such as those after a filesrc.
+      interlacing == Interlacing::ByField ? "" : ",interlace-mode=progressive");
 }
 
 }  // namespace

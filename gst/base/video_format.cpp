@@ -14,6 +14,11 @@ VideoFormat::VideoFormat(const GstCaps* caps)
     throw Error(Error::Kind::Input,
                 "The caps do not describe a video frame. Give format, width and height.");
   }
+  if (info_.interlace_mode == GST_VIDEO_INTERLACE_MODE_FIELDS ||
+      info_.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE) {
+    throw Error(Error::Kind::Input,
+                "The fields of this video are stored apart. Add a deinterlace.");
+  }
   format_ = &format_named(GST_VIDEO_INFO_NAME(&info_));
 }
 

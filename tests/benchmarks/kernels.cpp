@@ -1,0 +1,182 @@
+// Backend calls on frames that are on the GPU already, beside NPP and a copy of the input.
+#include <format>
+#include <iostream>
+#include <optional>
+#include <stdexcept>
+
+#include "core/resize/plan.hpp"
+#include "core/separable/gauss.hpp"
+#include "cpu/backend.hpp"
+#include "tests/benchmarks/benchmarks.hpp"
+#include "tests/benchmarks/npp.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+constexpr Size k4K{3840, 2160};
+constexpr Size k1080p{1920, 1080};
+
+struct Work {
+  std::string name;
+  Video from;
+  Video to;
+  std::function<void(Backend&, const Picture& source, const Picture& next, const Picture& target)>
+      run;
+
+  /// How far the result may be from the CPU backend's, which the reference tests tie to SciPy.
+  int tolerance = 0;
+
+  std::function<Peer()> make_peer = nullptr;
+
+  /// Likewise for the peer; empty where it computes something else.
+  std::optional<int> peer_tolerance = std::nullopt;
+
+  /// Whether the input is black and white.
+  bool binary = false;
+};
+
+Video video(const char* format, Size size) { return {format, size.width, size.height}; }
+
+auto filtering(const SeparablePlan& plan) {
+  return [plan](Backend& backend, const Picture& source, const Picture& /*next*/,
+                const Picture& target) { backend.filter(source, target, plan); };
+}
+
+Work gauss(const Gpu& gpu, const char* format, double sigma) {
+  Work work{.name = std::format("Gaussian, 4K {}, sigma {}", format, sigma),
+            .from = video(format, k4K),
+            .to = video(format, k4K),
+            .run = filtering(plan_gauss(format_named(format), k4K, Field::Both, {sigma, sigma})),
+            .tolerance = 1};
+  if (work.from.format == "RGBA" && sigma <= 50) {
+    work.make_peer = [&gpu, sigma] { return npp_gauss(gpu, k4K, sigma); };
+    work.peer_tolerance = 3;
+  }
+  return work;
+}
+
+Work resize(const Gpu& gpu, const char* name, Size from, Size to) {
+  return {.name = name,
+          .from = video("RGBA", from),
+          .to = video("RGBA", to),
+          .run = filtering(
+              plan_resize(format_named("RGBA"), Field::Both, {.from = from, .to = to, .site = {}})),
+          .tolerance = 1,
+          .make_peer = [&gpu] { return npp_bicubic(gpu); }};
+}
+
+Work quantize() {
+  return {.name = "DCT quantisation, 4K GRAY8",
+          .from = video("GRAY8", k4K),
+          .to = video("GRAY8", k4K),
+          .run = [plan = plan_dct(format_named("GRAY8"), jpeg_tables(50))](
+                     Backend& backend, const Picture& source, const Picture& /*next*/,
+                     const Picture& target) { backend.quantize(source, target, plan); }};
+}
+
+Work label(const Gpu& gpu) {
+  return {.name = "Labels and statistics, 4K GRAY8",
+          .from = video("GRAY8", k4K),
+          .to = video("RGBA", k4K),
+          .run =
+              [](Backend& backend, const Picture& source, const Picture& /*next*/,
+                 const Picture& target) {
+                backend.label(source, {});
+                backend.paint_labels(target.planes[0]);
+              },
+          .make_peer = [&gpu] { return npp_label(gpu, k4K); },
+          .binary = true};
+}
+
+Work interpolate(const char* name, Size size) {
+  return {.name = name,
+          .from = video("NV12", size),
+          .to = video("NV12", size),
+          .run = [](Backend& backend, const Picture& source, const Picture& next,
+                    const Picture& target) {
+            backend.estimate_motion(source, next);
+            backend.interpolate(source, next, 0.5F, target);
+          }};
+}
+
+std::vector<Work> all_work(const Gpu& gpu) {
+  return {gauss(gpu, "RGBA", 2),
+          gauss(gpu, "RGBA", 10),
+          gauss(gpu, "RGBA", 50),
+          resize(gpu, "Bicubic resize, RGBA, 4K to 1080p", k4K, k1080p),
+          resize(gpu, "Bicubic resize, RGBA, 1080p to 4K", k1080p, k4K),
+          quantize(),
+          label(gpu),
+          interpolate("Motion and one new frame, 1080p NV12", k1080p),
+          interpolate("Motion and one new frame, 4K NV12", k4K)};
+}
+
+std::vector<guint8> input_of(const Work& work, int index) {
+  std::vector<guint8> bytes(work.from.info().size);
+  gst_buffer_extract(make_frame(work.from, index).get(), 0, bytes.data(), bytes.size());
+  if (work.binary) {
+    for (guint8& level : bytes) level = level >= 128 ? 255 : 0;
+  }
+  return bytes;
+}
+
+Samples on_cpu(const Work& work, void* source, void* next) {
+  const GstVideoInfo info = work.to.info();
+  void* target = g_malloc0(info.size);
+  const BufferPtr buffer(gst_buffer_new_wrapped(target, info.size));
+  work.run(*cpu::create_backend(), picture_at(source, work.from), picture_at(next, work.from),
+           picture_at(target, work.to));
+  return samples_of(buffer.get(), info);
+}
+
+void time_work(const Gpu& gpu, const Work& work) {
+  std::array inputs{input_of(work, 0), input_of(work, 1)};
+  const Samples expected = on_cpu(work, inputs[0].data(), inputs[1].data());
+  const FrameRing sources(gpu, work.from);
+  const FrameRing copies(gpu, work.from);
+  const FrameRing targets(gpu, work.to);
+  for (int i = 0; i < sources.size(); ++i) sources.write(i, inputs[i % 2].data());
+
+  const auto checked_time = [&](const char* who, std::optional<int> tolerance, const auto& call) {
+    targets.clear();
+    const double time = gpu.time(call);
+    const int difference = largest_difference(targets.read(0), expected);
+    if (difference > tolerance.value_or(difference)) {
+      throw std::runtime_error(
+          std::format("{}: {} result is off by {}.", work.name, who, difference));
+    }
+    return time;
+  };
+
+  const auto backend = gpu.queues.device->create_backend(*gpu.queues.compute);
+  const double ours = checked_time("our", work.tolerance, [&](int i) {
+    work.run(*backend, sources[i], sources[i + 1], targets[i]);
+  });
+  const double copy = gpu.time([&](int i) { copies.write(i, sources.bytes(i)); });
+  std::cout << std::format("| {} | {:.1f} | {:.1f} | {:.1f} |", work.name, ours, copy, ours / copy);
+  if (!work.make_peer) {
+    std::cout << " | |\n";
+    return;
+  }
+  const Peer peer = work.make_peer();
+  const double theirs = checked_time("NPP's", work.peer_tolerance, [&](int i) {
+    peer(sources[i].planes[0], targets[i].planes[0]);
+  });
+  std::cout << std::format(" {:.1f} | {:.2f}× |\n", theirs, theirs / ours);
+}
+
+}  // namespace
+
+void time_kernels(std::string_view wanted) {
+  const Gpu gpu;
+  const cudaDeviceProp card = gpu.properties();
+  std::cout << std::format("{}, CUDA {}.{}\n\n", std::data(card.name), CUDART_VERSION / 1000,
+                           CUDART_VERSION % 1000 / 10)
+            << "| Kernel | Ours, µs | Copy, µs | In copies | NPP, µs | Speed against NPP |\n"
+               "|---|--:|--:|--:|--:|--:|\n";
+  for (const Work& work : all_work(gpu)) {
+    if (work.name.find(wanted) != std::string::npos) time_work(gpu, work);
+  }
+}
+
+}  // namespace cudafilters::test

@@ -1,0 +1,21 @@
+// Usage: benchmarks [TEXT]
+//
+// Runs the benchmarks whose names contain TEXT, or all of them.
+#include <gst/gst.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "tests/benchmarks/benchmarks.hpp"
+
+int main(int argc, char** argv) try {
+  gst_init(&argc, &argv);
+  const std::string_view wanted = argc > 1 ? argv[1] : "";
+  std::cout << std::unitbuf;
+  cudafilters::test::time_kernels(wanted);
+  cudafilters::test::time_pipelines(wanted);
+  return EXIT_SUCCESS;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return EXIT_FAILURE;
+}

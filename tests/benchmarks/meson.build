@@ -1,0 +1,23 @@
+wanted = get_option('benchmarks').require(
+  have_cuda and gst_app_dep.found() and meson.get_compiler('cpp').has_header('format'),
+  error_message: 'they need the cuda feature, gstreamer-app and <format>',
+)
+npp_dep = dependency(
+  'cuda',
+  modules: ['cudart_static', 'nppc', 'nppif', 'nppig'],
+  static: false,
+  include_type: 'system',
+  required: wanted,
+)
+if npp_dep.found()
+  executable(
+    'benchmarks',
+    'gpu.cpp',
+    'kernels.cpp',
+    'main.cpp',
+    'npp.cpp',
+    'pipelines.cpp',
+    link_language: 'cpp',
+    dependencies: [cpu_dep, cuda_dep, npp_dep, support_dep],
+  )
+endif

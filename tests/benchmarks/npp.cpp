@@ -1,0 +1,95 @@
+#include "tests/benchmarks/npp.hpp"
+
+#include <npp.h>
+
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+
+#include "core/error.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+void check(NppStatus status) {
+  if (status != NPP_SUCCESS) throw std::runtime_error(concat("NPP failed with status ", status));
+}
+
+NppStreamContext context_of(const Gpu& gpu) {
+  const cudaDeviceProp device = gpu.properties();
+  NppStreamContext context{};
+  context.hStream = gpu.stream();
+  context.nCudaDeviceId = gpu.queues.device->ordinal();
+  context.nMultiProcessorCount = device.multiProcessorCount;
+  context.nMaxThreadsPerMultiProcessor = device.maxThreadsPerMultiProcessor;
+  context.nMaxThreadsPerBlock = device.maxThreadsPerBlock;
+  context.nSharedMemPerBlock = device.sharedMemPerBlock;
+  context.nCudaDevAttrComputeCapabilityMajor = device.major;
+  context.nCudaDevAttrComputeCapabilityMinor = device.minor;
+  context.nStreamFlags = cudaStreamNonBlocking;
+  return context;
+}
+
+template <class T>
+std::shared_ptr<T> allocate(const Gpu& gpu, std::size_t count) {
+  return std::reinterpret_pointer_cast<T>(
+      std::shared_ptr<std::byte>(gpu.queues.device->allocate(Side::Device, count * sizeof(T))));
+}
+
+NppiSize size_of(const Plane& plane) { return {plane.width, plane.height}; }
+NppiRect whole(const Plane& plane) { return {0, 0, plane.width, plane.height}; }
+int step_of(const Plane& plane) { return static_cast<int>(plane.stride); }
+
+}  // namespace
+
+Peer npp_gauss(const Gpu& gpu, Size size, double sigma) {
+  const auto radius = static_cast<int>(std::ceil(3 * sigma));
+  std::vector<float> weights;
+  for (int i = -radius; i <= radius; ++i) {
+    weights.push_back(static_cast<float>(std::exp(-0.5 * i * i / (sigma * sigma))));
+  }
+  const float sum = std::reduce(weights.begin(), weights.end());
+  for (float& weight : weights) weight /= sum;
+
+  const auto taps = allocate<Npp32f>(gpu, weights.size());
+  gpu.queues.compute->copy(reinterpret_cast<std::byte*>(taps.get()),
+                           reinterpret_cast<const std::byte*>(weights.data()),
+                           weights.size() * sizeof(float));
+  const auto between = allocate<Npp8u>(gpu, 4 * size.area());
+  return [=, context = context_of(gpu)](const Plane& source, const Plane& target) {
+    check(nppiFilterRowBorder32f_8u_C4R_Ctx(
+        source.row<Npp8u>(0), step_of(source), size_of(source), {}, between.get(), 4 * size.width,
+        size_of(source), taps.get(), 2 * radius + 1, radius, NPP_BORDER_REPLICATE, context));
+    check(nppiFilterColumnBorder32f_8u_C4R_Ctx(
+        between.get(), 4 * size.width, size_of(source), {}, target.row<Npp8u>(0), step_of(target),
+        size_of(target), taps.get(), 2 * radius + 1, radius, NPP_BORDER_REPLICATE, context));
+  };
+}
+
+Peer npp_bicubic(const Gpu& gpu) {
+  return [context = context_of(gpu)](const Plane& source, const Plane& target) {
+    check(nppiResize_8u_C4R_Ctx(source.row<Npp8u>(0), step_of(source), size_of(source),
+                                whole(source), target.row<Npp8u>(0), step_of(target),
+                                size_of(target), whole(target), NPPI_INTER_CUBIC, context));
+  };
+}
+
+Peer npp_label(const Gpu& gpu, Size size) {
+  const auto pixels = static_cast<int>(size.area());
+  int label_bytes = 0;
+  int compress_bytes = 0;
+  check(nppiLabelMarkersUFGetBufferSize_32u_C1R({size.width, size.height}, &label_bytes));
+  check(nppiCompressMarkerLabelsGetBufferSize_32u_C1R(pixels, &compress_bytes));
+  const auto scratch = allocate<Npp8u>(gpu, std::max(label_bytes, compress_bytes));
+  return [=, context = context_of(gpu)](const Plane& source, const Plane& target) {
+    check(nppiLabelMarkersUF_8u32u_C1R_Ctx(source.row<Npp8u>(0), step_of(source),
+                                           target.row<Npp32u>(0), step_of(target), size_of(source),
+                                           nppiNormInf, scratch.get(), context));
+    int count = 0;
+    check(nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(target.row<Npp32u>(0), step_of(target),
+                                                  size_of(target), pixels, &count, scratch.get(),
+                                                  context));
+  };
+}
+
+}  // namespace cudafilters::test

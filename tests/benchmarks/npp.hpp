@@ -1,0 +1,21 @@
+// The same work in NPP, on frames of 8-bit samples in one plane.
+#pragma once
+
+#include <functional>
+
+#include "tests/benchmarks/gpu.hpp"
+
+namespace cudafilters::test {
+
+using Peer = std::function<void(const Plane& source, const Plane& target)>;
+
+/// RGBA by rows and then by columns, out to three sigma.
+Peer npp_gauss(const Gpu& gpu, Size size, double sigma);
+
+/// RGBA, without antialiasing: NPP has none for this method.
+Peer npp_bicubic(const Gpu& gpu);
+
+/// 8-connected labels of GRAY8, numbered without gaps, as 32 bits.
+Peer npp_label(const Gpu& gpu, Size size);
+
+}  // namespace cudafilters::test

@@ -1,0 +1,235 @@
+// What every element must do. Each test runs once for each of `subjects()`.
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+#include "tests/check/rig.hpp"
+#include "tests/check/suites.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+std::string name_of(const Subject& subject, const Video& video = {}) {
+  return subject.element + " on " + video.caps();
+}
+
+Rig rig_for(const Subject& subject) {
+  return Rig(on_backend(subject.element), subject.output_caps);
+}
+
+GST_START_TEST(every_format_and_size_gives_the_same_frames_twice) {
+  const Subject& subject = subjects()[__i__];
+  for (const Video& video : every_format_and_size()) {
+    const Shots shots = subject.run(video);
+    expect(shots.size() >= 3 && shots.front().time == 0 &&
+               shots.back().time + shots.back().duration == 3 * kFrameTime,
+           name_of(subject, video));
+    expect(shots == subject.run(video), name_of(subject, video));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(padding_is_never_read) {
+  const Subject& subject = subjects()[__i__];
+  for (const Video& video : every_format_in(75, 37)) {
+    const Shots clean = subject.run(video);
+    for (const Padding padding : {Padding{0, 0}, {256, 64}, {2, 6}, {1, 3}}) {
+      const auto padded = [&](const Video& of, int index) {
+        return make_padded_frame(of, index, padding);
+      };
+      expect(rig_for(subject).run(video, padded) == clean, name_of(subject, video));
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_frame_may_be_split_over_memories) {
+  const Subject& subject = subjects()[__i__];
+  const Video video;
+  // Inside a plane, and between two.
+  for (const int cut : {1001, video.width * video.height}) {
+    const auto split = [&](const Video& of, int index) {
+      const BufferPtr whole = make_frame(of, index);
+      const auto flags = combine(GST_BUFFER_COPY_ALL, GST_BUFFER_COPY_DEEP);
+      BufferPtr parts(gst_buffer_append(gst_buffer_copy_region(whole.get(), flags, 0, cut),
+                                        gst_buffer_copy_region(whole.get(), flags, cut, -1)));
+      parts->duration = whole->duration;
+      return parts;
+    };
+    expect(rig_for(subject).run(video, split) == subject.run(video), name_of(subject));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(caps_may_change) {
+  const Subject& subject = subjects()[__i__];
+  Rig rig = rig_for(subject);
+  Shots expected;
+  for (const Video& video :
+       {Video{"NV12", 64, 48}, {"NV12", 161, 99}, {"RGBA", 20, 30}, {"GRAY16_LE", 20, 30}}) {
+    rig.set_input(video.caps());
+    for (int i = 0; i < 3; ++i) rig.push(make_frame(video, i));
+    std::ranges::copy(subject.run(video), std::back_inserter(expected));
+  }
+  expect(rig.finish() == expected, name_of(subject));
+}
+GST_END_TEST
+
+GST_START_TEST(a_flush_forgets_earlier_frames) {
+  const Subject& subject = subjects()[__i__];
+  Rig rig = rig_for(subject);
+  rig.set_input(Video().caps());
+  for (const int index : {7, 8}) rig.push(make_frame({}, index));
+  rig.take_outputs();
+  rig.send(gst_event_new_flush_start());
+  expect(rig.offer(make_frame({}, 9)) == GST_FLOW_FLUSHING);
+  rig.send(gst_event_new_flush_stop(TRUE));
+  expect(rig.run({}) == subject.run({}), name_of(subject));
+}
+GST_END_TEST
+
+GST_START_TEST(a_pipeline_seeks_and_restarts) {
+  const Subject& subject = subjects()[__i__];
+  const Pipeline pipeline(concat("videotestsrc pattern=ball ! ", Video().caps(), " ! ",
+                                 on_backend(subject.element), " ! ", subject.output_caps));
+  const auto play_from = [&](int first) {
+    pipeline.preroll();
+    expect(gst_element_seek(pipeline.get(), 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                            GST_SEEK_TYPE_SET, static_cast<gint64>(first * kFrameTime),
+                            GST_SEEK_TYPE_SET, 8 * kFrameTime) != FALSE);
+    return pipeline.play();
+  };
+  const Shots whole = play_from(0);
+  const auto middle = std::ranges::find(whole, 4 * kFrameTime, &Shot::time);
+  expect(middle != whole.end(), name_of(subject));
+  expect(play_from(4) == Shots(middle, whole.end()), name_of(subject));
+  for (const GstState state : {GST_STATE_READY, GST_STATE_NULL}) {
+    pipeline.set_state(state);
+    expect(play_from(0) == whole, name_of(subject));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(metas_are_kept_and_follow_the_picture) {
+  const Subject& subject = subjects()[__i__];
+  const Video video{"I420", 111, 47};
+  const CapsPtr clock(gst_caps_new_empty_simple("timestamp/x-test"));
+  Rig rig = rig_for(subject);
+  rig.set_input(video.caps());
+  for (int i = 0; i < 2; ++i) {
+    BufferPtr frame = make_frame(video, i);
+    gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", 10, 20, 30, 5)->id = -7;
+    gst_buffer_add_reference_timestamp_meta(frame.get(), clock.get(), 42, GST_CLOCK_TIME_NONE);
+    rig.push(std::move(frame));
+  }
+  const std::vector<Output> outputs = rig.take_outputs();
+  expect(outputs.size() >= 2, name_of(subject));
+  for (const Output& output : outputs) {
+    const auto* time = gst_buffer_get_reference_timestamp_meta(output.buffer.get(), clock.get());
+    expect(time != nullptr && time->timestamp == 42, name_of(subject));
+    const auto* face = gst_buffer_get_video_region_of_interest_meta_id(output.buffer.get(), -7);
+    const guint across = output.info.width / video.width;
+    const guint down = output.info.height / video.height;
+    expect(face != nullptr && std::array{face->x, face->y, face->w, face->h} ==
+                                  std::array{10 * across, 20 * down, 30 * across, 5 * down},
+           name_of(subject));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(color_fields_pass_through) {
+  const Subject& subject = subjects()[__i__];
+  const std::string color =
+      ",colorimetry=bt2100-pq,chroma-site=cosited,content-light-level=(string)1000:400";
+  Rig rig = rig_for(subject);
+  rig.set_input(Video().caps() + color);
+  rig.push(make_frame({}, 0));
+  const CapsPtr output(gst_pad_get_current_caps(rig.harness()->sinkpad));
+  const CapsPtr wanted(gst_caps_from_string(("video/x-raw" + color).c_str()));
+  expect(gst_caps_is_subset(output.get(), wanted.get()) != FALSE, name_of(subject));
+}
+GST_END_TEST
+
+GST_START_TEST(frames_flagged_as_gaps_are_processed) {
+  const Subject& subject = subjects()[__i__];
+  const auto flagged = [](const Video& video, int index) {
+    BufferPtr frame = make_frame(video, index);
+    GST_BUFFER_FLAG_SET(frame.get(), GST_BUFFER_FLAG_GAP);
+    return frame;
+  };
+  expect(rig_for(subject).run({}, flagged) == subject.run({}), name_of(subject));
+}
+GST_END_TEST
+
+GST_START_TEST(a_short_buffer_is_an_error) {
+  const Subject& subject = subjects()[__i__];
+  for (const bool with_meta : {false, true}) {
+    for (const gssize size : {0, 100, 64 * 48 * 3 / 2 - 1}) {
+      const Rig rig = rig_for(subject);
+      rig.set_input(Video().caps());
+      BufferPtr frame = with_meta ? make_padded_frame({}, 0, {}) : make_frame({}, 0);
+      gst_buffer_set_size(frame.get(), size);
+      expect(rig.offer(std::move(frame)) == GST_FLOW_ERROR, name_of(subject));
+      expect(rig.reports(concat("has ", size, " bytes, too few")), name_of(subject));
+    }
+  }
+}
+GST_END_TEST
+
+bool accepts(const Rig& rig, const Video& video) {
+  const CapsPtr caps(gst_caps_from_string(video.caps().c_str()));
+  return gst_pad_peer_query_accept_caps(rig.harness()->srcpad, caps.get()) != FALSE;
+}
+
+GST_START_TEST(caps_refuse_frames_beyond_the_limit) {
+  const Rig rig = rig_for(subjects()[__i__]);
+  expect(accepts(rig, {"NV12", 16384, 16384}));
+  expect(!accepts(rig, {"NV12", 16385, 16}) && !accepts(rig, {"NV12", 16, 16385}));
+}
+GST_END_TEST
+
+GST_START_TEST(fields_are_kept_apart_or_refused) {
+  const Subject& subject = subjects()[__i__];
+  const Video video{"GRAY8", 64, 48, "interleaved"};
+  if (!accepts(rig_for(subject), video)) return;
+  const Rig apart = rig_for(subject);
+  gst_harness_push_event(
+      apart.harness(),
+      gst_event_new_caps(
+          CapsPtr(gst_caps_from_string(Video{"GRAY8", 64, 48, "fields"}.caps().c_str())).get()));
+  expect(apart.reports("stored apart"), name_of(subject));
+
+  const auto other_bottom_field = [](const Video& of, int index) {
+    BufferPtr frame = make_frame(of, index);
+    for (gsize y = 1; y < 48; y += 2) gst_buffer_memset(frame.get(), y * 64, 255, 64);
+    return frame;
+  };
+  const Samples before = subject.run(video).front().samples;
+  const Samples after = rig_for(subject).run(video, other_bottom_field).front().samples;
+  const std::size_t width = subject.output_caps.find("width") == std::string::npos ? 64 : 333;
+  expect(before != after, name_of(subject));
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (i / width % 2 == 0 && before[i] != after[i]) expect(false, name_of(subject));
+  }
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_conformance_tests(TCase* tests) {
+  const auto count = static_cast<int>(subjects().size());
+  tcase_add_loop_test(tests, every_format_and_size_gives_the_same_frames_twice, 0, count);
+  tcase_add_loop_test(tests, padding_is_never_read, 0, count);
+  tcase_add_loop_test(tests, a_frame_may_be_split_over_memories, 0, count);
+  tcase_add_loop_test(tests, caps_may_change, 0, count);
+  tcase_add_loop_test(tests, a_flush_forgets_earlier_frames, 0, count);
+  tcase_add_loop_test(tests, a_pipeline_seeks_and_restarts, 0, count);
+  tcase_add_loop_test(tests, metas_are_kept_and_follow_the_picture, 0, count);
+  tcase_add_loop_test(tests, color_fields_pass_through, 0, count);
+  tcase_add_loop_test(tests, frames_flagged_as_gaps_are_processed, 0, count);
+  tcase_add_loop_test(tests, a_short_buffer_is_an_error, 0, count);
+  tcase_add_loop_test(tests, caps_refuse_frames_beyond_the_limit, 0, count);
+  tcase_add_loop_test(tests, fields_are_kept_apart_or_refused, 0, count);
+}
+
+}  // namespace cudafilters::test

@@ -1,0 +1,50 @@
+// The linker's --wrap sends the plugin's calls to the CUDA runtime through here.
+#include <cuda_runtime_api.h>
+
+#include "tests/check/suites.hpp"
+
+namespace {
+
+using cudafilters::test::traffic;
+
+bool on_device(const void* address) {
+  cudaPointerAttributes attributes{};
+  cudaPointerGetAttributes(&attributes, address);
+  return attributes.type == cudaMemoryTypeDevice;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names.
+extern "C" {
+
+decltype(cudaMemcpyAsync) __real_cudaMemcpyAsync;
+decltype(cudaMemcpy2DAsync) __real_cudaMemcpy2DAsync;
+decltype(cudaMalloc) __real_cudaMalloc;
+decltype(cudaMallocHost) __real_cudaMallocHost;
+
+cudaError_t __wrap_cudaMemcpyAsync(void* target, const void* source, size_t bytes,
+                                   cudaMemcpyKind kind, cudaStream_t stream) {
+  traffic().count_copy(on_device(source), on_device(target), bytes);
+  return __real_cudaMemcpyAsync(target, source, bytes, kind, stream);
+}
+
+cudaError_t __wrap_cudaMemcpy2DAsync(void* target, size_t target_pitch, const void* source,
+                                     size_t source_pitch, size_t width, size_t height,
+                                     cudaMemcpyKind kind, cudaStream_t stream) {
+  traffic().count_copy(on_device(source), on_device(target), width * height);
+  return __real_cudaMemcpy2DAsync(target, target_pitch, source, source_pitch, width, height, kind,
+                                  stream);
+}
+
+cudaError_t __wrap_cudaMalloc(void** memory, size_t bytes) {
+  ++traffic().allocations;
+  return __real_cudaMalloc(memory, bytes);
+}
+
+cudaError_t __wrap_cudaMallocHost(void** memory, size_t bytes) {
+  ++traffic().allocations;
+  return __real_cudaMallocHost(memory, bytes);
+}
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -1,0 +1,88 @@
+// GStreamer's own CUDA memory on either pad.
+#include "core/error.hpp"
+#include "tests/check/rig.hpp"
+#include "tests/check/suites.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+constexpr int kFrames = 6;
+constexpr const char* kCudaCaps = "video/x-raw(memory:CUDAMemory)";
+
+std::string source(const Video& video) {
+  return concat("videotestsrc pattern=smpte horizontal-speed=3 num-buffers=", kFrames, " ! ",
+                video.caps());
+}
+
+GST_START_TEST(all_pairings_of_memory_give_the_same_bytes) {
+  const Subject& subject = subjects()[__i__];
+  const std::string fields = subject.output_caps.substr(std::string_view("video/x-raw").size());
+  for (const char* format : {"NV12", "I420", "P010_10LE", "RGBA", "RGB"}) {
+    Shots expected;
+    for (const bool cuda_in : {false, true}) {
+      for (const bool cuda_out : {false, true}) {
+        const std::string text =
+            concat(source({format, 322, 242}), cuda_in ? concat(" ! cudaupload ! ", kCudaCaps) : "",
+                   " ! ", on_backend(subject.element), " ! ", cuda_out ? kCudaCaps : "video/x-raw",
+                   fields, cuda_out ? " ! cudadownload ! video/x-raw" : "");
+        traffic().reset();
+        const Shots shots = Pipeline(text).play();
+        if (expected.empty()) expected = shots;
+        expect(std::ssize(shots) >= kFrames && shots == expected, text);
+        expect(!cuda_in || traffic().uploads == 0, text);
+        expect(!cuda_out || traffic().downloads == 0, text);
+      }
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_chain_between_cuda_elements_makes_no_transfer) {
+  const std::string chain =
+      " ! cudainterp ! video/x-raw(ANY),framerate=50/1 ! cudaresize ! "
+      "video/x-raw(ANY),width=400,height=300"
+      " ! cudagauss ! cudadct ! cudalabel output=overlay";
+  const std::string frames = source({"NV12", 640, 480});
+  traffic().reset();
+  const Shots shots = Pipeline(concat(frames, " ! cudaupload ! ", kCudaCaps, chain, " ! ",
+                                      kCudaCaps, " ! cudadownload ! video/x-raw"))
+                          .play();
+  expect(traffic().uploads == 0 && traffic().downloads == 0);
+  expect(std::ssize(shots) == 2L * kFrames &&
+         shots == Pipeline(frames + chain + " ! video/x-raw").play());
+}
+GST_END_TEST
+
+// The producer's pipeline has a context of its own, which no query reveals to the element.
+GST_START_TEST(memory_of_another_context_is_used_where_it_is) {
+  const Video video{"NV12", 640, 480};
+  const Pipeline producer(concat(source(video), " ! cudaupload ! ", kCudaCaps));
+  producer.set_state(GST_STATE_PLAYING);
+  Rig rig("cudadct backend=cuda");
+  rig.set_input(kCudaCaps + video.caps().substr(std::string_view("video/x-raw").size()));
+  traffic().reset();
+  while (auto output = producer.pull()) rig.push(std::move(output->buffer));
+  expect(traffic().uploads == 0);
+  expect(rig.finish() == Pipeline(source(video) + " ! cudadct backend=cpu").play());
+}
+GST_END_TEST
+
+GST_START_TEST(the_cpu_backend_negotiates_system_memory) {
+  const std::string frames = source({"NV12", 640, 480});
+  expect(Pipeline(frames + " ! cudaupload ! cudadownload ! cudadct backend=cpu ! cudaupload ! "
+                           "cudadownload ! video/x-raw")
+             .play() == Pipeline(frames + " ! cudadct backend=cpu").play());
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_interop_tests(TCase* tests) {
+  tcase_add_loop_test(tests, all_pairings_of_memory_give_the_same_bytes, 0,
+                      static_cast<int>(subjects().size()));
+  tcase_add_test(tests, a_chain_between_cuda_elements_makes_no_transfer);
+  tcase_add_test(tests, memory_of_another_context_is_used_where_it_is);
+  tcase_add_test(tests, the_cpu_backend_negotiates_system_memory);
+}
+
+}  // namespace cudafilters::test

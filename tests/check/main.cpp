@@ -1,0 +1,95 @@
+// Usage: check SUITE cpu|cuda
+//
+// The plugin is linked in, so that the calls that it makes to the GPU can be counted or simulated.
+#include <cstdlib>
+#include <iostream>
+#include <map>
+#include <span>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "cuda/device.hpp"
+#include "gst/memory/cuda_link.hpp"
+#include "tests/check/suites.hpp"
+
+extern "C" {
+GST_PLUGIN_STATIC_DECLARE(cudafilters);
+}
+
+namespace cudafilters::test {
+namespace {
+
+constexpr int kSkipped = 77;
+
+std::string& chosen_backend() {
+  static std::string name;
+  return name;
+}
+
+/// Empty if the suite can run.
+std::string obstacle_to(std::string_view suite) {
+  if (tested_backend() != "cuda") return {};
+  try {
+    cuda::open_device(cuda::kAnyDevice);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  const bool has_nvcodec =
+      ObjectPtr<GstElementFactory>(gst_element_factory_find("cudaconvert")) != nullptr;
+  if (suite == "interop" && !(built_with_cuda_memory() && has_nvcodec)) {
+    return "It needs the cuda-memory feature and the stock cudaconvert.";
+  }
+  return {};
+}
+
+int run(std::span<char*> arguments) {
+  const std::map<std::string_view, void (*)(TCase*)> suites{
+      {"properties", add_property_tests},     {"comparison", add_comparison_tests},
+      {"conformance", add_conformance_tests}, {"fixation", add_fixation_tests},
+      {"interop", add_interop_tests},         {"interp", add_interp_tests},
+      {"memory", add_memory_tests},           {"meta", add_meta_tests}};
+  if (arguments.size() != 3 || !suites.contains(arguments[1])) {
+    std::cerr << "Usage: check SUITE cpu|cuda\n";
+    return EXIT_FAILURE;
+  }
+  const char* name = arguments[1];
+  chosen_backend() = arguments[2];
+
+  // CUDA does not survive a fork.
+  g_setenv("CK_FORK", "no", TRUE);
+  gst_check_init(nullptr, nullptr);
+  GST_PLUGIN_STATIC_REGISTER(cudafilters);
+  if (const std::string obstacle = obstacle_to(name); !obstacle.empty()) {
+    const bool required = g_strcmp0(g_getenv("CUDAFILTERS_REQUIRE_GPU"), "1") == 0;
+    std::cout << (required ? "Failed: " : "Skipped: ") << obstacle << '\n';
+    return required ? EXIT_FAILURE : kSkipped;
+  }
+
+  Suite* suite = suite_create(name);
+  TCase* tests = tcase_create(tested_backend().c_str());
+  suite_add_tcase(suite, tests);
+  suites.at(name)(tests);
+  return gst_check_run_suite(suite, name, __FILE__) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+
+const std::string& tested_backend() { return chosen_backend(); }
+
+void expect(bool condition, const std::string& subject, std::source_location where) {
+  ck_assert_msg(condition, "%s:%u: %s", where.file_name(), where.line(), subject.c_str());
+}
+
+Traffic& traffic() {
+  static Traffic counts;
+  return counts;
+}
+
+}  // namespace cudafilters::test
+
+int main(int argc, char** argv) try {
+  return cudafilters::test::run({argv, static_cast<std::size_t>(argc)});
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return EXIT_FAILURE;
+}

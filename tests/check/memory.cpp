@@ -1,0 +1,169 @@
+// Our memory: how often frames cross the bus, and that the host always sees the right ones.
+#include <array>
+
+#include "core/error.hpp"
+#include "tests/check/rig.hpp"
+#include "tests/check/suites.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+constexpr int kFrames = 12;
+constexpr std::array kFormats{"GRAY8", "NV12", "RGBA"};
+constexpr const char* kOnlyForeignBuffers = "identity drop-allocation=true ! ";
+
+std::string source(const char* format, int frames = kFrames) {
+  return concat("videotestsrc pattern=ball num-buffers=", frames, " ! ",
+                Video{format, 320, 240}.caps(), " ! ");
+}
+
+/// All the elements, some of them passing frames on. It doubles the frame rate.
+std::string chain(const std::string& backend, const std::string& between = "") {
+  std::string text;
+  for (const char* step :
+       {"cudalabel attach-plane=true", "cudagauss sigma=0", "cudainterp",
+        "video/x-raw,framerate=50/1", "cudaresize", "video/x-raw,width=256,height=192", "cudagauss",
+        "cudadct", "cudalabel output=overlay"}) {
+    const bool is_element = std::string_view(step).starts_with("cuda");
+    text +=
+        concat(text.empty() ? "" : " ! " + between, step, is_element ? " backend=" + backend : "");
+  }
+  return text;
+}
+
+GST_START_TEST(a_chain_uploads_and_downloads_each_frame_once) {
+  for (const char* format : kFormats) {
+    for (const char* upstream : {"", kOnlyForeignBuffers}) {
+      for (const char* between : {"", "queue ! "}) {
+        traffic().reset();
+        const Shots shots = Pipeline(source(format) + upstream + chain("cuda", between)).play();
+        const std::string counts = concat(format, " ", upstream, between, traffic().uploads.load(),
+                                          " up and ", traffic().downloads.load(), " down");
+        expect(std::ssize(shots) == 2L * kFrames, counts);
+        expect(traffic().uploads == kFrames && traffic().downloads == 2 * kFrames, counts);
+      }
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(nothing_is_allocated_after_warm_up) {
+  for (const char* upstream : {"", kOnlyForeignBuffers}) {
+    traffic().reset();
+    const Pipeline pipeline(source("NV12", 60) + upstream + chain("cuda"));
+    pipeline.set_state(GST_STATE_PLAYING);
+    for (int frame = 0; const auto output = pipeline.pull(); ++frame) {
+      // Slow enough at first that every buffer is needed.
+      if (frame < 30) g_usleep(50 * G_TIME_SPAN_MILLISECOND);
+      if (frame == 30) expect(traffic().allocations.exchange(0) > 0);
+      expect(!output->samples().empty());
+    }
+    expect(traffic().allocations == 0,
+           concat(upstream, traffic().allocations.load(), " allocations"));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_decoder_may_keep_its_frames_mapped) {
+  const auto decode_and = [](const std::string& filter) {
+    return Pipeline(source("I420", 30) + "vp9enc deadline=1 cpu-used=8 threads=1 ! vp9dec ! " +
+                    filter)
+        .play();
+  };
+  traffic().reset();
+  const Shots shots = decode_and("cudagauss backend=cuda");
+  expect(shots.size() == 30 && traffic().uploads == 30 && traffic().downloads == 30);
+  expect(largest_difference(shots, decode_and("cudagauss backend=cpu")) <= 1);
+}
+GST_END_TEST
+
+GST_START_TEST(stock_elements_may_read_and_write_in_between) {
+  for (const char* between : {"videobalance brightness=0.2", "videocrop left=6 top=2",
+                              "videoconvert ! video/x-raw,format=RGB",
+                              "tee name=t t. ! queue ! cudadct ! fakesink t. ! queue",
+                              "videorate ! video/x-raw,framerate=50/1"}) {
+    const auto run_on = [&](const char* backend) {
+      return Pipeline(concat(source("I420"), "cudadct quality=5 backend=", backend, " ! ", between,
+                             " ! cudadct backend=", backend))
+          .play();
+    };
+    const Shots shots = run_on("cuda");
+    expect(!shots.empty() && shots == run_on("cpu"), between);
+  }
+}
+GST_END_TEST
+
+PoolPtr proposed_pool(const Rig& rig, const Video& video) {
+  const CapsPtr caps(gst_caps_from_string(video.caps().c_str()));
+  const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps.get(), TRUE));
+  expect(gst_pad_peer_query(rig.harness()->srcpad, query.get()) != FALSE);
+  GstBufferPool* pool = nullptr;
+  gst_query_parse_nth_allocation_pool(query.get(), 0, &pool, nullptr, nullptr, nullptr);
+  expect(gst_buffer_pool_set_active(pool, TRUE) != FALSE);
+  return PoolPtr(pool);
+}
+
+GST_START_TEST(a_frame_may_be_redrawn_under_an_open_map) {
+  const Video video;
+  const GstVideoInfo info = video.info();
+  Rig rig("cudadct backend=cuda");
+  rig.set_input(video.caps());
+  const PoolPtr pool = proposed_pool(rig, video);
+  GstBuffer* acquired = nullptr;
+  gst_buffer_pool_acquire_buffer(pool.get(), &acquired, nullptr);
+  const BufferPtr buffer(acquired);
+
+  GstVideoFrame frame{};
+  const auto flags = combine(GST_MAP_READWRITE, GST_VIDEO_FRAME_MAP_FLAG_NO_REF);
+  expect(gst_video_frame_map(&frame, &info, buffer.get(), flags) != FALSE);
+  for (int i = 0; i < 3; ++i) {
+    draw_frame(frame, i);
+    buffer->pts = i * kFrameTime;
+    rig.push(share(buffer.get()));
+  }
+  gst_video_frame_unmap(&frame);
+  expect(largest_difference(rig.finish(), Rig("cudadct backend=cpu").run(video)) == 0);
+  gst_buffer_pool_set_active(pool.get(), FALSE);
+}
+GST_END_TEST
+
+Output one_output(const std::string& element) {
+  const Video video{"GRAY8", 256, 256};
+  Rig rig(element);
+  rig.set_input(video.caps());
+  rig.push(make_frame(video, 0));
+  return std::move(rig.take_outputs().front());
+}
+
+Samples bytes_of(const BufferPtr& buffer) {
+  std::vector<guint8> bytes(gst_buffer_get_size(buffer.get()));
+  gst_buffer_extract(buffer.get(), 0, bytes.data(), bytes.size());
+  return {bytes.begin(), bytes.end()};
+}
+
+GST_START_TEST(memory_outlives_its_element_and_is_shared_and_copied) {
+  const Samples expected = one_output("cudadct backend=cpu").samples();
+  const Output output = one_output("cudadct backend=cuda");
+  for (const auto flags :
+       {GST_BUFFER_COPY_MEMORY, combine(GST_BUFFER_COPY_MEMORY, GST_BUFFER_COPY_DEEP)}) {
+    const BufferPtr part(gst_buffer_copy_region(output.buffer.get(), flags, 1001, 5000));
+    expect(bytes_of(part) == Samples(&expected[1001], &expected[6001]));
+    gst_buffer_memset(part.get(), 0, 7, 5000);
+    expect(bytes_of(part) == Samples(5000, 7));
+    expect(output.samples() == expected);
+  }
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_memory_tests(TCase* tests) {
+  tcase_add_test(tests, a_chain_uploads_and_downloads_each_frame_once);
+  tcase_add_test(tests, nothing_is_allocated_after_warm_up);
+  tcase_add_test(tests, a_decoder_may_keep_its_frames_mapped);
+  tcase_add_test(tests, stock_elements_may_read_and_write_in_between);
+  tcase_add_test(tests, a_frame_may_be_redrawn_under_an_open_map);
+  tcase_add_test(tests, memory_outlives_its_element_and_is_shared_and_copied);
+}
+
+}  // namespace cudafilters::test

@@ -1,0 +1,47 @@
+check_deps = [support_dep, gst_check_dep, dependency('gstreamer-controller-1.0', include_type: 'system')]
+suites_lib = static_library(
+  'suites',
+  'comparison.cpp',
+  'conformance.cpp',
+  'fixation.cpp',
+  'interop.cpp',
+  'interp.cpp',
+  'main.cpp',
+  'memory.cpp',
+  'meta.cpp',
+  'properties.cpp',
+  'rig.cpp',
+  dependencies: check_deps,
+)
+
+counted_calls = ['cudaMemcpyAsync', 'cudaMemcpy2DAsync', 'cudaMalloc', 'cudaMallocHost']
+check = executable(
+  'check',
+  have_cuda ? 'counted_runtime.cpp' : [],
+  link_whole: suites_lib,
+  link_args: '-Wl,--wrap=' + ',--wrap='.join(counted_calls),
+  link_language: 'cpp',
+  dependencies: [check_deps, elements_dep, have_cuda ? cudart_dep : []],
+)
+
+# Its own objects take the place of those in the static libraries.
+simulated_check = executable(
+  'check-simulated',
+  'simulated_device.cpp',
+  '../../gst/memory/cuda_link_disabled.cpp',
+  link_whole: suites_lib,
+  link_language: 'cpp',
+  dependencies: [check_deps, elements_dep],
+)
+
+on_any_backend = ['conformance', 'interp', 'meta', 'properties']
+runs = {
+  'cpu': [check, 'cpu', on_any_backend + ['fixation']],
+  'cuda': [check, 'cuda', on_any_backend + ['comparison', 'interop', 'memory']],
+  'simulated': [simulated_check, 'cuda', on_any_backend + ['memory']],
+}
+foreach name, run : runs
+  foreach suite : run[2]
+    test(f'@suite@-@name@', run[0], args: [suite, run[1]], suite: name, env: test_environment, timeout: 900)
+  endforeach
+endforeach

@@ -1,0 +1,66 @@
+// The properties that the base class gives every element, and how properties change.
+#include <gst/controller/controller.h>
+
+#include "tests/check/rig.hpp"
+#include "tests/check/suites.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+std::string property_text(const Rig& rig, const char* name) {
+  g_auto(GValue) value = G_VALUE_INIT;
+  g_object_get_property(G_OBJECT(rig.element()), name, &value);
+  return g_enum_get_value(static_cast<GEnumClass*>(g_type_class_peek(G_VALUE_TYPE(&value))),
+                          g_value_get_enum(&value))
+      ->value_nick;
+}
+
+GST_START_TEST(the_active_backend_is_the_one_asked_for) {
+  expect(property_text(Rig(on_backend("cudagauss")), "active-backend") == tested_backend());
+}
+GST_END_TEST
+
+GST_START_TEST(the_backend_does_not_change_while_playing) {
+  const Rig rig(on_backend("cudagauss"));
+  gst_util_set_object_arg(G_OBJECT(rig.element()), "backend", "auto");
+  expect(property_text(rig, "backend") == tested_backend());
+  expect(pop_complaint(rig.bus(), GST_MESSAGE_WARNING).value_or("").find("backend") !=
+         std::string::npos);
+}
+GST_END_TEST
+
+GST_START_TEST(a_property_takes_effect_on_the_next_frame) {
+  Rig rig(on_backend("cudagauss"));
+  rig.set_input(Video().caps());
+  for (const int sigma : {1, 0, 30, 1}) {
+    g_object_set(rig.element(), "sigma", static_cast<double>(sigma), nullptr);
+    rig.push(make_frame({}, 0));
+    const Shots fresh = Rig(on_backend("cudagauss sigma=" + std::to_string(sigma))).run({});
+    expect(rig.take_shots() == Shots{fresh.front()});
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_controlled_property_follows_the_frame_times) {
+  Rig rig(on_backend("cudagauss"));
+  const ObjectPtr<GstControlSource> ramp(gst_interpolation_control_source_new());
+  g_object_set(ramp.get(), "mode", GST_INTERPOLATION_MODE_LINEAR, nullptr);
+  gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp.get()), 0, 1);
+  gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(ramp.get()), 2 * kFrameTime, 5);
+  gst_object_add_control_binding(
+      GST_OBJECT(rig.element()),
+      gst_direct_control_binding_new_absolute(GST_OBJECT(rig.element()), "sigma", ramp.get()));
+  expect(rig.run({})[1] == Rig(on_backend("cudagauss sigma=3")).run({})[1]);
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_property_tests(TCase* tests) {
+  tcase_add_test(tests, the_active_backend_is_the_one_asked_for);
+  tcase_add_test(tests, the_backend_does_not_change_while_playing);
+  tcase_add_test(tests, a_property_takes_effect_on_the_next_frame);
+  tcase_add_test(tests, a_controlled_property_follows_the_frame_times);
+}
+
+}  // namespace cudafilters::test

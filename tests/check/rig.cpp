@@ -1,0 +1,146 @@
+#include "tests/check/rig.hpp"
+
+#include <gst/base/gstbasetransform.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "tests/check/suites.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+/// Asks for a new size or rate if the element can change it.
+std::string demanding_caps(GstElement* element) {
+  const CapsPtr input(gst_caps_from_string(Video().caps().c_str()));
+  const CapsPtr possible(GST_BASE_TRANSFORM_GET_CLASS(element)->transform_caps(
+      GST_BASE_TRANSFORM(element), GST_PAD_SINK, input.get(), nullptr));
+  const auto is_free = [&](const char* field) {
+    return gst_value_is_fixed(
+               gst_structure_get_value(gst_caps_get_structure(possible.get(), 0), field)) == FALSE;
+  };
+  return std::string("video/x-raw") + (is_free("width") ? ",width=333,height=517" : "") +
+         (is_free("framerate") ? ",framerate=50/1" : "");
+}
+
+void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
+  const ObjectPtr<GstElement> element = hold(gst_element_factory_create(factory, nullptr));
+  const Subject plain{GST_OBJECT_NAME(factory), demanding_caps(element.get())};
+  all.push_back(plain);
+
+  guint count = 0;
+  g_autofree GParamSpec** specs =
+      g_object_class_list_properties(G_OBJECT_GET_CLASS(element.get()), &count);
+  for (GParamSpec* spec : std::span(specs, count)) {
+    if (!G_IS_PARAM_SPEC_ENUM(spec) || spec->owner_type != G_OBJECT_TYPE(element.get())) continue;
+    const GParamSpecEnum* choice = G_PARAM_SPEC_ENUM(spec);
+    for (const GEnumValue& mode :
+         std::span(choice->enum_class->values, choice->enum_class->n_values)) {
+      if (mode.value == choice->default_value) continue;
+      all.push_back({plain.element + " " + spec->name + "=" + mode.value_nick, plain.output_caps});
+    }
+  }
+}
+
+}  // namespace
+
+Rig::Rig(const std::string& element, const std::string& output_caps) : bus_(gst_bus_new()) {
+  const ObjectPtr<GstElement> made = hold(gst_parse_launch(element.c_str(), nullptr));
+  gst_element_set_bus(made.get(), bus());
+  harness_ = gst_harness_new_with_element(made.get(), "sink", "src");
+  gst_harness_set_sink_caps_str(harness_, output_caps.c_str());
+  gst_pad_add_probe(
+      harness_->sinkpad, GST_PAD_PROBE_TYPE_BUFFER,
+      [](GstPad* pad, GstPadProbeInfo* info, gpointer self) {
+        static_cast<Rig*>(self)->outputs_.emplace_back(
+            gst_pad_probe_info_get_buffer(info), CapsPtr(gst_pad_get_current_caps(pad)).get());
+        return GST_PAD_PROBE_DROP;
+      },
+      this, nullptr);
+}
+
+Rig::~Rig() {
+  // Its messages hold the element.
+  gst_bus_set_flushing(bus(), TRUE);
+  gst_harness_teardown(harness_);
+}
+
+void Rig::set_input(const std::string& caps) const {
+  gst_harness_set_src_caps_str(harness_, caps.c_str());
+}
+
+GstFlowReturn Rig::offer(BufferPtr buffer) const {
+  return gst_harness_push(harness_, buffer.release());
+}
+
+void Rig::push(BufferPtr buffer) const {
+  const GstFlowReturn flow = offer(std::move(buffer));
+  expect(flow == GST_FLOW_OK,
+         flow == GST_FLOW_OK
+             ? ""
+             : pop_complaint(bus(), GST_MESSAGE_ERROR).value_or(gst_flow_get_name(flow)));
+}
+
+void Rig::send(GstEvent* event) const { expect(gst_harness_push_event(harness_, event) != FALSE); }
+
+std::vector<Output> Rig::take_outputs() { return std::exchange(outputs_, {}); }
+
+Shots Rig::take_shots() {
+  const std::vector<Output> outputs = take_outputs();
+  return {outputs.begin(), outputs.end()};
+}
+
+Shots Rig::finish() {
+  send(gst_event_new_eos());
+  return take_shots();
+}
+
+Shots Rig::run(const Video& video, const std::function<BufferPtr(const Video&, int)>& make) {
+  set_input(video.caps());
+  for (int i = 0; i < 3; ++i) push(make(video, i));
+  return finish();
+}
+
+bool Rig::reports(const std::string& words) const {
+  return pop_complaint(bus(), GST_MESSAGE_ERROR).value_or("").find(words) != std::string::npos;
+}
+
+Shots Subject::run(const Video& video) const {
+  return Rig(on_backend(element), output_caps).run(video);
+}
+
+const std::vector<Subject>& subjects() {
+  static const std::vector<Subject> kSubjects = [] {
+    std::vector<Subject> all;
+    GList* features = gst_registry_get_feature_list_by_plugin(gst_registry_get(), "cudafilters");
+    for (const GList* item = features; item != nullptr; item = item->next) {
+      add_modes(GST_ELEMENT_FACTORY(item->data), all);
+    }
+    gst_plugin_feature_list_free(features);
+    g_assert(!all.empty());
+    std::ranges::sort(all, {}, &Subject::element);
+    return all;
+  }();
+  return kSubjects;
+}
+
+std::vector<Video> every_format_in(int width, int height) {
+  std::vector<Video> videos;
+  for (const char* format : {"GRAY8", "GRAY16_LE", "NV12",      "NV21",    "I420", "YV12", "Y42B",
+                             "Y444",  "I420_10LE", "P010_10LE", "P016_LE", "RGB",  "BGR",  "RGBA",
+                             "BGRA",  "ARGB",      "ABGR",      "RGBx",    "BGRx", "RGBP"}) {
+    videos.push_back({format, width, height});
+  }
+  return videos;
+}
+
+std::vector<Video> every_format_and_size() {
+  std::vector<Video> videos{{"NV12", 16384, 1}, {"NV12", 1, 16384}};
+  for (const auto& [width, height] : {std::pair{1, 1}, {2, 2}, {7, 5}, {641, 479}}) {
+    std::ranges::copy(every_format_in(width, height), std::back_inserter(videos));
+  }
+  return videos;
+}
+
+}  // namespace cudafilters::test

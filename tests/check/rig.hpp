@@ -1,0 +1,66 @@
+#pragma once
+
+#include <gst/check/gstharness.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tests/support/pipeline.hpp"
+
+namespace cudafilters::test {
+
+/// One element in a GstHarness, with its outputs and its messages.
+class Rig : Immovable {
+ public:
+  /// `element` is a name and properties, as in gst-launch-1.0.
+  explicit Rig(const std::string& element, const std::string& output_caps = "video/x-raw");
+  ~Rig();
+
+  [[nodiscard]] GstElement* element() const { return harness_->element; }
+  [[nodiscard]] GstHarness* harness() const { return harness_; }
+  [[nodiscard]] GstBus* bus() const { return bus_.get(); }
+
+  void set_input(const std::string& caps) const;
+  [[nodiscard]] GstFlowReturn offer(BufferPtr buffer) const;
+
+  /// Fails the test unless the element takes the frame.
+  void push(BufferPtr buffer) const;
+  void send(GstEvent* event) const;
+
+  /// All since the last call.
+  std::vector<Output> take_outputs();
+  Shots take_shots();
+
+  /// Ends the stream, and takes the outputs.
+  Shots finish();
+
+  /// Pushes three frames and finishes.
+  Shots run(const Video& video,
+            const std::function<BufferPtr(const Video&, int)>& make = make_frame);
+
+  /// Whether the next error says `words`.
+  [[nodiscard]] bool reports(const std::string& words) const;
+
+ private:
+  ObjectPtr<GstBus> bus_;
+  GstHarness* harness_ = nullptr;
+  std::vector<Output> outputs_;
+};
+
+/// An element of the plugin in one of its modes, with output caps that give it work to do.
+struct Subject {
+  std::string element;
+  std::string output_caps;
+
+  [[nodiscard]] Shots run(const Video& video) const;
+};
+
+/// Every element as it comes, and with each other value of each of its enum properties.
+const std::vector<Subject>& subjects();
+
+/// All that the elements must take, in sizes from one pixel up.
+std::vector<Video> every_format_in(int width, int height);
+std::vector<Video> every_format_and_size();
+
+}  // namespace cudafilters::test

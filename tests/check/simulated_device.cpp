@@ -1,0 +1,157 @@
+// Stands in for `cuda/`, so that the memory model is tested where there is no GPU.
+//
+// The CPU backend plays the kernels. A transfer runs as late as it may, when something waits for
+// it, so a missing wait shows as wrong pixels every time.
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <new>
+
+#include "core/error.hpp"
+#include "cpu/backend.hpp"
+#include "cuda/device.hpp"
+#include "tests/check/suites.hpp"
+
+namespace cudafilters {
+namespace {
+
+struct Timeline {
+  void run_to(std::size_t position) {
+    while (done < position) {
+      const std::function<void()> step = std::move(pending.front());
+      pending.pop_front();
+      ++done;
+      step();
+    }
+  }
+  [[nodiscard]] std::size_t end() const { return done + pending.size(); }
+
+  std::deque<std::function<void()>> pending;
+  std::size_t done = 0;
+};
+
+struct Machine {
+  [[nodiscard]] bool on_device(const std::byte* address) const {
+    return std::prev(blocks.upper_bound(address))->second == Side::Device;
+  }
+
+  std::mutex mutex;
+  std::vector<std::shared_ptr<Timeline>> timelines;
+  std::map<const std::byte*, Side> blocks;
+};
+
+Machine& machine() {
+  static Machine only;
+  return only;
+}
+
+class SimulatedEvent final : public Event {
+ public:
+  explicit SimulatedEvent(std::shared_ptr<Timeline> timeline)
+      : timeline_(std::move(timeline)), position_(timeline_->end()) {}
+
+  [[nodiscard]] bool reached() const override {
+    const std::scoped_lock lock(machine().mutex);
+    return timeline_->done >= position_;
+  }
+
+  void wait() const override {
+    const std::scoped_lock lock(machine().mutex);
+    timeline_->run_to(position_);
+  }
+
+  [[nodiscard]] std::function<void()> as_step() const {
+    return [timeline = timeline_, position = position_] { timeline->run_to(position); };
+  }
+
+ private:
+  std::shared_ptr<Timeline> timeline_;
+  std::size_t position_;
+};
+
+class SimulatedQueue final : public Queue {
+ public:
+  SimulatedQueue() {
+    const std::scoped_lock lock(machine().mutex);
+    machine().timelines.push_back(timeline_);
+  }
+
+  /// The CPU backend cannot be deferred, so neither is the rest of its queue.
+  void run_at_once() { at_once_ = true; }
+
+  void wait_for(const Event& event) override {
+    add(dynamic_cast<const SimulatedEvent&>(event).as_step());
+  }
+
+  Fence record() override {
+    const std::scoped_lock lock(machine().mutex);
+    return std::make_shared<SimulatedEvent>(timeline_);
+  }
+
+  void copy(std::byte* target, const std::byte* source, std::size_t bytes) override {
+    add([=] { std::memcpy(target, source, bytes); });
+    const std::scoped_lock lock(machine().mutex);
+    test::traffic().count_copy(machine().on_device(source), machine().on_device(target), bytes);
+  }
+
+  void clear(std::byte* target, std::size_t bytes) override {
+    add([=] { std::memset(target, 0, bytes); });
+  }
+
+ private:
+  void add(std::function<void()> step) {
+    const std::scoped_lock lock(machine().mutex);
+    timeline_->pending.push_back(std::move(step));
+    if (at_once_) timeline_->run_to(timeline_->end());
+  }
+
+  std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
+  bool at_once_ = false;
+};
+
+class SimulatedDevice final : public Device {
+ public:
+  [[nodiscard]] int ordinal() const override { return 0; }
+  [[nodiscard]] void* context() const override { return &machine(); }
+
+  Block allocate(Side side, std::size_t bytes) override {
+    auto* memory = static_cast<std::byte*>(operator new(bytes, std::align_val_t{kBlockAlignment}));
+    std::fill_n(memory, bytes, std::byte{0xA5});
+    ++test::traffic().allocations;
+    const std::scoped_lock lock(machine().mutex);
+    machine().blocks[memory] = side;
+    return {memory, free_block};
+  }
+
+  std::unique_ptr<Queue> create_queue() override { return std::make_unique<SimulatedQueue>(); }
+  std::unique_ptr<Queue> borrow_queue(void* /*stream*/) override { return create_queue(); }
+
+  std::unique_ptr<Backend> create_backend(Queue& queue) override {
+    dynamic_cast<SimulatedQueue&>(queue).run_at_once();
+    return cpu::create_backend();
+  }
+
+  void enter(const char* /*name*/) noexcept override {}
+  void leave() noexcept override {}
+
+ private:
+  static void free_block(std::byte* memory) {
+    const std::scoped_lock lock(machine().mutex);
+    for (const auto& timeline : machine().timelines) timeline->run_to(timeline->end());
+    std::erase_if(machine().timelines,
+                  [](const auto& timeline) { return timeline.use_count() == 1; });
+    machine().blocks.erase(memory);
+    operator delete(memory, std::align_val_t{kBlockAlignment});
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<Device> cuda::open_device(int ordinal) {
+  if (ordinal > 0) throw Error(Error::Kind::NoDevice, "There is no GPU ", ordinal, ".");
+  return std::make_shared<SimulatedDevice>();
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <gst/check/gstcheck.h>
+
+#include <atomic>
+#include <cstddef>
+#include <source_location>
+#include <string>
+
+namespace cudafilters::test {
+
+void add_property_tests(TCase* tests);
+void add_comparison_tests(TCase* tests);
+void add_conformance_tests(TCase* tests);
+void add_fixation_tests(TCase* tests);
+void add_interop_tests(TCase* tests);
+void add_interp_tests(TCase* tests);
+void add_memory_tests(TCase* tests);
+void add_meta_tests(TCase* tests);
+
+/// The value of the `backend` property that this run tests.
+const std::string& tested_backend();
+
+/// `element`, which may have properties, on that backend.
+inline std::string on_backend(const std::string& element) {
+  return element + " backend=" + tested_backend();
+}
+
+/// Fails the test, saying which of its many cases it was in.
+void expect(bool condition, const std::string& subject = {},
+            std::source_location where = std::source_location::current());
+
+/// What the plugin has asked of the GPU, counted below it: at the runtime, or in the simulation.
+struct Traffic {
+  /// Anything smaller is a table of taps or of regions.
+  static constexpr std::size_t kLeastFrameBytes = 1 << 15;
+
+  void count_copy(bool from_device, bool to_device, std::size_t bytes) {
+    if (bytes >= kLeastFrameBytes && from_device != to_device) ++(to_device ? uploads : downloads);
+  }
+  void reset() { uploads = downloads = allocations = 0; }
+
+  std::atomic<int> uploads = 0;
+  std::atomic<int> downloads = 0;
+  std::atomic<int> allocations = 0;
+};
+
+Traffic& traffic();
+
+}  // namespace cudafilters::test

@@ -1,0 +1,31 @@
+gst_app_dep = dependency('gstreamer-app-1.0', include_type: 'system', required: false)
+support_deps = [core_dep, gst_dep, gst_video_dep, gst_app_dep]
+support_dep = declare_dependency(
+  link_with: static_library(
+    'support',
+    'support/pipeline.cpp',
+    'support/video.cpp',
+    dependencies: support_deps,
+    build_by_default: false,
+  ),
+  dependencies: support_deps,
+)
+test_environment = {'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'}
+plugin_environment = test_environment + {'GST_PLUGIN_PATH': plugin_dir}
+
+gst_check_dep = dependency('gstreamer-check-1.0', include_type: 'system', required: get_option('tests').require(gst_app_dep.found()))
+if gst_check_dep.found()
+  subdir('check')
+endif
+
+python = import('python').find_installation(
+  'python3',
+  modules: ['numpy', 'PIL', 'pytest', 'scipy'],
+  required: get_option('tests'),
+)
+if python.found()
+  subdir('reference')
+  subdir('examples')
+endif
+
+subdir('benchmarks')

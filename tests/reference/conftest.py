@@ -1,0 +1,47 @@
+"""Chooses the tests of one run. A run that cannot take place exits with 77, Meson's skip."""
+
+import os
+from pathlib import Path
+
+import pytest
+from launch import Launcher, gst_launch
+
+SKIPPED = 77
+
+
+def pytest_addoption(parser):
+    parser.addoption("--backend", choices=["cpu", "cuda"], default="cpu")
+    parser.addoption("--real-data", action="store_true", help="run the tests that read --data")
+    parser.addoption("--data", default=os.environ.get("CUDAFILTERS_TEST_DATA"))
+
+
+def pytest_sessionstart(session):
+    options = session.config.option
+    if options.backend == "cuda":
+        played, output = gst_launch(
+            "videotestsrc num-buffers=1 ! cudagauss backend=cuda ! fakesink"
+        )
+        if not played:
+            required = os.environ.get("CUDAFILTERS_REQUIRE_GPU") == "1"
+            pytest.exit(output, 1 if required else SKIPPED)
+    if options.real_data and not options.data:
+        pytest.exit("Skipped: set CUDAFILTERS_TEST_DATA, or Meson's test-data option.", SKIPPED)
+
+
+def pytest_collection_modifyitems(config, items):
+    def belongs(item):
+        only = item.get_closest_marker("only_on")
+        on_backend = only is None or only.args[0] == config.option.backend
+        return on_backend and ("data" in item.fixturenames) == config.option.real_data
+
+    items[:] = filter(belongs, items)
+
+
+@pytest.fixture
+def gst(request, tmp_path):
+    return Launcher(request.config.option.backend, tmp_path)
+
+
+@pytest.fixture
+def data(request):
+    return Path(request.config.option.data).resolve()

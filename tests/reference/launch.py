@@ -1,0 +1,91 @@
+"""Runs the built plugin as a user does, through gst-launch-1.0."""
+
+import os
+import signal
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from formats import FORMATS, GRAY8
+
+ELEMENTS = {"cudadct", "cudagauss", "cudainterp", "cudalabel", "cudaresize"}
+
+
+def gst_launch(pipeline, folder=None, **environment):
+    """Returns whether the pipeline played to its end, and all that was printed."""
+    with subprocess.Popen(
+        ["gst-launch-1.0", *pipeline.split()],
+        cwd=folder,
+        env=os.environ | {"G_DEBUG": "fatal-criticals"} | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as process:
+        output = ""
+        for line in process.stdout:
+            output += line
+            if line.startswith("ERROR"):
+                # It waits for ever after an error that comes before its main loop runs.
+                process.terminate()
+    assert process.returncode >= 0 or process.returncode == -signal.SIGTERM, output
+    return process.returncode == 0, output
+
+
+@dataclass
+class Launcher:
+    """Pipelines run in `folder`, with all our elements on `backend`."""
+
+    backend: str
+    folder: Path
+
+    def _launch(self, pipeline):
+        words = [
+            f"{word} backend={self.backend}" if word in ELEMENTS else word
+            for word in pipeline.split()
+        ]
+        return gst_launch(" ".join(words), self.folder)
+
+    def run(self, pipeline):
+        played, output = self._launch(pipeline)
+        assert played, output
+
+    def error_of(self, element):
+        """What a user reads when `element` refuses to work."""
+        played, output = self._launch(
+            f"videotestsrc num-buffers=2 ! video/x-raw,format=I420 ! {element} ! fakesink"
+        )
+        assert not played
+        return output
+
+    def link(self, path):
+        """A name for `path` that needs no quoting."""
+        (self.folder / path.name).symlink_to(path)
+        return path.name
+
+    def frames_of(self, pipeline, form, size):
+        caps = f"video/x-raw,format={form.name},width={size[0]},height={size[1]}"
+        self.run(f"{pipeline} ! identity ! {caps} ! filesink location=out")
+        return form.unpack((self.folder / "out").read_bytes(), *size)
+
+    def filter_all(self, element, form, frames, size=None, caps=""):
+        height, width = frames[0][0].shape[:2]
+        raw = [form.pack(frame) for frame in frames]
+        (self.folder / "in").write_bytes(b"".join(raw))
+        source = (
+            f"filesrc location=in blocksize={len(raw[0])} ! "
+            f"video/x-raw,format={form.name},width={width},height={height},framerate=25/1{caps}"
+        )
+        return self.frames_of(f"{source} ! {element}", form, size or (width, height))
+
+    def filter(self, element, form, frame, size=None, caps=""):
+        (result,) = self.filter_all(element, form, [frame], size, caps)
+        return result
+
+    def filter_gray(self, element, image, size=None, form=GRAY8):
+        return self.filter(element, form, [np.asarray(image)[..., None]], size)[0][..., 0]
+
+    def decode(self, path, size, element="identity"):
+        return self.frames_of(
+            f"filesrc location={path} ! decodebin ! {element}", FORMATS["I420"], size
+        )

@@ -1,0 +1,14 @@
+data = get_option('test-data') == '' ? [] : ['--data', meson.project_source_root() / get_option('test-data')]
+foreach backend : ['cpu', 'cuda']
+  foreach name, selection : {'reference': [], 'real-data': ['--real-data', data]}
+    test(
+      f'@name@-@backend@',
+      python,
+      args: ['-m', 'pytest', meson.current_source_dir(), '--backend', backend, selection],
+      depends: plugin,
+      suite: backend,
+      env: plugin_environment,
+      timeout: 900,
+    )
+  endforeach
+endforeach

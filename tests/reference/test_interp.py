@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from formats import FORMATS, GRAY8, psnr
+from scipy import ndimage
+
+DOUBLE = "cudainterp ! video/x-raw,framerate=50/1"
+
+
+def texture(seed, top=255):
+    noise = np.random.default_rng(seed).normal(size=(400, 500))
+    pattern = sum(scale * ndimage.gaussian_filter(noise, scale) for scale in (2, 6, 18))
+    return np.rint(np.interp(pattern, (pattern.min(), pattern.max()), (0, top))).astype(int)
+
+
+def panned(form, x, y):
+    """A window on a scene, at an even offset."""
+    return [
+        np.dstack([texture(ord(name), form.top) for name in plane.components])[
+            100 + y : 292 + y : plane.step_y, 100 + x : 356 + x : plane.step_x
+        ]
+        for plane in form.planes
+    ]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_pan_is_followed_in_every_plane(gst, name):
+    form = FORMATS[name]
+    first, truth, last = (panned(form, 6 * step, -2 * step) for step in range(3))
+    result = gst.filter_all(DOUBLE, form, [first, last])
+    for index, plane in enumerate(truth):
+        np.testing.assert_array_equal(result[0][index], first[index])
+        np.testing.assert_array_equal(result[2][index], last[index])
+        faded = psnr((first[index] + last[index]) / 2, plane, form.top)
+        assert psnr(result[1][index], plane, form.top) > max(40, faded + 15)
+
+
+def test_frames_fall_at_their_share_of_the_way(gst):
+    frames = [panned(GRAY8, 4 * step, 0) for step in range(6)]
+    result = gst.filter_all("cudainterp ! video/x-raw,framerate=125/1", GRAY8, frames[::5])
+    assert min(psnr(ours, truth) for ours, truth in zip(result[:6], frames, strict=True)) > 40
+
+
+def test_an_object_moves_over_a_still_background(gst):
+    def scene(x):
+        image = texture(1)[:192, :256] // 2
+        image[60:130, x : x + 70] = 128 + texture(2)[:70, :70] // 2
+        return [image[..., None]]
+
+    (between,) = gst.filter_all(DOUBLE, GRAY8, [scene(80), scene(92)])[1]
+    (truth,) = scene(86)
+    assert psnr(between[70:120, 96:146], truth[70:120, 96:146]) > 40
+    assert psnr(between[:, :50], truth[:, :50]) > 50
+
+
+def test_a_still_scene_stays_identical(gst):
+    frame = FORMATS["NV12"].noise(203, 131)
+    for result in gst.filter_all(DOUBLE, FORMATS["NV12"], [frame, frame]):
+        assert all(map(np.array_equal, result, frame))
+
+
+def test_too_high_a_rate_is_an_error(gst):
+    assert "at most 10000" in gst.error_of("cudainterp ! video/x-raw,framerate=10001/1")
+
+
+def test_a_clip_at_twice_its_rate_keeps_its_own_frames(gst, data):
+    clip = gst.link(data / "clips/dog_720p.webm")
+    result = gst.decode(clip, (1280, 720), "cudainterp ! video/x-raw,framerate=60/1")
+    assert len(result) == 66
+    for ours, original in zip(result[::2], gst.decode(clip, (1280, 720)), strict=True):
+        assert all(map(np.array_equal, ours, original))
+
+
+@pytest.mark.parametrize(
+    ("name", "size"),
+    [("bunny_720p", (1280, 720)), ("dog_720p", (1280, 720)), ("street_pan", (640, 272))],
+)
+def test_rebuilt_frames_beat_a_cross_fade(gst, data, name, size):
+    lumas = [frame[:1] for frame in gst.decode(gst.link(data / f"clips/{name}.webm"), size)]
+    result = gst.filter_all(DOUBLE, GRAY8, lumas[::2])
+    odd = range(1, len(lumas) - 1, 2)
+    ours = np.mean([psnr(result[i], lumas[i]) for i in odd])
+    faded = np.mean([psnr(np.add(lumas[i - 1], lumas[i + 1]) / 2, lumas[i]) for i in odd])
+    print(f"{name}: {ours:.2f} dB, cross-fade {faded:.2f} dB")
+    assert ours > faded + 3

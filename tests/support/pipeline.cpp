@@ -1,0 +1,89 @@
+#include "tests/support/pipeline.hpp"
+
+#include <gst/app/gstappsink.h>
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+
+namespace cudafilters::test {
+
+Output::Output(GstBuffer* frame, const GstCaps* caps) : buffer(share(frame)) {
+  gst_video_info_from_caps(&info, caps);
+}
+
+Shot::Shot(const Output& output)
+    : time(output.buffer->pts), duration(output.buffer->duration), samples(output.samples()) {}
+
+int largest_difference(const Shots& first, const Shots& second) {
+  if (!std::ranges::equal(first, second, {}, &Shot::time, &Shot::time)) {
+    return std::numeric_limits<int>::max();
+  }
+  int largest = 0;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    largest = std::max(largest, largest_difference(first[i].samples, second[i].samples));
+  }
+  return largest;
+}
+
+std::optional<std::string> pop_complaint(GstBus* bus, GstMessageType type) {
+  const MiniObjectPtr<GstMessage> message(gst_bus_pop_filtered(bus, type));
+  if (!message) return std::nullopt;
+  const GValue* error = gst_structure_get_value(gst_message_get_structure(message.get()), "gerror");
+  return static_cast<const GError*>(g_value_get_boxed(error))->message;
+}
+
+Pipeline::Pipeline(const std::string& description) {
+  g_autoptr(GError) error = nullptr;
+  const std::string whole =
+      description + " ! appsink name=sink sync=false max-buffers=1 enable-last-sample=false";
+  GstElement* pipeline =
+      gst_parse_launch_full(whole.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  if (pipeline == nullptr) throw std::runtime_error(description + ": " + error->message);
+  pipeline_ = hold(pipeline);
+  sink_ = element("sink");
+}
+
+Pipeline::~Pipeline() { gst_element_set_state(get(), GST_STATE_NULL); }
+
+ObjectPtr<GstElement> Pipeline::element(const char* name) const {
+  return ObjectPtr<GstElement>(gst_bin_get_by_name(GST_BIN(get()), name));
+}
+
+void Pipeline::set_state(GstState state) const {
+  gst_element_set_state(get(), state);
+  throw_posted_error();
+}
+
+void Pipeline::preroll() const {
+  set_state(GST_STATE_PAUSED);
+  gst_element_get_state(get(), nullptr, nullptr, GST_CLOCK_TIME_NONE);
+  throw_posted_error();
+}
+
+std::optional<Output> Pipeline::pull() const {
+  GstAppSink* sink = GST_APP_SINK(sink_.get());
+  while (true) {
+    const MiniObjectPtr<GstSample> sample(gst_app_sink_try_pull_sample(sink, 50 * GST_MSECOND));
+    if (sample) {
+      return Output(gst_sample_get_buffer(sample.get()), gst_sample_get_caps(sample.get()));
+    }
+    throw_posted_error();
+    if (gst_app_sink_is_eos(sink) != FALSE) return std::nullopt;
+  }
+}
+
+Shots Pipeline::play() const {
+  set_state(GST_STATE_PLAYING);
+  Shots shots;
+  while (const auto output = pull()) shots.emplace_back(*output);
+  return shots;
+}
+
+void Pipeline::throw_posted_error() const {
+  if (const auto error = pop_complaint(GST_ELEMENT_BUS(get()), GST_MESSAGE_ERROR)) {
+    throw std::runtime_error(*error);
+  }
+}
+
+}  // namespace cudafilters::test

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/immovable.hpp"
+#include "tests/support/video.hpp"
+
+namespace cudafilters::test {
+
+/// A buffer with the caps that it came under.
+struct Output {
+  Output(GstBuffer* frame, const GstCaps* caps);
+
+  [[nodiscard]] Samples samples() const { return samples_of(buffer.get(), info); }
+
+  BufferPtr buffer;
+  GstVideoInfo info{};
+};
+
+/// What is left to compare once the buffer has gone back to its pool.
+struct Shot {
+  explicit Shot(const Output& output);
+
+  bool operator==(const Shot&) const = default;
+
+  GstClockTime time;
+  GstClockTime duration;
+  Samples samples;
+};
+
+using Shots = std::vector<Shot>;
+
+/// Of all frames; more than any two samples can differ unless their times are the same.
+int largest_difference(const Shots& first, const Shots& second);
+
+/// The text of the next message of `type` on `bus`, if there is one.
+std::optional<std::string> pop_complaint(GstBus* bus, GstMessageType type);
+
+/// A parsed pipeline that ends in an appsink. Its methods throw the errors that it posts.
+class Pipeline : Immovable {
+ public:
+  explicit Pipeline(const std::string& description);
+  ~Pipeline();
+
+  [[nodiscard]] GstElement* get() const { return pipeline_.get(); }
+  [[nodiscard]] ObjectPtr<GstElement> element(const char* name) const;
+
+  /// Does not wait for the first frame.
+  void set_state(GstState state) const;
+  void preroll() const;
+
+  /// Empty at the end of the stream.
+  [[nodiscard]] std::optional<Output> pull() const;
+
+  /// Plays to the end of the stream.
+  [[nodiscard]] Shots play() const;
+
+ private:
+  void throw_posted_error() const;
+
+  ObjectPtr<GstElement> pipeline_;
+  ObjectPtr<GstElement> sink_;
+};
+
+}  // namespace cudafilters::test

@@ -1,0 +1,136 @@
+#include "tests/support/video.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <span>
+#include <stdexcept>
+
+#include "core/error.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+std::uint32_t scramble(std::uint32_t value) {
+  value = (value ^ value >> 15) * 0x2C1B3C6DU;
+  value = (value ^ value >> 12) * 0x297A2D39U;
+  return value ^ value >> 15;
+}
+
+/// Tiles of random brightness under a finer grain, as 16 bits.
+std::uint32_t scene(int x, int y, int component) {
+  const auto cell = [&](int side) {
+    return scramble((x / side * 7919 + y / side) * 8 + component + side) & 0xFFFFU;
+  };
+  return (3 * cell(9) + cell(1)) / 4;
+}
+
+/// Calls `visit(address, component, x, y)` for every sample.
+template <class Visit>
+void for_each_sample(const GstVideoFrame& frame, Visit visit) {
+  for (int component = 0; component < static_cast<int>(frame.info.finfo->n_components);
+       ++component) {
+    const std::ptrdiff_t stride = GST_VIDEO_FRAME_COMP_STRIDE(&frame, component);
+    const std::ptrdiff_t step = GST_VIDEO_FRAME_COMP_PSTRIDE(&frame, component);
+    const int width = GST_VIDEO_FRAME_COMP_WIDTH(&frame, component);
+    const int height = GST_VIDEO_FRAME_COMP_HEIGHT(&frame, component);
+    // GStreamer gives the offset of V in P010 and P016 in samples, not in bytes.
+    const guint slip =
+        frame.info.finfo->depth[0] > 8 ? frame.info.finfo->poffset[component] % 2 : 0;
+    guint8* const first = GST_VIDEO_FRAME_COMP_DATA(&frame, component) + slip;
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < width; ++x) visit(first + y * stride + x * step, component, x, y);
+    }
+  }
+}
+
+GstVideoFrame map_frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags flags) {
+  GstVideoFrame frame{};
+  if (gst_video_frame_map(&frame, &info, buffer, flags) == FALSE) {
+    throw std::runtime_error("A frame cannot be mapped.");
+  }
+  return frame;
+}
+
+BufferPtr noise(std::size_t size, std::uint32_t seed) {
+  auto* data = static_cast<guint8*>(g_malloc(size));
+  for (guint8& byte : std::span(data, size)) byte = scramble(seed++);
+  return BufferPtr(gst_buffer_new_wrapped(data, size));
+}
+
+BufferPtr drawn(BufferPtr buffer, const GstVideoInfo& info, int index) {
+  GST_BUFFER_PTS(buffer.get()) = index * kFrameTime;
+  GST_BUFFER_DURATION(buffer.get()) = kFrameTime;
+  GstVideoFrame frame = map_frame(buffer.get(), info, GST_MAP_WRITE);
+  draw_frame(frame, index);
+  gst_video_frame_unmap(&frame);
+  return buffer;
+}
+
+}  // namespace
+
+std::string Video::caps() const {
+  return concat("video/x-raw,format=", format, ",width=", width, ",height=", height,
+                ",framerate=", kFrameRate,
+                "/1,pixel-aspect-ratio=1/1,interlace-mode=", interlacing);
+}
+
+GstVideoInfo Video::info() const {
+  GstVideoInfo result{};
+  gst_video_info_from_caps(&result, CapsPtr(gst_caps_from_string(caps().c_str())).get());
+  return result;
+}
+
+BufferPtr make_frame(const Video& video, int index) {
+  const GstVideoInfo info = video.info();
+  return drawn(BufferPtr(gst_buffer_new_wrapped(g_malloc0(info.size), info.size)), info, index);
+}
+
+BufferPtr make_padded_frame(const Video& video, int index, Padding padding) {
+  GstVideoInfo padded = video.info();
+  std::size_t size = 0;
+  for (int plane = 0; plane < static_cast<int>(padded.finfo->n_planes); ++plane) {
+    // In all our formats, the component with a plane's number has that plane's height.
+    const std::size_t rows = GST_VIDEO_INFO_COMP_HEIGHT(&padded, plane);
+    padded.offset[plane] = size + padding.before_plane;
+    padded.stride[plane] += padding.after_row;
+    size = padded.offset[plane] + rows * padded.stride[plane];
+  }
+  size = std::max(size, padded.size);
+  BufferPtr buffer = noise(size, index);
+  gst_buffer_add_video_meta_full(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE, padded.finfo->format,
+                                 video.width, video.height, padded.finfo->n_planes,
+                                 std::data(padded.offset), std::data(padded.stride));
+  return drawn(std::move(buffer), video.info(), index);
+}
+
+void draw_frame(GstVideoFrame& frame, int index) {
+  const guint depth = frame.info.finfo->depth[0];
+  const guint shift = frame.info.finfo->shift[0];
+  for_each_sample(frame, [&](guint8* address, int component, int x, int y) {
+    const std::uint16_t stored = scene(x + 4 * index, y + 2 * index, component) >> (16 - depth)
+                                                                                       << shift;
+    *address = stored;
+    if (depth > 8) GST_WRITE_UINT16_LE(address, stored);
+  });
+}
+
+Samples samples_of(GstBuffer* buffer, const GstVideoInfo& info) {
+  GstVideoFrame frame = map_frame(buffer, info, GST_MAP_READ);
+  Samples samples;
+  samples.reserve(info.size);
+  for_each_sample(frame, [&](const guint8* address, int /*component*/, int /*x*/, int /*y*/) {
+    samples.push_back(info.finfo->depth[0] > 8 ? GST_READ_UINT16_LE(address) >> info.finfo->shift[0]
+                                               : *address);
+  });
+  gst_video_frame_unmap(&frame);
+  return samples;
+}
+
+int largest_difference(const Samples& first, const Samples& second) {
+  if (first.size() != second.size()) return std::numeric_limits<int>::max();
+  return std::transform_reduce(first.begin(), first.end(), second.begin(), 0, std::ranges::max,
+                               [](int a, int b) { return std::abs(a - b); });
+}
+
+}  // namespace cudafilters::test

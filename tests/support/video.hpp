@@ -1,0 +1,47 @@
+// Test frames, written and read through GStreamer's description of each format and not ours.
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "gst/base/handles.hpp"
+
+namespace cudafilters::test {
+
+inline constexpr int kFrameRate = 25;
+inline constexpr GstClockTime kFrameTime = GST_SECOND / kFrameRate;
+
+struct Video {
+  std::string format = "I420";
+  int width = 64;
+  int height = 48;
+  std::string interlacing = "progressive";
+
+  [[nodiscard]] std::string caps() const;
+  [[nodiscard]] GstVideoInfo info() const;
+};
+
+/// Bytes beyond the default layout. All that is not a sample is filled with noise.
+struct Padding {
+  int before_plane = 0;
+  int after_row = 0;
+};
+
+/// Frame `index` of a textured scene that pans, with its times.
+BufferPtr make_frame(const Video& video, int index);
+BufferPtr make_padded_frame(const Video& video, int index, Padding padding);
+
+/// Draws that frame into a buffer that somebody else made.
+void draw_frame(GstVideoFrame& frame, int index);
+
+/// The levels of every component in turn, without padding.
+using Samples = std::vector<std::uint16_t>;
+Samples samples_of(GstBuffer* buffer, const GstVideoInfo& info);
+
+/// Of pictures that differ in size, more than any two samples can differ.
+int largest_difference(const Samples& first, const Samples& second);
+
+}  // namespace cudafilters::test
