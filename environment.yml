@@ -35,8 +35,10 @@ dependencies:
   - scipy=1.18
   - pillow=12
   - pytest=9
-  # Linters
-  - clang-tools=22
+  # Linters; clang-tidy needs clang's own headers, and for CUDA files one of cuRAND's
+  - clang-tools=22.1.0
+  - clang-22=22.1.0
+  - libcurand-dev=10.4
   - ruff=0.16
   - mypy=1.20
   - shellcheck=0.11

@@ -94,9 +94,8 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     schedule_.set_bounds(timed ? known(segment().start).value_or(0) : 0,
                          timed ? known(segment().stop) : std::nullopt);
     const bool discontinuous = GST_BUFFER_IS_DISCONT(buffer);
-    if (!schedule_.arrive(
-            {known(GST_BUFFER_PTS(buffer)), known(GST_BUFFER_DURATION(buffer)), discontinuous},
-            static_cast<Nanoseconds>(settings().max_gap))) {
+    if (!schedule_.arrive({known(GST_BUFFER_PTS(buffer)), duration_of(buffer), discontinuous},
+                          static_cast<Nanoseconds>(settings().max_gap))) {
       GST_DEBUG_OBJECT(element(), "dropping a frame that is not later than the last");
       return;
     }
@@ -144,6 +143,12 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   void start() override { outputs_ = 0; }
 
  private:
+  [[nodiscard]] std::optional<Nanoseconds> duration_of(const GstBuffer* buffer) const {
+    const std::optional<Nanoseconds> stated = known(GST_BUFFER_DURATION(buffer));
+    const FrameRate rate = rate_of(input());
+    return stated.value_or(0) > 0 || rate.frames == 0 ? stated : rate.time_of(1);
+  }
+
   BufferPtr interpolate(Frame& earlier, Frame& later, float phase) {
     BufferPtr result = new_output();
     Job job(engine(), element());

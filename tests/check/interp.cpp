@@ -85,7 +85,7 @@ GST_START_TEST(frames_without_times_follow_each_other) {
   const Shots shots =
       Rig(on_backend("cudainterp"), kDoubleRate).run({}, [](const Video& video, int index) {
         BufferPtr frame = make_frame(video, index);
-        frame->pts = GST_CLOCK_TIME_NONE;
+        frame->pts = frame->duration = GST_CLOCK_TIME_NONE;
         return frame;
       });
   expect(shots == Rig(on_backend("cudainterp"), kDoubleRate).run({}));

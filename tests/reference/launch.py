@@ -87,5 +87,5 @@ class Launcher:
 
     def decode(self, path, size, element="identity"):
         return self.frames_of(
-            f"filesrc location={path} ! decodebin ! {element}", FORMATS["I420"], size
+            f"filesrc location={path} ! decodebin ! {element} ! videoconvert", FORMATS["I420"], size
         )

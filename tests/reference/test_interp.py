@@ -37,7 +37,9 @@ def test_a_pan_is_followed_in_every_plane(gst, name):
 def test_frames_fall_at_their_share_of_the_way(gst):
     frames = [panned(GRAY8, 4 * step, 0) for step in range(6)]
     result = gst.filter_all("cudainterp ! video/x-raw,framerate=125/1", GRAY8, frames[::5])
-    assert min(psnr(ours, truth) for ours, truth in zip(result[:6], frames, strict=True)) > 40
+    seen_in_both = np.s_[:, 24:-24]
+    for (ours,), (truth,) in zip(result[:6], frames, strict=True):
+        assert psnr(ours[seen_in_both], truth[seen_in_both]) > 45
 
 
 def test_an_object_moves_over_a_still_background(gst):

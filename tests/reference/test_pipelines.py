@@ -1,5 +1,6 @@
 import re
 import subprocess
+from itertools import chain
 
 import h264
 import numpy as np
@@ -48,17 +49,26 @@ def test_the_plugin_links_no_nvidia_library():
 
 @pytest.mark.only_on("cuda")
 def test_a_hardware_decoder_feeds_cuda_memory_through(gst):
-    frames = [FORMATS["I420"].noise(320, 240, seed) for seed in range(8)]
+    nv12, planar = FORMATS["NV12"], FORMATS["I420"]
+    frames = [planar.noise(320, 240, seed) for seed in range(8)]
     (gst.folder / "in.h264").write_bytes(h264.encode(frames))
-    result = gst.frames_of(
-        "filesrc location=in.h264 ! h264parse ! nvh264dec ! video/x-raw(memory:CUDAMemory)"
-        " ! cudagauss ! cudaconvert ! cudadownload",
-        FORMATS["I420"],
-        (320, 240),
+    decoder = "filesrc location=in.h264 ! h264parse ! nvh264dec"
+    on_gpu = f"{decoder} ! video/x-raw(memory:CUDAMemory) ! cudagauss ! cudaconvert ! cudadownload"
+    cpu = Launcher("cpu", gst.folder)
+
+    def assert_agree(ours, expected):
+        assert len(ours) == len(expected) == len(frames)
+        for a, b in zip(chain(*ours), chain(*expected), strict=True):
+            assert np.abs(a - b).max() <= 1
+
+    interleaved = [[y, np.dstack([u, v])] for y, u, v in frames]
+    assert_agree(
+        gst.frames_of(on_gpu, nv12, (320, 240)), cpu.filter_all("cudagauss", nv12, interleaved)
     )
-    on_cpu = Launcher("cpu", gst.folder).filter_all("cudagauss", FORMATS["I420"], frames)
-    for ours, expected in zip(result, on_cpu, strict=True):
-        assert max(np.abs(a - b).max() for a, b in zip(ours, expected, strict=True)) <= 1
+    on_cpu = f"{decoder} ! cudagauss ! cudaupload ! cudaconvert ! cudadownload"
+    assert_agree(
+        gst.frames_of(on_gpu, planar, (320, 240)), cpu.frames_of(on_cpu, planar, (320, 240))
+    )
 
 
 def test_a_clip_goes_through_all_five_elements(gst, data):

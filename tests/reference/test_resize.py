@@ -77,7 +77,8 @@ def test_cosited_chroma_stays_on_its_luma_sample(gst):
 def test_fixed_pixels_get_black_borders(gst):
     form = FORMATS["I420"]
     frame = [np.full(shape, 200) for shape in form.shapes(192, 108)]
-    result = gst.filter("cudaresize ! video/x-raw,pixel-aspect-ratio=1/1", form, frame, (64, 64))
+    square = ",pixel-aspect-ratio=1/1"
+    result = gst.filter(f"cudaresize ! video/x-raw{square}", form, frame, (64, 64), square)
     assert result[0][:, 0, 0].tolist() == [16] * 14 + [200] * 36 + [16] * 14
     assert result[1][:, 0, 0].tolist() == [128] * 7 + [200] * 18 + [128] * 7
 
