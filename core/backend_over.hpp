@@ -73,8 +73,8 @@ class BackendOver final : public Backend {
   Separable separable_;
   Labeller labeller_;
   Interpolator<Executor> interpolator_;
-  typename Executor::template Buffer<std::uint32_t> labels_;
-  typename Executor::template Buffer<Rect> boxes_;
+  Executor::template Buffer<std::uint32_t> labels_;
+  Executor::template Buffer<Rect> boxes_;
 };
 
 }  // namespace cudafilters

@@ -85,7 +85,7 @@ struct Threshold {
   int width;
 
   __device__ void operator()(int x, int y) const {
-    const Word bits = __ballot_sync(~Word{0}, x < width && rule.selects(luma(x, y)));
+    const Word bits = __ballot_sync(~Word{0}, x < width && rule.selects(luma(x, y)) ? 1 : 0);
     const int word = y * forest.words_per_row + x / kWordBits;
     const int bit = x % kWordBits;
     if (bit == 0) forest.bits[word] = bits;

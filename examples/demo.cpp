@@ -90,8 +90,9 @@ void run(const files::path& folder, const char* file) {
   const files::path video = folder / "side-by-side.webm";
   const files::path table = folder / "objects.csv";
   files::create_directories(folder);
-  if (file != nullptr && !files::exists(file))
+  if (file != nullptr && !files::exists(file)) {
     throw std::runtime_error(std::string("There is no file ") + file);
+  }
   if (file != nullptr && files::exists(video) && files::equivalent(file, video)) {
     throw std::runtime_error(
         "The demo would write over its input. Copy that file elsewhere first.");

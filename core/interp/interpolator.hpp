@@ -49,7 +49,7 @@ class Interpolator {
   static constexpr int kCoarsestSide = 48;
 
   template <class T>
-  using Buffer = typename Executor::template Buffer<T>;
+  using Buffer = Executor::template Buffer<T>;
 
   /// One frame of the pair, with the flow that starts in it.
   struct Side {

@@ -75,7 +75,8 @@ std::shared_ptr<Device> BackendChoice::choose_device() {
   const Settings wanted = settings();
   if (wanted.backend == BackendKind::Cpu) return nullptr;
   try {
-    std::shared_ptr<Device> shared = link_ ? link_->find_shared_device(wanted.device_id) : nullptr;
+    const std::shared_ptr<Device> shared =
+        link_ ? link_->find_shared_device(wanted.device_id) : nullptr;
     return shared ? shared : cuda::open_device(wanted.device_id);
   } catch (const Error& error) {
     if (wanted.backend == BackendKind::Cuda || wanted.device_id != cuda::kAnyDevice) throw;

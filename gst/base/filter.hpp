@@ -92,6 +92,7 @@ class FrameFilter : public Filter {
 
   void accept(Frame frame) final { result_ = process(std::move(frame)); }
   BufferPtr produce() final { return std::move(result_); }
+  void flush() override { result_.reset(); }
 
  private:
   virtual BufferPtr process(Frame frame) = 0;

@@ -261,7 +261,8 @@ void init_element(GTypeInstance* instance, gpointer klass) {
   const FilterDefinition& definition = *static_cast<Class*>(klass)->definition;
   auto* self = reinterpret_cast<Instance*>(instance);
   self->filter = definition.create(&self->parent).release();
-  gst_base_transform_set_qos_enabled(&self->parent, definition.info.drops_late_frames);
+  gst_base_transform_set_qos_enabled(&self->parent,
+                                     definition.info.drops_late_frames ? TRUE : FALSE);
 }
 
 }  // namespace

@@ -33,7 +33,8 @@ GType register_enum(const char* type_name, std::vector<GEnumValue> values) {
 }
 
 GParamSpec* make_spec(const PropertyInfo& info, bool initial) {
-  return g_param_spec_boolean(info.name, info.nick, info.description, initial, flags_of(info));
+  return g_param_spec_boolean(info.name, info.nick, info.description, initial ? TRUE : FALSE,
+                              flags_of(info));
 }
 
 GParamSpec* make_spec(const PropertyInfo& info, int initial, int least, int most) {
@@ -78,11 +79,12 @@ void read_value(const GValue* value, std::string& field) {
 
 void read_value(const GValue* value, std::vector<double>& field) {
   field.resize(gst_value_array_get_size(value));
-  for (guint i = 0; i < field.size(); ++i)
+  for (guint i = 0; i < field.size(); ++i) {
     field[i] = number_in(gst_value_array_get_value(value, i));
+  }
 }
 
-void write_value(GValue* value, bool field) { g_value_set_boolean(value, field); }
+void write_value(GValue* value, bool field) { g_value_set_boolean(value, field ? TRUE : FALSE); }
 void write_value(GValue* value, int field) { g_value_set_int(value, field); }
 void write_value(GValue* value, double field) { g_value_set_double(value, field); }
 void write_value(GValue* value, guint64 field) { g_value_set_uint64(value, field); }

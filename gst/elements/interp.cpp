@@ -165,8 +165,9 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   }
 
   void advance() {
-    if (const auto gap = schedule_.advance())
+    if (const auto gap = schedule_.advance()) {
       push_event(gst_event_new_gap(gap->time, gap->duration));
+    }
     held_ = std::exchange(arrived_, std::nullopt);
     busy_ = motion_known_ = held_was_shown_ = false;
   }

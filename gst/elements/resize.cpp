@@ -111,8 +111,9 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
                               input().chroma_site()};
     return render(
         frame, area_, [&](Backend& backend, const Picture& source, const Picture& target) {
-          if (bordered)
+          if (bordered) {
             backend.fill(target, encode_color(kBlack, *target.format, output().colorimetry()));
+          }
           for (const Field field : frame.fields()) {
             backend.filter(field_of(source, field), field_of(crop(target, area_), field),
                            plans_[field](*source.format, field, params));

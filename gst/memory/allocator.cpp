@@ -89,8 +89,9 @@ GstMemory* allocate(GstAllocator* allocator, gsize size, GstAllocationParams* pa
 
 void free_memory(GstAllocator* allocator, GstMemory* memory) {
   const std::unique_ptr<Memory> ours(reinterpret_cast<Memory*>(memory));
-  if (memory->parent == nullptr)
+  if (memory->parent == nullptr) {
     stock_of(allocator).give_back(std::unique_ptr<Mirror>(ours->mirror));
+  }
 }
 
 gpointer map_memory(GstMemory* memory, GstMapInfo* info, gsize /*size*/) {

@@ -84,7 +84,7 @@ bool samples_aligned(const Picture& picture) {
 }
 
 BufferPtr make_writable(BufferPtr buffer) {
-  if (gst_buffer_is_writable(buffer.get())) return buffer;
+  if (gst_buffer_is_writable(buffer.get()) != FALSE) return buffer;
   BufferPtr copy(gst_buffer_copy(buffer.get()));
   if (!copy) throw std::bad_alloc();
   // A pool throws away a buffer that comes back while its memory is still shared.

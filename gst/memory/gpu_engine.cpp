@@ -88,8 +88,9 @@ class GpuEngine final : public Engine {
 
   Picture read(Frame& frame) override {
     if (!frame.staged || local_mirror(frame.staged.get()) == nullptr) {
-      if (const auto picture = open(frame.buffer.get(), frame.format, Access::Read))
+      if (const auto picture = open(frame.buffer.get(), frame.format, Access::Read)) {
         return *picture;
+      }
       frame.staged = stage(frame.buffer.get(), frame.format);
       staged_.emplace_back(gst_buffer_get_memory(frame.staged.get(), 0));
     }

@@ -44,8 +44,9 @@ bool scale(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geometry& geomet
 
   GstMeta* newest = nullptr;
   gpointer state = nullptr;
-  while (GstMeta* next = gst_buffer_iterate_meta_filtered(to, &state, meta->info->api))
+  while (GstMeta* next = gst_buffer_iterate_meta_filtered(to, &state, meta->info->api)) {
     newest = next;
+  }
   auto* roi = reinterpret_cast<GstVideoRegionOfInterestMeta*>(newest);
   roi->x += area.x;
   roi->y += area.y;

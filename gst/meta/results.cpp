@@ -22,7 +22,7 @@ GstStructure* fields_of(GstBuffer* buffer, const char* name) {
 }
 
 GstStructure* copy_meta(GstCustomMeta* meta, GstBuffer* to) {
-  GstStructure* source = gst_custom_meta_get_structure(meta);
+  const GstStructure* source = gst_custom_meta_get_structure(meta);
   GstStructure* target = fields_of(to, gst_structure_get_name(source));
   for (int i = 0; i < gst_structure_n_fields(source); ++i) {
     const char* field = gst_structure_nth_field_name(source, i);

@@ -57,7 +57,7 @@ FrameRing::FrameRing(const Gpu& gpu, const Video& video)
     : queue_(*gpu.queues.compute), video_(video), frame_bytes_(video.info().size) {
   const std::size_t cache = gpu.properties().l2CacheSize;
   // Even, so that two pictures can alternate all the way round.
-  const std::size_t count = round_up<std::size_t>(4 * cache / frame_bytes_ + 1, 2);
+  const auto count = round_up<std::size_t>(4 * cache / frame_bytes_ + 1, 2);
   for (std::size_t i = 0; i < count; ++i) {
     blocks_.push_back(gpu.queues.device->allocate(Side::Device, frame_bytes_));
     pictures_.push_back(picture_at(blocks_.back().get(), video));

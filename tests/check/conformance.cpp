@@ -141,7 +141,7 @@ GST_START_TEST(color_fields_pass_through) {
   const Subject& subject = subjects()[__i__];
   const std::string color =
       ",colorimetry=bt2100-pq,chroma-site=cosited,content-light-level=(string)1000:400";
-  Rig rig = rig_for(subject);
+  const Rig rig = rig_for(subject);
   rig.set_input(Video().caps() + color);
   rig.push(make_frame({}, 0));
   const CapsPtr output(gst_pad_get_current_caps(rig.harness()->sinkpad));

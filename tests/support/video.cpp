@@ -5,6 +5,7 @@
 #include <numeric>
 #include <span>
 #include <stdexcept>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -28,8 +29,7 @@ std::uint32_t scene(int x, int y, int component) {
 /// Calls `visit(address, component, x, y)` for every sample.
 template <class Visit>
 void for_each_sample(const GstVideoFrame& frame, Visit visit) {
-  for (int component = 0; component < static_cast<int>(frame.info.finfo->n_components);
-       ++component) {
+  for (int component = 0; std::cmp_less(component, frame.info.finfo->n_components); ++component) {
     const std::ptrdiff_t stride = GST_VIDEO_FRAME_COMP_STRIDE(&frame, component);
     const std::ptrdiff_t step = GST_VIDEO_FRAME_COMP_PSTRIDE(&frame, component);
     const int width = GST_VIDEO_FRAME_COMP_WIDTH(&frame, component);
@@ -37,7 +37,7 @@ void for_each_sample(const GstVideoFrame& frame, Visit visit) {
     // GStreamer gives the offset of V in P010 and P016 in samples, not in bytes.
     const guint slip =
         frame.info.finfo->depth[0] > 8 ? frame.info.finfo->poffset[component] % 2 : 0;
-    guint8* const first = GST_VIDEO_FRAME_COMP_DATA(&frame, component) + slip;
+    auto* const first = GST_VIDEO_FRAME_COMP_DATA(&frame, component) + slip;
     for (int y = 0; y < height; ++y) {
       for (int x = 0; x < width; ++x) visit(first + y * stride + x * step, component, x, y);
     }
@@ -89,7 +89,7 @@ BufferPtr make_frame(const Video& video, int index) {
 BufferPtr make_padded_frame(const Video& video, int index, Padding padding) {
   GstVideoInfo padded = video.info();
   std::size_t size = 0;
-  for (int plane = 0; plane < static_cast<int>(padded.finfo->n_planes); ++plane) {
+  for (int plane = 0; std::cmp_less(plane, padded.finfo->n_planes); ++plane) {
     // In all our formats, the component with a plane's number has that plane's height.
     const std::size_t rows = GST_VIDEO_INFO_COMP_HEIGHT(&padded, plane);
     padded.offset[plane] = size + padding.before_plane;
