@@ -60,8 +60,9 @@ std::optional<Schedule::Output> Schedule::next() {
   if (time >= until_ - tolerance || (stop_ && time >= *stop_)) return std::nullopt;
 
   Nanoseconds end = output_time(++index_);
-  if (!joined_ && end > until_ + tolerance) end = until_;
-  end = std::min(end, stop_.value_or(end));
+  const bool meets_next = arrived_ && arrived_->time > held_->time && end >= arrived_->time;
+  if (!joined_ && !meets_next && end > until_ + tolerance) end = until_;
+  covered_ = end = std::min(end, stop_.value_or(end));
   const Nanoseconds elapsed = time - held_->time;
   const bool between = joined_ && elapsed > tolerance;
   return Output{time, end - time,
@@ -71,10 +72,15 @@ std::optional<Schedule::Output> Schedule::next() {
 std::optional<Schedule::Gap> Schedule::advance() {
   std::optional<Gap> gap;
   if (arrived_ && !joined_) {
-    if (held_ && arrived_->time > until_ + kRounding) gap = Gap{until_, arrived_->time - until_};
-    origin_ = arrived_->time;
+    // At a lower rate the last output may reach past the break, and the next must not overlap it.
+    const bool goes_on = latest_ && arrived_->time > *latest_;
+    origin_ = goes_on ? std::max(arrived_->time, covered_) : arrived_->time;
     index_ = 0;
+    if (held_ && origin_ > std::max(covered_, until_) + kRounding)
+      gap = Gap{covered_, origin_ - covered_};
+    covered_ = origin_;
   }
+  if (arrived_) latest_ = arrived_->time;
   held_ = std::exchange(arrived_, std::nullopt);
   return gap;
 }
@@ -82,6 +88,7 @@ std::optional<Schedule::Gap> Schedule::advance() {
 void Schedule::reset() {
   held_.reset();
   arrived_.reset();
+  latest_.reset();
 }
 
 Nanoseconds Schedule::output_time(std::int64_t index) const {

@@ -70,6 +70,8 @@ class Schedule {
   std::optional<Span> held_;
   std::optional<Span> arrived_;
   bool joined_ = false;  ///< Whether there is motion to follow from the held to the arrived.
+  std::optional<Nanoseconds> latest_;  ///< The time of the last input, even after `finish`.
+  Nanoseconds covered_ = 0;            ///< The end of the last output.
   Nanoseconds until_ = 0;
   Nanoseconds origin_ = 0;
   std::int64_t index_ = 0;

@@ -53,6 +53,19 @@ std::vector<GstClockTime> half_frames(const Shots& shots) {
   return times;
 }
 
+/// Times and durations.
+using Gaps = std::vector<std::pair<GstClockTime, GstClockTime>>;
+
+Gaps gaps_of(const Rig& rig) {
+  Gaps gaps;
+  while (const MiniObjectPtr<GstEvent> event{gst_harness_try_pull_event(rig.harness())}) {
+    if (GST_EVENT_TYPE(event.get()) != GST_EVENT_GAP) continue;
+    auto& [time, duration] = gaps.emplace_back();
+    gst_event_parse_gap(event.get(), &time, &duration);
+  }
+  return gaps;
+}
+
 GST_START_TEST(nothing_is_made_across_a_long_gap) {
   Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input(Video().caps());
@@ -61,11 +74,7 @@ GST_START_TEST(nothing_is_made_across_a_long_gap) {
   expect(half_frames(shots) == std::vector<GstClockTime>{3000, 3001, 3200, 3201});
   expect(shots[1].samples == shots[0].samples);
 
-  int gaps = 0;
-  while (const MiniObjectPtr<GstEvent> event{gst_harness_try_pull_event(rig.harness())}) {
-    gaps += GST_EVENT_TYPE(event.get()) == GST_EVENT_GAP ? 1 : 0;
-  }
-  expect(gaps == 1);
+  expect(gaps_of(rig) == Gaps{{1501 * kFrameTime, 99 * kFrameTime}});
 }
 GST_END_TEST
 
@@ -78,6 +87,32 @@ GST_START_TEST(nothing_is_made_across_a_discontinuity) {
       });
   expect(shots.size() == 6 && shots[1].samples == shots[0].samples &&
          shots[3].samples != shots[2].samples);
+}
+GST_END_TEST
+
+GST_START_TEST(a_lower_rate_holds_across_discontinuities) {
+  for (const int step : {1, 2}) {
+    Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=5/1");
+    rig.set_input(Video().caps());
+    for (int index = 0; index < 25; index += step) {
+      BufferPtr frame = make_frame({}, index);
+      GST_BUFFER_FLAG_SET(frame.get(), GST_BUFFER_FLAG_DISCONT);
+      rig.push(std::move(frame));
+    }
+    const Shots shots = rig.finish();
+    expect(shots.size() == 5);
+    for (std::size_t i = 1; i < shots.size(); ++i) {
+      expect(shots[i].time >= shots[i - 1].time + GST_SECOND / 5);
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_gap_starts_where_the_last_output_ends) {
+  Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=1/1");
+  rig.set_input(Video().caps());
+  for (const int index : {0, 1, 50}) rig.push(make_frame({}, index));
+  expect(gaps_of(rig) == Gaps{{GST_SECOND, GST_SECOND}});
 }
 GST_END_TEST
 
@@ -106,6 +141,8 @@ void add_interp_tests(TCase* tests) {
   tcase_add_test(tests, times_do_not_drift);
   tcase_add_test(tests, nothing_is_made_across_a_long_gap);
   tcase_add_test(tests, nothing_is_made_across_a_discontinuity);
+  tcase_add_test(tests, a_lower_rate_holds_across_discontinuities);
+  tcase_add_test(tests, a_gap_starts_where_the_last_output_ends);
   tcase_add_test(tests, frames_without_times_follow_each_other);
   tcase_add_test(tests, the_latency_is_one_input_frame);
 }
