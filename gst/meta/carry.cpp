@@ -16,23 +16,29 @@ bool has_any_tag(const GstMeta* meta, std::initializer_list<const char*> tags) {
   });
 }
 
+bool is_roi(const GstMeta* meta) {
+  return meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
+}
+
 /// Says whether the meta arrived: some report success for a transform that they do not know.
 bool transform(GstMeta* meta, GstBuffer* from, GstBuffer* to, GQuark type, gpointer data) {
+  // ROIs tell the truth, and come in numbers that make counting slow.
+  if (is_roi(meta)) return meta->info->transform_func(to, meta, from, type, data) != FALSE;
   const guint before = gst_buffer_get_n_meta(to, meta->info->api);
   meta->info->transform_func(to, meta, from, type, data);
   return gst_buffer_get_n_meta(to, meta->info->api) > before;
 }
 
-bool copy(GstMeta* meta, GstBuffer* from, GstBuffer* to) {
+void copy(GstMeta* meta, GstBuffer* from, GstBuffer* to) {
   GstMetaTransformCopy whole{.region = FALSE, .offset = 0, .size = static_cast<gsize>(-1)};
-  return transform(meta, from, to, g_quark_from_static_string("gst-copy"), &whole);
+  meta->info->transform_func(to, meta, from, g_quark_from_static_string("gst-copy"), &whole);
 }
 
 /// The scale transform knows nothing of borders, so of its results only ROIs can be placed there.
 bool scale(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geometry& geometry) {
   const Rect area = geometry.area;
-  const bool is_roi = meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
-  if (!is_roi && (area.x != 0 || area.y != 0)) return false;
+  const bool shifted = area.x != 0 || area.y != 0;
+  if (shifted && !is_roi(meta)) return false;
 
   GstVideoInfo input = geometry.from;
   GstVideoInfo output = geometry.to;
@@ -40,7 +46,7 @@ bool scale(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geometry& geomet
   output.height = area.height;
   GstVideoMetaTransform sizes{&input, &output};
   if (!transform(meta, from, to, gst_video_meta_transform_scale_get_quark(), &sizes)) return false;
-  if (!is_roi) return true;
+  if (!shifted) return true;
 
   GstMeta* newest = nullptr;
   gpointer state = nullptr;
