@@ -28,8 +28,9 @@ constexpr const char* kFilters =
     " compositor name=both background=black sink_1::xpos=640"
     "   ! video/x-raw,format=I420,framerate=60/1 ! vp8enc deadline=1 target-bitrate=4000000"
     "   ! webmmux ! filesink name=video"
-    " input. ! queue max-size-bytes=0 max-size-time=0 max-size-buffers=16 ! videoscale"
-    "   ! video/x-raw,width=640,height=360,pixel-aspect-ratio=1/1 ! both.sink_0"
+    " input. ! videoscale"
+    "   ! video/x-raw,width=640,height=360,pixel-aspect-ratio=1/1"
+    "   ! queue max-size-bytes=0 max-size-time=0 max-size-buffers=256 ! both.sink_0"
     " input. ! queue ! cudainterp ! video/x-raw,framerate=60/1"
     "   ! cudaresize ! video/x-raw,width=640,height=360,pixel-aspect-ratio=1/1"
     "   ! cudagauss sigma=2 ! cudadct quality=50"
@@ -67,7 +68,10 @@ int play(GstElement* pipeline) {
     }
     if (message->type == GST_MESSAGE_ERROR) {
       gst_message_parse_error(message, &error, nullptr);
-      throw std::runtime_error(error->message);
+      const bool no_video =
+          g_error_matches(error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN) != FALSE;
+      throw std::runtime_error(no_video ? "The file has no video that this GStreamer can decode."
+                                        : error->message);
     }
     if (message->type == GST_MESSAGE_WARNING) {
       gst_message_parse_warning(message, &error, nullptr);
