@@ -23,8 +23,9 @@ class Backend : Immovable {
   virtual void copy(const Picture& source, const Picture& target) = 0;
   virtual void fill(const Picture& target, const Color& color) = 0;
 
-  /// Blurs, convolves or resizes, as the plan says.
-  virtual void filter(const Picture& source, const Picture& target, const SeparablePlan& plan) = 0;
+  /// Blurs, convolves or resizes, as the plan says. `unrounded` may be empty; see `Finish`.
+  virtual void filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
+                      const Plane& unrounded) = 0;
 
   virtual void quantize(const Picture& source, const Picture& target, const DctPlan& plan) = 0;
 

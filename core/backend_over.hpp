@@ -6,6 +6,7 @@
 #include "core/backend.hpp"
 #include "core/dct/block.hpp"
 #include "core/interp/interpolator.hpp"
+#include "core/separable/passes.hpp"
 
 namespace cudafilters {
 
@@ -33,10 +34,11 @@ class BackendOver final : public Backend {
     }
   }
 
-  void filter(const Picture& source, const Picture& target, const SeparablePlan& plan) override {
-    for (int i = 0; i < source.plane_count(); ++i) {
-      separable_.run(plan[i], source.planes[i], target.planes[i]);
-    }
+  void filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
+              const Plane& unrounded) override {
+    separable_.run(lay_out_passes(plan, source, target, unrounded, [this](std::size_t count) {
+      return between_stages_.reserve(count);
+    }));
   }
 
   void quantize(const Picture& source, const Picture& target, const DctPlan& plan) override {
@@ -73,6 +75,7 @@ class BackendOver final : public Backend {
   Separable separable_;
   Labeller labeller_;
   Interpolator<Executor> interpolator_;
+  Executor::template Buffer<float> between_stages_;
   Executor::template Buffer<std::uint32_t> labels_;
   Executor::template Buffer<Rect> boxes_;
 };

@@ -27,16 +27,25 @@ Picture view_picture(const Format& format, Size size, std::byte* base, const Lay
   return picture;
 }
 
-Picture field_of(const Picture& frame, Field field) {
-  if (field == Field::Both) return frame;
-  Picture picture = frame;
-  for (int i = 0; i < picture.plane_count(); ++i) {
-    Plane& plane = picture.planes[i];
-    if (field == Field::Bottom && plane.height > 1) plane.data += plane.stride;
-    plane.height = field_rows(plane.height, field);
-    plane.stride *= 2;
-  }
-  return picture;
+Plane field_of(Plane plane, Field field) {
+  if (field == Field::Both || plane.data == nullptr) return plane;
+  if (field == Field::Bottom && plane.height > 1) plane.data += plane.stride;
+  plane.height = field_rows(plane.height, field);
+  plane.stride *= 2;
+  return plane;
+}
+
+Picture field_of(Picture frame, Field field) {
+  for (Plane& plane : frame.planes) plane = field_of(plane, field);
+  return frame;
+}
+
+Plane wide_plane(Size size, int channels) {
+  return {.stride = std::ptrdiff_t{round_up(size.width * channels, 16)} * kWideSample.bytes,
+          .width = size.width,
+          .height = size.height,
+          .channels = channels,
+          .sample = kWideSample};
 }
 
 Picture crop(const Picture& frame, Rect area) {

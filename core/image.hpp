@@ -44,6 +44,8 @@ struct Plane {
   [[nodiscard]] CF_PORTABLE int row_samples() const { return width * channels; }
   [[nodiscard]] CF_PORTABLE int row_bytes() const { return row_samples() * sample.bytes; }
 
+  [[nodiscard]] std::ptrdiff_t bytes() const { return stride * height; }
+
   template <class T>
   [[nodiscard]] CF_PORTABLE T* row(int y) const {
     return reinterpret_cast<T*>(data + y * stride);
@@ -101,21 +103,21 @@ Size plane_size(const PlaneFormat& plane, Size frame, Field field = Field::Both)
 Picture view_picture(const Format& format, Size size, std::byte* base, const Layout& layout);
 
 /// A plane of one row has no second field, so it serves as both.
-Picture field_of(const Picture& frame, Field field);
+Plane field_of(Plane plane, Field field);
+Picture field_of(Picture frame, Field field);
 
 /// `area` starts on a sample of every plane.
 Picture crop(const Picture& frame, Rect area);
 
-/// A plane of 32-bit values in a backend's scratch buffer, with rows aligned for the widest access.
+/// A plane of 32-bit values that has no memory yet, with rows aligned for the widest access.
+Plane wide_plane(Size size, int channels);
+
+/// The same in a backend's scratch buffer.
 template <class Buffer>
 Plane wide_plane(Buffer& buffer, Size size, int channels) {
-  const int row = round_up(size.width * channels, 16);
-  return {.data = reinterpret_cast<std::byte*>(buffer.reserve(Size{row, size.height}.area())),
-          .stride = std::ptrdiff_t{row} * kWideSample.bytes,
-          .width = size.width,
-          .height = size.height,
-          .channels = channels,
-          .sample = kWideSample};
+  Plane plane = wide_plane(size, channels);
+  plane.data = reinterpret_cast<std::byte*>(buffer.reserve(plane.bytes() / kWideSample.bytes));
+  return plane;
 }
 
 /// Calls `function` with `channels` as a compile-time constant.

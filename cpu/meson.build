@@ -10,6 +10,7 @@ cpu_lib = static_library(
   'labeller.cpp',
   'rows.cpp',
   'separable.cpp',
+  'smooth.cpp',
   dependencies: [core_dep, cpu_deps],
   gnu_symbol_visibility: 'hidden',
 )

@@ -5,19 +5,21 @@
 #include <vector>
 
 #include "cpu/rows.hpp"
+#include "cpu/smooth.hpp"
 
 namespace cudafilters::cpu {
 namespace {
 
-/// Filters rows across. Its input has margins that repeat the edges, so no tap tests for them.
+/// Filters rows across. Its input has margins that hold the border, so no tap tests for it.
 class RowFilter {
  public:
-  RowFilter(const TapTable& taps, int channels)
-      : taps_(taps),
+  RowFilter(const Taps& taps, int channels)
+      : taps_(taps.table()),
+        is_identity_(taps.is_identity()),
         channels_(channels),
-        before_(std::max(-taps.first_input(0), 0)),
+        before_(std::max(-taps_.first_input(0), 0)),
         after_(std::max(
-            taps.first_input(taps.shape.out_size - 1) + taps.shape.count - taps.shape.in_size, 0)),
+            taps_.first_input(taps.shape.out_size - 1) + taps.shape.count - taps.shape.in_size, 0)),
         padded_((before_ + taps.shape.in_size + after_) * channels_),
         output_(taps.shape.out_size * channels_) {
     if (!taps.shape.is_fir()) return;
@@ -29,9 +31,12 @@ class RowFilter {
   float* input() { return pixel(0); }
 
   const float* run() {
-    const int last = taps_.shape.in_size - 1;
-    for (int i = 1; i <= before_; ++i) std::copy_n(pixel(0), channels_, pixel(-i));
-    for (int i = 1; i <= after_; ++i) std::copy_n(pixel(last), channels_, pixel(last + i));
+    if (is_identity_) return input();
+    const auto extend = [&](int x) {
+      std::copy_n(pixel(taps_.shape.source_index(x)), channels_, pixel(x));
+    };
+    for (int i = 0; i < before_; ++i) extend(-1 - i);
+    for (int i = 0; i < after_; ++i) extend(taps_.shape.in_size + i);
 
     if (taps_.shape.is_fir()) {
       sum_rows({shifted_rows_.data(), taps_.weights, taps_.shape.count, kWideSample},
@@ -47,19 +52,24 @@ class RowFilter {
 
   template <int Channels>
   void resample() {
-    float* output = output_.data();
-    for (int x = 0; x < taps_.shape.out_size; ++x) {
-      const float* input = pixel(taps_.first_input(x));
-      const float* weights = taps_.weights_of(x);
-      std::array<float, Channels> sums{};
-      for (int k = 0; k < taps_.shape.count; ++k) {
-        for (float& sum : sums) sum += weights[k] * *input++;
+    const TapShape shape = taps_.shape;
+    for (int phase = 0; phase < shape.period; ++phase) {
+      const float* weights = taps_.weights_of(phase);
+      const float* window = pixel(taps_.first[phase]);
+      for (std::ptrdiff_t x = phase; x < shape.out_size; x += shape.period) {
+        std::array<float, Channels> sums{};
+        const float* input = window;
+        for (int k = 0; k < shape.count; ++k) {
+          for (float& sum : sums) sum += weights[k] * *input++;
+        }
+        std::ranges::copy(sums, &output_[x * Channels]);
+        window += std::ptrdiff_t{shape.advance} * Channels;
       }
-      output = std::ranges::copy(sums, output).out;
     }
   }
 
   TapTable taps_;
+  bool is_identity_;
   std::ptrdiff_t channels_;
   int before_;
   int after_;
@@ -68,37 +78,90 @@ class RowFilter {
   std::vector<const std::byte*> shifted_rows_;  ///< A FIR across is a sum of shifted rows.
 };
 
-void filter_rows(const TapTable& x, const TapTable& y, const Plane& source, const Plane& target) {
-  for_bands(
-      target.height, std::max(source.row_samples(), target.row_samples()), [&](int begin, int end) {
-        RowFilter across(x, source.channels);
-        std::vector<const std::byte*> rows(y.shape.count);
-        for (int row = begin; row < end; ++row) {
-          const int first = y.first_input(row);
-          for (int k = 0; k < y.shape.count; ++k) {
-            rows[k] = source.row<std::byte>(y.shape.source_index(first + k));
-          }
-          sum_rows({rows.data(), y.weights_of(row), y.shape.count, source.sample}, across.input(),
-                   source.row_samples());
-          store_row(across.run(), target.row<std::byte>(row), target.sample, target.row_samples());
-        }
-      });
+/// `Sink::put` for whole rows.
+class RowWriter {
+ public:
+  explicit RowWriter(const Sink& sink)
+      : sink_(sink),
+        blend_(sink.blend()),
+        samples_(sink.target.row_samples()),
+        blended_(sink.is_plain() ? 0 : round_up(samples_, kMaxChannels)),
+        input_(blended_.size()) {}
+
+  void write(int y, const float* values) {
+    if (sink_.unrounded.data != nullptr) {
+      for (int i = 0; i < samples_; ++i) sink_.put(i, y, values[i]);
+      return;
+    }
+    if (!blended_.empty()) values = blend(y, values);
+    store_row(values, sink_.target.row<std::byte>(y), sink_.target.sample, samples_);
+  }
+
+ private:
+  const float* blend(int y, const float* values) {
+    if (sink_.input.data != nullptr) {
+      const std::byte* row = sink_.input.row<std::byte>(y);
+      const float whole = 1;
+      sum_rows({&row, &whole, 1, sink_.input.sample}, input_.data(), samples_);
+    }
+    std::copy_n(values, samples_, blended_.begin());
+    const auto [scale, input_scale, offset] = blend_;
+    for (std::size_t i = 0; i < blended_.size(); i += kMaxChannels) {
+      for (int k = 0; k < kMaxChannels; ++k) {
+        blended_[i + k] = scale[k] * blended_[i + k] + input_scale[k] * input_[i + k] + offset[k];
+      }
+    }
+    return blended_.data();
+  }
+
+  const Sink& sink_;
+  Blend blend_;
+  int samples_;
+  std::vector<float> blended_;
+  std::vector<float> input_;
+};
+
+void filter_rows(const Stage& stage, const Plane& source, const Sink& sink) {
+  const TapTable down = stage.y->table();
+  const int cost = std::max(source.row_samples(), sink.target.row_samples());
+  for_bands(sink.target.height, cost, [&](int begin, int end) {
+    RowFilter across(*stage.x, source.channels);
+    RowWriter writer(sink);
+    std::vector<const std::byte*> rows(down.shape.count);
+    for (int y = begin; y < end; ++y) {
+      const int first = down.first_input(y);
+      for (int k = 0; k < down.shape.count; ++k) {
+        rows[k] = source.row<std::byte>(down.shape.source_index(first + k));
+      }
+      sum_rows({rows.data(), down.weights_of(y), down.shape.count, source.sample}, across.input(),
+               source.row_samples());
+      writer.write(y, across.run());
+    }
+  });
 }
 
 }  // namespace
 
-void Separable::run(const PlanePlan& plan, const Plane& source, const Plane& target) {
-  run_stages(plan, source, target, between_stages_,
-             [this](const Stage& stage, const Plane& from, const Plane& to) {
-               if (to.height <= from.height) {
-                 filter_rows(stage.x->table(), stage.y->table(), from, to);
-                 return;
-               }
-               // Going across is the slower pass, so it runs on the fewer rows.
-               const Plane wide = wide_plane(between_passes_, {to.width, from.height}, to.channels);
-               filter_rows(stage.x->table(), identity_taps(from.height)->table(), from, wide);
-               filter_rows(identity_taps(to.width)->table(), stage.y->table(), wide, to);
-             });
+void Separable::run(const std::vector<Round>& rounds) {
+  for (const Round& round : rounds) {
+    for (const Pass& pass : round) run(pass);
+  }
+}
+
+void Separable::run(const Pass& pass) {
+  const Plane& source = pass.source;
+  const Plane& target = pass.sink.target;
+  if (is_smoothing(pass)) {
+    smooth(pass);
+  } else if (target.height <= source.height) {
+    filter_rows(pass.stage, source, pass.sink);
+  } else {
+    // Going across is the slower pass, so it runs on the fewer rows.
+    Sink between;
+    between.target = wide_plane(between_passes_, {target.width, source.height}, target.channels);
+    filter_rows({pass.stage.x, identity_taps(source.height)}, source, between);
+    filter_rows({identity_taps(target.width), pass.stage.y}, between.target, pass.sink);
+  }
 }
 
 }  // namespace cudafilters::cpu

@@ -1,19 +1,20 @@
 #pragma once
 
-#include <array>
+#include <vector>
 
-#include "core/separable/plan.hpp"
+#include "core/separable/passes.hpp"
 #include "cpu/executor.hpp"
 
 namespace cudafilters::cpu {
 
-/// Runs separable plans, and keeps their scratch memory.
+/// Runs separable plans.
 class Separable {
  public:
-  void run(const PlanePlan& plan, const Plane& source, const Plane& target);
+  void run(const std::vector<Round>& rounds);
 
  private:
-  std::array<Scratch<float>, 2> between_stages_;
+  void run(const Pass& pass);
+
   Scratch<float> between_passes_;
 };
 

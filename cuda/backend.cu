@@ -2,7 +2,7 @@
 #include "cuda/backend.hpp"
 #include "cuda/executor.cuh"
 #include "cuda/labeller.hpp"
-#include "cuda/separable.hpp"
+#include "cuda/separable/separable.hpp"
 
 namespace cudafilters::cuda {
 

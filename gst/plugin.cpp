@@ -10,9 +10,9 @@ namespace {
 gboolean init_plugin(GstPlugin* plugin) {
   GST_DEBUG_CATEGORY_INIT(debug_category, "cudafilters", 0, "CUDA video filters");
   register_result_metas();
-  return static_cast<gboolean>(register_gauss(plugin) && register_resize(plugin) &&
-                               register_dct(plugin) && register_label(plugin) &&
-                               register_interp(plugin));
+  return static_cast<gboolean>(register_gauss(plugin) && register_convolve(plugin) &&
+                               register_resize(plugin) && register_dct(plugin) &&
+                               register_label(plugin) && register_interp(plugin));
 }
 
 }  // namespace

@@ -1,117 +1,103 @@
-// A small sigma is one FIR. A large one is reduced by a cubic B-spline, filtered at low
-// resolution, and expanded by the same spline. The Gaussian has almost nothing above the low
-// resolution's Nyquist limit, so this is the same filter to well within the tolerance.
 #include "core/separable/gauss.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <numeric>
+
+#include "core/error.hpp"
+#include "core/separable/pyramid.hpp"
 
 namespace cudafilters {
 namespace {
 
-constexpr int kSplineSpan = 4;
-constexpr double kSplineVariance = 1.0 / 3;
-constexpr int kMaxReduction = 32;
-
-/// What each approximation may cost at a sample depth.
+/// How coarse the two approximations may be.
 struct Accuracy {
-  double tail_mass;      ///< Left out of the FIR.
-  double reduced_sigma;  ///< The least sigma, in low-resolution samples.
+  double tail;
+
+  /// Sigma in samples of the lowest level. The pyramid's error falls with its fourth power.
+  double least_sigma;
 };
 
-Accuracy accuracy_for(SampleType sample) {
-  if (sample.depth <= 8) return {.tail_mass = 3e-4, .reduced_sigma = 2.0};
-  return {.tail_mass = 2e-5, .reduced_sigma = 3.5};
+Accuracy accuracy_for(SampleType sample, const GaussParams& params) {
+  // Deriche's kernel keeps more fine detail than the Gaussian.
+  const double margin = params.x.kind == BellKind::Deriche ? 1.5 : 1;
+  const bool errors_show =
+      sample.depth > 8 || params.differentiates() || params.sharpen > 1 || params.unrounded;
+  return errors_show ? Accuracy{1e-5, 3.5 * margin} : Accuracy{2e-4, 2 * margin};
 }
 
-SharedTaps gaussian_fir(int size, double sigma, double tail_mass) {
-  int radius = 0;
-  while (sigma > 0 && std::erfc((radius + 0.5) / (sigma * std::numbers::sqrt2)) > tail_mass) {
-    ++radius;
+/// Takes `variance` off any kernel, with the three taps that do so to second order.
+std::vector<double> narrowed(const std::vector<double>& weights, double variance) {
+  std::vector<double> result(weights.size() + 2);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    result[i] -= weights[i] * variance / 2;
+    result[i + 1] += weights[i] * (1 + variance);
+    result[i + 2] -= weights[i] * variance / 2;
   }
-  std::vector<double> weights(2 * static_cast<std::size_t>(radius) + 1, 1.0);
-  for (int i = 1; i <= radius; ++i) {
-    weights[radius - i] = weights[radius + i] = std::exp(-0.5 * i * i / (sigma * sigma));
+  return result;
+}
+
+/// `step` is the distance between the axis's samples, in the pixels of `bell`.
+Descent plan_axis(int size, double step, Bell bell, Accuracy accuracy) {
+  Descent axis{.size = size, .levels = 0, .weights = {}};
+  // Below the first level the planes are so small that longer taps cost less than two more stages.
+  constexpr double kWorthAnotherLevel = 16;
+  for (double widest = kLevelStep * accuracy.least_sigma; bell.sigma / step >= widest;
+       step *= kLevelStep) {
+    ++axis.levels;
+    widest = std::max(widest, kWorthAnotherLevel);
   }
-  const double sum = std::reduce(weights.begin(), weights.end());
-  for (double& weight : weights) weight /= sum;
-  return fir_taps(size, weights, radius);
+  bell.sigma /= step;
+
+  const double variance = added_variance(axis.levels);
+  if (bell.kind == BellKind::Gaussian) bell.sigma = std::sqrt(bell.sigma * bell.sigma - variance);
+  axis.weights = sample_bell(bell, accuracy.tail);
+  if (bell.kind != BellKind::Gaussian && axis.levels > 0)
+    axis.weights = narrowed(axis.weights, variance);
+  for (double& weight : axis.weights) weight /= std::pow(step, bell.order);
+  return axis;
 }
 
-double cubic_spline(double x) {
-  const auto cube = [](double value) { return std::pow(std::max(value, 0.0), 3); };
-  return (cube(2 - std::abs(x)) - 4 * cube(1 - std::abs(x))) / 6;
+int slot_of(Component component) {
+  if (component == Component::Y || component == Component::R) return 0;
+  if (component == Component::G) return 1;
+  return component == Component::B ? 2 : Finish::kNone;
 }
 
-// Low-resolution sample j covers inputs (j - 4) * factor up to j * factor. The first and the last
-// lie wholly outside the axis, so replicating them is the same as replicating its edges.
-int reduced_size(int size, int factor) {
-  return factor == 1 ? size : ceil_div(size, factor) + kSplineSpan + 1;
-}
-
-SharedTaps reduce_taps(int size, int factor) {
-  if (factor == 1) return identity_taps(size);
-  Taps taps{.shape = {.in_size = size,
-                      .out_size = reduced_size(size, factor),
-                      .count = kSplineSpan * factor,
-                      .advance = factor},
-            .first = {-kSplineSpan * factor},
-            .weights = {}};
-  for (int i = 0; i < taps.shape.count; ++i) {
-    taps.weights.push_back(static_cast<float>(cubic_spline((i + 0.5) / factor - 2) / factor));
+Finish finish_for(const PlaneFormat& plane, SampleType sample, const GaussParams& params) {
+  Finish finish;
+  if (params.differentiates()) {
+    finish.gain = is_chroma(plane.components[0]) ? 0 : static_cast<float>(params.gain);
+    finish.offset = static_cast<float>(sample.mid_level());
+  } else if (params.sharpen > 0) {
+    finish.weight = static_cast<float>(-params.sharpen);
+    finish.input_weight = 1 - finish.weight;
   }
-  return std::make_shared<Taps>(std::move(taps));
-}
-
-SharedTaps expand_taps(int size, int factor) {
-  if (factor == 1) return identity_taps(size);
-  Taps taps{.shape = {.in_size = reduced_size(size, factor),
-                      .out_size = size,
-                      .count = kSplineSpan,
-                      .period = factor},
-            .first = std::vector(factor, 1),
-            .weights = {}};
-  for (int phase = 0; phase < factor; ++phase) {
-    for (int i = 0; i < kSplineSpan; ++i) {
-      taps.weights.push_back(static_cast<float>(cubic_spline((phase + 0.5) / factor + 1 - i)));
-    }
+  for (int channel = 0; channel < plane.channels; ++channel) {
+    finish.slots[channel] = slot_of(plane.components[channel]);
+    if (params.differentiates() && !is_color(plane.components[channel]))
+      finish.kept_channel = channel;
   }
-  return std::make_shared<Taps>(std::move(taps));
-}
-
-struct Axis {
-  int size;
-  int factor;
-  SharedTaps fir;
-};
-
-Axis plan_axis(int size, double sigma, Accuracy accuracy) {
-  const int factor = std::min(static_cast<int>(sigma / accuracy.reduced_sigma), kMaxReduction);
-  if (factor < 4) return {size, 1, gaussian_fir(size, sigma, accuracy.tail_mass)};
-  const double remaining = std::sqrt(std::pow(sigma / factor, 2) - 2 * kSplineVariance);
-  return {size, factor, gaussian_fir(reduced_size(size, factor), remaining, accuracy.tail_mass)};
+  return finish;
 }
 
 }  // namespace
 
 SeparablePlan plan_gauss(const Format& format, Size frame, Field field, const GaussParams& params) {
-  const Accuracy accuracy = accuracy_for(format.sample);
+  if (params.differentiates() && params.sharpen > 0) {
+    throw Error(Error::Kind::Settings,
+                "A derivative cannot be sharpened. Set sharpen, or order-x and order-y, to 0.");
+  }
+  const Accuracy accuracy = accuracy_for(format.sample, params);
   SeparablePlan plan;
   for (int i = 0; i < format.plane_count; ++i) {
     const PlaneFormat& plane = format.planes[i];
     const Size size = plane_size(plane, frame, field);
     const int step_y = field == Field::Both ? plane.step_y : 2 * plane.step_y;
-    const Axis x = plan_axis(size.width, params.sigma_x / plane.step_x, accuracy);
-    const Axis y = plan_axis(size.height, params.sigma_y / step_y, accuracy);
-    if (x.factor == 1 && y.factor == 1) {
-      plan[i].stages = {{x.fir, y.fir}};
-    } else {
-      plan[i].stages = {{reduce_taps(x.size, x.factor), reduce_taps(y.size, y.factor)},
-                        {x.fir, y.fir},
-                        {expand_taps(x.size, x.factor), expand_taps(y.size, y.factor)}};
-    }
+    plan[i].finish = finish_for(plane, format.sample, params);
+    const bool is_constant = plan[i].finish.gain == 0 && is_chroma(plane.components[0]);
+    plan[i].stages = pyramid_stages(
+        plan_axis(size.width, plane.step_x, is_constant ? Bell{} : params.x, accuracy),
+        plan_axis(size.height, step_y, is_constant ? Bell{} : params.y, accuracy));
   }
   return plan;
 }

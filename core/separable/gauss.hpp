@@ -1,18 +1,31 @@
 #pragma once
 
+#include "core/separable/bell.hpp"
 #include "core/separable/plan.hpp"
 
 namespace cudafilters {
 
-/// Sigmas are in luma pixels of the whole frame.
+/// Sigmas and derivatives are in luma pixels of the whole frame.
 struct GaussParams {
-  double sigma_x = 0;
-  double sigma_y = 0;
+  Bell x;
+  Bell y;
+  double gain = 1;  ///< Of a derivative.
+  double sharpen = 0;
+  bool unrounded = false;  ///< Whether the results are wanted as floats too.
 
+  [[nodiscard]] bool differentiates() const { return x.order > 0 || y.order > 0; }
+  [[nodiscard]] bool changes_nothing() const {
+    return x.sigma == 0 && y.sigma == 0 && !differentiates() && !unrounded;
+  }
   bool operator==(const GaussParams&) const = default;
 };
 
-/// The sampled Gaussian with replicated edges, at a cost that does not grow with sigma.
+/// The unrounded plane holds luma, or else red, green and blue.
+inline int unrounded_channels(const Format& format) {
+  return format.model == ColorModel::Rgb ? 3 : 1;
+}
+
+/// With replicated edges, at a cost that does not grow with sigma.
 SeparablePlan plan_gauss(const Format& format, Size frame, Field field, const GaussParams& params);
 
 }  // namespace cudafilters

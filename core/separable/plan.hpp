@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <vector>
 
 #include "core/image.hpp"
@@ -14,32 +13,31 @@ struct Stage {
   SharedTaps y;
 
   [[nodiscard]] Size out_size() const { return {x->shape.out_size, y->shape.out_size}; }
+};
 
-  /// The order that leaves less between the two passes.
-  [[nodiscard]] bool vertical_first() const {
-    return Size{x->shape.in_size, y->shape.out_size}.area() <
-           Size{x->shape.out_size, y->shape.in_size}.area();
-  }
+/// What becomes of a plane's filtered values:
+///
+///     result = weight * filtered + input_weight * input
+///     level  = round(offset + gain * result)
+struct Finish {
+  static constexpr int kNone = -1;
+
+  float weight = 1;
+  float input_weight = 0;
+  float gain = 1;
+  float offset = 0;
+  int kept_channel = kNone;  ///< Copied from the input instead.
+
+  /// For each channel, the channel of the unrounded plane that gets its result.
+  std::array<int, kMaxChannels> slots{kNone, kNone, kNone, kNone};
 };
 
 /// Stages run in order with floats between them; only the last rounds.
 struct PlanePlan {
   std::vector<Stage> stages;
+  Finish finish;
 };
 
 using SeparablePlan = std::array<PlanePlan, kMaxPlanes>;
-
-/// Calls `run(stage, from, to)` for every stage, alternating between two scratch buffers.
-template <class Buffer, class Run>
-void run_stages(const PlanePlan& plan, const Plane& source, const Plane& target,
-                std::array<Buffer, 2>& scratch, Run run) {
-  Plane from = source;
-  for (std::size_t i = 0; i + 1 < plan.stages.size(); ++i) {
-    const Plane to = wide_plane(scratch[i % 2], plan.stages[i].out_size(), source.channels);
-    run(plan.stages[i], from, to);
-    from = to;
-  }
-  run(plan.stages.back(), from, target);
-}
 
 }  // namespace cudafilters

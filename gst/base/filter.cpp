@@ -18,7 +18,7 @@ BufferPtr Filter::render(Frame& frame, Rect area, const Draw& draw) {
   BufferPtr result = new_output();
   Job job(engine(), element());
   const Picture source = job.read(frame);
-  draw(job.backend(), source, job.write(result.get(), output_));
+  draw(job, source, job.write(result.get(), output_));
   job.finish();
   carry_metadata(frame.buffer.get(), result.get(), {frame.format.info(), output_.info(), area});
   return result;
@@ -35,8 +35,8 @@ BufferPtr Filter::pass_on(Frame frame) {
                               (downstream_.reads_video_meta() ||
                                layout_of(pixels, output_) == output_.default_layout());
   if (!fits) {
-    return render(frame, [](Backend& backend, const Picture& source, const Picture& target) {
-      backend.copy(source, target);
+    return render(frame, [](Job& job, const Picture& source, const Picture& target) {
+      job.backend().copy(source, target);
     });
   }
   if (!use_staged) return std::move(frame.buffer);

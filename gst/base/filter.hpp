@@ -43,6 +43,9 @@ class Filter : Immovable {
   /// Forgets the frames so far.
   virtual void flush() {}
 
+  /// Whether input buffers go on as outputs, so that upstream's pool must cover downstream's needs.
+  [[nodiscard]] virtual bool passes_frames_on() const { return false; }
+
   [[nodiscard]] virtual guint held_frames() const { return 0; }
   [[nodiscard]] virtual GstClockTime latency() const { return 0; }
 
@@ -50,7 +53,7 @@ class Filter : Immovable {
   void push_pending();
 
  protected:
-  using Draw = std::function<void(Backend&, const Picture& source, const Picture& target)>;
+  using Draw = std::function<void(Job&, const Picture& source, const Picture& target)>;
 
   [[nodiscard]] GstElement* element() const { return GST_ELEMENT(transform_); }
   [[nodiscard]] const GstSegment& segment() const { return transform_->segment; }

@@ -123,7 +123,6 @@ struct FilterCallbacks {
     return succeeds(transform, [&](Filter& filter) {
       filter.input_ = VideoFormat(input);
       filter.output_ = VideoFormat(output);
-      filter.engine().release_spare_memory();
       filter.configure();
     });
   }
@@ -131,7 +130,9 @@ struct FilterCallbacks {
   static gboolean propose_allocation(GstBaseTransform* transform, GstQuery* /*decided*/,
                                      GstQuery* query) {
     return succeeds(transform, [&](const Filter& filter) {
-      offer_allocation(query, filter.engine(), filter.held_frames());
+      const guint held_downstream =
+          filter.passes_frames_on() ? filter.downstream_.held_frames() : 0;
+      offer_allocation(query, filter.engine(), filter.held_frames() + held_downstream);
     });
   }
 

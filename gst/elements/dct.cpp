@@ -47,9 +47,9 @@ class Dct final : public FrameFilter, public Configured<DctSettings> {
  private:
   BufferPtr process(Frame frame) override {
     const DctPlan& plan = plan_(input().format(), settings());
-    return render(frame, [&](Backend& backend, const Picture& source, const Picture& target) {
+    return render(frame, [&](Job& job, const Picture& source, const Picture& target) {
       for (const Field field : frame.fields()) {
-        backend.quantize(field_of(source, field), field_of(target, field), plan);
+        job.backend().quantize(field_of(source, field), field_of(target, field), plan);
       }
     });
   }

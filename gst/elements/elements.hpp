@@ -4,6 +4,7 @@
 
 namespace cudafilters {
 
+bool register_convolve(GstPlugin* plugin);
 bool register_dct(GstPlugin* plugin);
 bool register_gauss(GstPlugin* plugin);
 bool register_interp(GstPlugin* plugin);

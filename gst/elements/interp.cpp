@@ -77,6 +77,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     }
   }
 
+  [[nodiscard]] bool passes_frames_on() const override { return true; }
   [[nodiscard]] guint held_frames() const override { return 1; }
   [[nodiscard]] GstClockTime latency() const override { return latency_; }
 

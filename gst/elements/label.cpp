@@ -50,8 +50,8 @@ struct LabelSettings {
 struct Findings {
   std::size_t count = 0;
   std::vector<Region> rows;
-  std::vector<std::uint32_t> boxed;  ///< The indices of the regions in `boxes`.
   std::vector<Rect> boxes;
+  std::vector<int> box_labels;
   BufferPtr label_pixels;
   Plane label_plane;
 };
@@ -110,6 +110,10 @@ class Label final : public FrameFilter, public Configured<LabelSettings> {
     };
   }
 
+  [[nodiscard]] bool passes_frames_on() const override {
+    return settings().output == Output::Passthrough;
+  }
+
   void start() override {
     const Settings now = settings();
     report_.emplace(now.location, now.summary_location);
@@ -131,9 +135,10 @@ class Label final : public FrameFilter, public Configured<LabelSettings> {
     BufferPtr result =
         now.output == Output::Passthrough
             ? make_writable(pass_on(std::move(frame)))
-            : render(frame, [&](Backend& backend, const Picture& source, const Picture& target) {
-                backend.overlay(source, target,
-                                overlay_style(*source.format, input().colorimetry()), found.boxes);
+            : render(frame, [&](Job& job, const Picture& source, const Picture& target) {
+                job.backend().overlay(source, target,
+                                      overlay_style(*source.format, input().colorimetry()),
+                                      found.boxes);
               });
     attach(found, result.get());
     report(found, result.get(), now);
@@ -146,10 +151,12 @@ class Label final : public FrameFilter, public Configured<LabelSettings> {
     Findings found;
     found.count = regions.size();
     found.rows = tabulate(regions, now.max_regions, input().size());
-    found.boxed = largest(regions, now.max_boxes);
-    for (const std::uint32_t index : found.boxed) found.boxes.push_back(regions[index].box());
+    for (const std::uint32_t index : largest(regions, now.max_boxes)) {
+      found.boxes.push_back(regions[index].box());
+      found.box_labels.push_back(static_cast<int>(index) + 1);
+    }
     if (now.attach_plane) {
-      found.label_plane = job.write_wide(found.label_pixels, input().size());
+      found.label_plane = job.write_wide(found.label_pixels, input().size(), 1);
       job.backend().paint_labels(found.label_plane);
     }
     job.finish();
@@ -159,11 +166,8 @@ class Label final : public FrameFilter, public Configured<LabelSettings> {
   void attach(const Findings& found, GstBuffer* buffer) const {
     attach_regions(buffer, found.rows, found.count, input().size());
     attach_detections(buffer, kBoxType, found.boxes);
-    for (std::size_t i = 0; i < found.boxes.size(); ++i) {
-      const auto [x, y, width, height] = found.boxes[i];
-      gst_buffer_add_video_region_of_interest_meta(buffer, kBoxType, x, y, width, height)->id =
-          static_cast<int>(found.boxed[i] + 1);
-    }
+    attach_boxes(buffer, kBoxType, found.boxes, found.box_labels);
+    remove_plane(buffer, "labels");
     if (found.label_pixels) {
       attach_plane(buffer, "labels", "uint32", found.label_plane, found.label_pixels.get());
     }

@@ -101,24 +101,27 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
                    {coarsest.step_x, coarsest.step_y * fields});
   }
 
+  [[nodiscard]] bool passes_frames_on() const override {
+    return area_ == output().whole() && area_ == input().whole();
+  }
+
  private:
   BufferPtr process(Frame frame) override {
-    const bool bordered = area_ != output().whole();
-    if (!bordered && input().size() == output().size()) return pass_on(std::move(frame));
+    if (passes_frames_on()) return pass_on(std::move(frame));
 
+    const bool bordered = area_ != output().whole();
     const Settings now = settings();
     const ResizeParams params{input().size(), area_.size(), now.method, now.antialias,
                               input().chroma_site()};
-    return render(
-        frame, area_, [&](Backend& backend, const Picture& source, const Picture& target) {
-          if (bordered) {
-            backend.fill(target, encode_color(kBlack, *target.format, output().colorimetry()));
-          }
-          for (const Field field : frame.fields()) {
-            backend.filter(field_of(source, field), field_of(crop(target, area_), field),
-                           plans_[field](*source.format, field, params));
-          }
-        });
+    return render(frame, area_, [&](Job& job, const Picture& source, const Picture& target) {
+      if (bordered) {
+        job.backend().fill(target, encode_color(kBlack, *target.format, output().colorimetry()));
+      }
+      for (const Field field : frame.fields()) {
+        job.backend().filter(field_of(source, field), field_of(crop(target, area_), field),
+                             plans_[field](*source.format, field, params), {});
+      }
+    });
   }
 
   Rect area_;

@@ -62,7 +62,7 @@ PoolPtr own_pool(Engine& engine, GstCaps* caps, bool video_meta, PoolTerms& term
 void offer_allocation(GstQuery* query, Engine& engine, guint held_frames) {
   GstCaps* caps = caps_of(query);
   if (caps == nullptr) throw FlowStopped(GST_FLOW_NOT_NEGOTIATED);
-  PoolTerms terms{.least = held_frames + (engine.on_gpu() ? kPipelineDepth : 0)};
+  PoolTerms terms{.least = std::max(held_frames, engine.on_gpu() ? kPipelineDepth : 0)};
   const PoolPtr pool = own_pool(engine, caps, false, terms);
   gst_query_add_allocation_pool(query, pool.get(), terms.size, terms.least, terms.most);
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
@@ -81,6 +81,7 @@ Downstream::Downstream(GstQuery* query, Engine& engine)
     GstBufferPool* pool = nullptr;
     gst_query_parse_nth_allocation_pool(query, 0, &pool, &terms.size, &terms.least, &terms.most);
     pool_.reset(pool);
+    held_frames_ = terms.least;
   }
   terms.size = std::max<guint>(terms.size, format.info().size);
   if (!pool_ || !engine.writes_into(pool_.get(), format) ||

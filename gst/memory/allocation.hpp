@@ -21,10 +21,13 @@ class Downstream {
   /// Whether frames go on to one of our elements on a GPU, and so need no download.
   [[nodiscard]] bool is_ours() const { return is_ours_; }
 
+  [[nodiscard]] guint held_frames() const { return held_frames_; }
+
   [[nodiscard]] BufferPtr acquire() const;
 
  private:
   PoolPtr pool_;
+  guint held_frames_ = 0;
   bool reads_video_meta_ = false;
   bool is_ours_ = false;
 };

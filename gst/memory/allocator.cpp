@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "gst/base/errors.hpp"
+#include "gst/memory/host_allocator.hpp"
 
 namespace cudafilters {
 namespace {
@@ -22,9 +23,10 @@ class MirrorStock {
   /// The one that has been free for longest, and so is the least likely to be still in use.
   std::unique_ptr<Mirror> take(std::size_t size) {
     const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find(spare_, size, &Mirror::size);
+    const auto found =
+        std::ranges::find(spare_, size, [](const Spare& spare) { return spare.mirror->size(); });
     if (found == spare_.end()) return std::make_unique<Mirror>(queues_, size);
-    std::unique_ptr<Mirror> mirror = std::move(*found);
+    std::unique_ptr<Mirror> mirror = std::move(found->mirror);
     spare_.erase(found);
     return mirror;
   }
@@ -32,18 +34,24 @@ class MirrorStock {
   void give_back(std::unique_ptr<Mirror> mirror) {
     mirror->discard();
     const std::scoped_lock lock(mutex_);
-    spare_.push_back(std::move(mirror));
+    spare_.push_back({std::move(mirror), 0});
   }
 
-  void release() {
+  void age(int most_rounds) {
     const std::scoped_lock lock(mutex_);
-    spare_.clear();
+    for (Spare& spare : spare_) ++spare.idle_rounds;
+    std::erase_if(spare_, [&](const Spare& spare) { return spare.idle_rounds > most_rounds; });
   }
 
  private:
+  struct Spare {
+    std::unique_ptr<Mirror> mirror;
+    int idle_rounds;
+  };
+
   std::shared_ptr<Queues> queues_;
   std::mutex mutex_;
-  std::list<std::unique_ptr<Mirror>> spare_;
+  std::list<Spare> spare_;
 };
 
 struct Allocator {
@@ -78,7 +86,7 @@ GstMemory* allocate(GstAllocator* allocator, gsize size, GstAllocationParams* pa
   // Such memory is staged like any other foreign memory.
   if (params->align >= kBlockAlignment ||
       (params->flags & (GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED)) != 0) {
-    return gst_allocator_alloc(nullptr, size, params);
+    return gst_allocator_alloc(host_allocator(), size, params);
   }
   const gsize whole = params->prefix + size + params->padding;
   auto* memory = new Memory{{}, stock_of(allocator).take(std::max<gsize>(whole, 1)).release()};
@@ -160,7 +168,9 @@ ObjectPtr<GstAllocator> create_mirror_allocator(std::shared_ptr<Queues> queues) 
   return hold(allocator);
 }
 
-void release_spare_mirrors(GstAllocator* allocator) { stock_of(allocator).release(); }
+void age_spare_mirrors(GstAllocator* allocator, int most_rounds) {
+  stock_of(allocator).age(most_rounds);
+}
 
 Mirror* sole_mirror(GstBuffer* buffer) {
   if (gst_buffer_n_memory(buffer) != 1) return nullptr;

@@ -11,7 +11,8 @@ namespace cudafilters {
 /// Freed memory goes to the allocator's own list, since pools discard any that was shared.
 ObjectPtr<GstAllocator> create_mirror_allocator(std::shared_ptr<Queues> queues);
 
-void release_spare_mirrors(GstAllocator* allocator);
+/// Frees what has been on that list for more than `most_rounds` of these calls.
+void age_spare_mirrors(GstAllocator* allocator, int most_rounds);
 
 /// Null unless `buffer` is one memory of ours. Its bytes start at the memory's offset.
 Mirror* sole_mirror(GstBuffer* buffer);

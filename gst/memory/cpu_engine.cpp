@@ -2,6 +2,7 @@
 
 #include "cpu/backend.hpp"
 #include "gst/memory/engine.hpp"
+#include "gst/memory/host_allocator.hpp"
 #include "gst/memory/pool.hpp"
 
 namespace cudafilters {
@@ -13,7 +14,7 @@ class CpuEngine final : public Engine {
   [[nodiscard]] bool on_gpu() const override { return false; }
   [[nodiscard]] bool is_cuda_memory(GstBuffer* /*buffer*/) const override { return false; }
 
-  PoolPtr create_pool(GstCaps* /*caps*/) override { return create_frame_pool(nullptr); }
+  PoolPtr create_pool(GstCaps* /*caps*/) override { return create_frame_pool(host_allocator()); }
 
   [[nodiscard]] bool writes_into(GstBufferPool* /*pool*/,
                                  const VideoFormat& /*format*/) const override {
@@ -21,7 +22,6 @@ class CpuEngine final : public Engine {
   }
 
   void start_download(GstBuffer* /*buffer*/) override {}
-  void release_spare_memory() override {}
 
  private:
   void begin(const char* /*name*/) override {}
@@ -31,7 +31,7 @@ class CpuEngine final : public Engine {
     if (!frame.staged) {
       const Picture picture = map(frame.buffer.get(), frame.format, GST_MAP_READ);
       if (samples_aligned(picture)) return picture;
-      frame.staged = repack(frame.buffer.get(), frame.format, nullptr);
+      frame.staged = repack(frame.buffer.get(), frame.format, host_allocator());
     }
     return map(frame.staged.get(), frame.format, GST_MAP_READ);
   }
@@ -42,7 +42,7 @@ class CpuEngine final : public Engine {
 
   // System memory stays where it is, mapped or not.
   std::byte* write_new(BufferPtr& buffer, std::size_t bytes) override {
-    buffer = allocate_buffer(nullptr, bytes);
+    buffer = allocate_buffer(host_allocator(), bytes);
     GstMapInfo info{};
     gst_buffer_map(buffer.get(), &info, GST_MAP_WRITE);
     auto* data = reinterpret_cast<std::byte*>(info.data);

@@ -27,9 +27,6 @@ class Engine : Immovable {
   /// For a buffer that the host is about to read.
   virtual void start_download(GstBuffer* buffer) = 0;
 
-  /// Frees what was kept for frames of the former caps.
-  virtual void release_spare_memory() = 0;
-
  private:
   friend class Job;
 
@@ -66,11 +63,12 @@ class Job : Immovable {
   }
 
   /// Sets `buffer` to a new plane of 32-bit values, which stays with the backend until mapped.
-  Plane write_wide(BufferPtr& buffer, Size size) {
-    return {.data = engine_.write_new(buffer, size.area() * kWideSample.bytes),
-            .stride = std::ptrdiff_t{size.width} * kWideSample.bytes,
+  Plane write_wide(BufferPtr& buffer, Size size, int channels) {
+    return {.data = engine_.write_new(buffer, size.area() * channels * kWideSample.bytes),
+            .stride = std::ptrdiff_t{size.width} * channels * kWideSample.bytes,
             .width = size.width,
             .height = size.height,
+            .channels = channels,
             .sample = kWideSample};
   }
 

@@ -93,11 +93,9 @@ BufferPtr make_writable(BufferPtr buffer) {
 }
 
 BufferPtr allocate_buffer(GstAllocator* allocator, std::size_t bytes) {
-  if (allocator != nullptr) return BufferPtr(gst_buffer_new_allocate(allocator, bytes, nullptr));
-  // GStreamer's own allocator aborts the process when memory runs out.
-  void* data = g_try_malloc0(bytes);
-  if (data == nullptr) throw std::bad_alloc();
-  return BufferPtr(gst_buffer_new_wrapped(data, bytes));
+  BufferPtr buffer(gst_buffer_new_allocate(allocator, bytes, nullptr));
+  if (!buffer) throw std::bad_alloc();
+  return buffer;
 }
 
 BufferPtr repack(GstBuffer* buffer, const VideoFormat& format, GstAllocator* allocator) {

@@ -31,7 +31,6 @@ bool samples_aligned(const Picture& picture);
 /// A buffer whose times and metas may be changed. It shares its memory with `buffer`.
 BufferPtr make_writable(BufferPtr buffer);
 
-/// A buffer in `allocator`'s memory; null is system memory.
 BufferPtr allocate_buffer(GstAllocator* allocator, std::size_t bytes);
 
 /// A copy of the picture in `allocator`'s memory with the default layout, made on the host.

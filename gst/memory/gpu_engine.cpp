@@ -18,6 +18,9 @@ namespace {
 /// Enough to keep the bus and the kernels busy at once.
 constexpr std::size_t kMostJobsInFlight = 3;
 
+/// Memory that no job has wanted for this long is left from other caps, or from a burst.
+constexpr int kMostIdleJobs = 256;
+
 /// Whether kernels and pitched copies can take the picture as it is.
 bool usable_in_place(const Picture& picture) {
   return samples_aligned(picture) &&
@@ -39,7 +42,7 @@ class GpuEngine final : public Engine {
     const DeviceScope scope(*queues_->device, "stop");
     backend_.reset();
     in_flight_.clear();
-    release_spare_mirrors(allocator_.get());
+    age_spare_mirrors(allocator_.get(), 0);
   }
 
   [[nodiscard]] bool on_gpu() const override { return true; }
@@ -61,8 +64,6 @@ class GpuEngine final : public Engine {
     if (Mirror* mirror = local_mirror(buffer)) mirror->prefetch(*queues_);
   }
 
-  void release_spare_memory() override { release_spare_mirrors(allocator_.get()); }
-
  private:
   struct MirrorUse {
     MiniObjectPtr<GstMemory> memory;
@@ -81,6 +82,7 @@ class GpuEngine final : public Engine {
     for (; in_flight_.size() >= kMostJobsInFlight; in_flight_.pop_front()) {
       in_flight_.front().done->wait();
     }
+    age_spare_mirrors(allocator_.get(), kMostIdleJobs);
     scope_.emplace(*queues_->device, name);
   }
 

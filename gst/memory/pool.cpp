@@ -25,15 +25,6 @@ gboolean set_config(GstBufferPool* pool, GstStructure* config) {
   return parent_class()->set_config(pool, config);
 }
 
-GstFlowReturn allocate(GstBufferPool* pool, GstBuffer** buffer,
-                       GstBufferPoolAcquireParams* params) {
-  const GstFlowReturn flow = parent_class()->alloc_buffer(pool, buffer, params);
-  if (flow == GST_FLOW_OK && sole_mirror(*buffer) == nullptr) {
-    gst_buffer_memset(*buffer, 0, 0, gst_buffer_get_size(*buffer));
-  }
-  return flow;
-}
-
 // Not on release: the memory may then still be shared with a buffer that somebody will read.
 GstFlowReturn acquire(GstBufferPool* pool, GstBuffer** buffer, GstBufferPoolAcquireParams* params) {
   const GstFlowReturn flow = parent_class()->acquire_buffer(pool, buffer, params);
@@ -44,7 +35,6 @@ GstFlowReturn acquire(GstBufferPool* pool, GstBuffer** buffer, GstBufferPoolAcqu
 
 void init_class(gpointer klass, gpointer /*data*/) {
   GST_BUFFER_POOL_CLASS(klass)->set_config = set_config;
-  GST_BUFFER_POOL_CLASS(klass)->alloc_buffer = allocate;
   GST_BUFFER_POOL_CLASS(klass)->acquire_buffer = acquire;
   G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
     gst_clear_object(&allocator_of(object));
@@ -59,7 +49,7 @@ PoolPtr create_frame_pool(GstAllocator* allocator) {
       GST_TYPE_VIDEO_BUFFER_POOL, "GstCudaFiltersPool", sizeof(GstVideoBufferPoolClass), init_class,
       sizeof(Pool), nullptr, {});
   PoolPtr pool = hold(static_cast<GstBufferPool*>(g_object_new(kType, nullptr)));
-  if (allocator != nullptr) allocator_of(pool.get()) = hold(allocator).release();
+  allocator_of(pool.get()) = hold(allocator).release();
   return pool;
 }
 

@@ -18,6 +18,12 @@ void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t
 void attach_plane(GstBuffer* buffer, const char* name, const char* type, const Plane& plane,
                   GstBuffer* pixels);
 
+void remove_plane(GstBuffer* buffer, const char* name);
+
+/// Adds ROIs of `type` with the given ids, in place of any earlier ones of that type.
+void attach_boxes(GstBuffer* buffer, const char* type, std::span<const Rect> boxes,
+                  std::span<const int> ids);
+
 /// For a frame that inherited results but has other pixels.
 void remove_results(GstBuffer* buffer);
 

@@ -1,5 +1,4 @@
-// Each prints a Markdown table of the rows whose names contain `wanted`, and throws if an output
-// is wrong.
+// Each prints a Markdown table if `wanted` asks for it, and throws if an output is wrong.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 namespace cudafilters::test {
 
+void time_cpu(std::string_view wanted);
 void time_kernels(std::string_view wanted);
 void time_pipelines(std::string_view wanted);
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/resize/plan.hpp"
+#include "core/separable/convolve.hpp"
 #include "core/separable/gauss.hpp"
 #include "cpu/backend.hpp"
 #include "tests/benchmarks/benchmarks.hpp"
@@ -39,20 +40,33 @@ Video video(const char* format, Size size) { return {format, size.width, size.he
 
 auto filtering(const SeparablePlan& plan) {
   return [plan](Backend& backend, const Picture& source, const Picture& /*next*/,
-                const Picture& target) { backend.filter(source, target, plan); };
+                const Picture& target) { backend.filter(source, target, plan, {}); };
 }
 
-Work gauss(const Gpu& gpu, const char* format, double sigma) {
-  Work work{.name = std::format("Gaussian, 4K {}, sigma {}", format, sigma),
-            .from = video(format, k4K),
-            .to = video(format, k4K),
-            .run = filtering(plan_gauss(format_named(format), k4K, Field::Both, {sigma, sigma})),
-            .tolerance = 1};
-  if (work.from.format == "RGBA" && sigma <= 50) {
+Work gauss(const Gpu& gpu, const char* format, double sigma, BellKind kind = BellKind::Gaussian) {
+  const bool gaussian = kind == BellKind::Gaussian;
+  Work work{
+      .name = std::format("{}, 4K {}, sigma {}", gaussian ? "Gaussian" : "Deriche", format, sigma),
+      .from = video(format, k4K),
+      .to = video(format, k4K),
+      .run = filtering(plan_gauss(format_named(format), k4K, Field::Both,
+                                  {.x = {kind, sigma}, .y = {kind, sigma}})),
+      .tolerance = 1};
+  if (gaussian && work.from.format == "RGBA" && sigma <= 50) {
     work.make_peer = [&gpu, sigma] { return npp_gauss(gpu, k4K, sigma); };
     work.peer_tolerance = 3;
   }
   return work;
+}
+
+Work convolve(int taps) {
+  const std::vector<double> box(taps, 1);
+  const ConvolveParams params{.kernel_x = box, .kernel_y = box, .multiplier = 1.0 / taps / taps};
+  return {.name = std::format("Convolution, 4K RGBA, {0} + {0} taps", taps),
+          .from = video("RGBA", k4K),
+          .to = video("RGBA", k4K),
+          .run = filtering(plan_convolve(format_named("RGBA"), k4K, Field::Both, params)),
+          .tolerance = 1};
 }
 
 Work resize(const Gpu& gpu, const char* name, Size from, Size to) {
@@ -100,9 +114,26 @@ Work interpolate(const char* name, Size size) {
 }
 
 std::vector<Work> all_work(const Gpu& gpu) {
-  return {gauss(gpu, "RGBA", 2),
+  // Sigmas just below 8, 64 and 256 have the longest taps of their pyramid level.
+  return {gauss(gpu, "RGBA", 0.5),
+          gauss(gpu, "RGBA", 2),
+          gauss(gpu, "RGBA", 4),
+          gauss(gpu, "RGBA", 7.9),
           gauss(gpu, "RGBA", 10),
+
           gauss(gpu, "RGBA", 50),
+          gauss(gpu, "RGBA", 63),
+          gauss(gpu, "RGBA", 255),
+          gauss(gpu, "RGBA", 1000),
+          gauss(gpu, "NV12", 2),
+          gauss(gpu, "NV12", 10),
+          gauss(gpu, "NV12", 50),
+          gauss(gpu, "NV12", 1000),
+          gauss(gpu, "P010_10LE", 2),
+          gauss(gpu, "P010_10LE", 13.9),
+          gauss(gpu, "RGBA", 11.9, BellKind::Deriche),
+          convolve(5),
+          convolve(255),
           resize(gpu, "Bicubic resize, RGBA, 4K to 1080p", k4K, k1080p),
           resize(gpu, "Bicubic resize, RGBA, 1080p to 4K", k1080p, k4K),
           quantize(),
@@ -168,6 +199,7 @@ void time_work(const Gpu& gpu, const Work& work) {
 }  // namespace
 
 void time_kernels(std::string_view wanted) {
+  if (wanted == "CPU" || wanted == "Pipeline") return;
   const Gpu gpu;
   const cudaDeviceProp card = gpu.properties();
   std::cout << std::format("{}, CUDA {}.{}\n\n", std::data(card.name), CUDART_VERSION / 1000,

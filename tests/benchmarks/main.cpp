@@ -1,6 +1,6 @@
 // Usage: benchmarks [TEXT]
 //
-// Runs the benchmarks whose names contain TEXT, or all of them.
+// TEXT is "CPU", "Pipeline", or a part of the names of kernels. Without it, all benchmarks run.
 #include <gst/gst.h>
 
 #include <cstdlib>
@@ -12,6 +12,7 @@ int main(int argc, char** argv) try {
   gst_init(&argc, &argv);
   const std::string_view wanted = argc > 1 ? argv[1] : "";
   std::cout << std::unitbuf;
+  cudafilters::test::time_cpu(wanted);
   cudafilters::test::time_kernels(wanted);
   cudafilters::test::time_pipelines(wanted);
   return EXIT_SUCCESS;

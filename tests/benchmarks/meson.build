@@ -12,12 +12,13 @@ npp_dep = dependency(
 if npp_dep.found()
   executable(
     'benchmarks',
+    'cpu.cpp',
     'gpu.cpp',
     'kernels.cpp',
     'main.cpp',
     'npp.cpp',
     'pipelines.cpp',
     link_language: 'cpp',
-    dependencies: [cpu_dep, cuda_dep, npp_dep, support_dep],
+    dependencies: [cpu_dep, cpu_deps, cuda_dep, npp_dep, support_dep],
   )
 endif

@@ -147,7 +147,7 @@ double rate_of(const Route& route) {
 }  // namespace
 
 void time_pipelines(std::string_view wanted) {
-  if (std::string_view("Pipeline").find(wanted) == std::string_view::npos) return;
+  if (!wanted.empty() && wanted != "Pipeline") return;
   constexpr const char* kGauss =
       "cudagauss backend=cuda sigma=2 ! queue max-size-bytes=0 max-size-buffers=2";
   constexpr const char* kGaussOnCpu = "cudagauss backend=cpu sigma=2";

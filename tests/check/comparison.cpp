@@ -1,4 +1,4 @@
-// The CUDA backend against the CPU backend.
+// What only the real kernels can show: that they agree with the CPU backend, in bounded memory.
 #include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
@@ -7,8 +7,8 @@ namespace {
 
 /// Separable filters sum in another order on each backend; all else is the same arithmetic.
 int tolerance_of(const Subject& subject) {
-  return subject.element.starts_with("cudagauss") || subject.element.starts_with("cudaresize") ? 1
-                                                                                               : 0;
+  const auto is = [&](const char* name) { return subject.element.starts_with(name); };
+  return is("cudaconvolve") || is("cudagauss") || is("cudaresize") ? 1 : 0;
 }
 
 GST_START_TEST(backends_agree) {
@@ -22,10 +22,32 @@ GST_START_TEST(backends_agree) {
 }
 GST_END_TEST
 
+/// The bytes that a blur of one frame allocates, besides the frames.
+std::size_t scratch_of(const std::string& element, const Video& video) {
+  const auto allocated_by = [&](const std::string& description) {
+    traffic().reset();
+    Rig(on_backend(description)).run(video);
+    return traffic().allocated_bytes.load();
+  };
+  return allocated_by(element) - allocated_by("cudadct");
+}
+
+GST_START_TEST(scratch_memory_stays_within_five_frames_and_16_mb) {
+  const Video video{"RGBA", 3840, 2160};
+  for (const char* element :
+       {"cudagauss", "cudagauss sigma=20", "cudagauss sigma=10000",
+        "cudagauss sigma-x=10000 sigma-y=7", "cudagauss sigma-x=1 sigma-y=10000 kernel=deriche",
+        "cudaconvolve kernel-x=<1,2,1> border=wrap"}) {
+    expect(scratch_of(element, video) <= 5 * video.info().size + 16'000'000, element);
+  }
+}
+GST_END_TEST
+
 }  // namespace
 
 void add_comparison_tests(TCase* tests) {
   tcase_add_loop_test(tests, backends_agree, 0, static_cast<int>(subjects().size()));
+  tcase_add_test(tests, scratch_memory_stays_within_five_frames_and_16_mb);
 }
 
 }  // namespace cudafilters::test

@@ -176,6 +176,34 @@ GST_START_TEST(a_short_buffer_is_an_error) {
 }
 GST_END_TEST
 
+GST_START_TEST(upstream_learns_how_many_of_its_buffers_downstream_holds) {
+  Rig rig(on_backend(subjects()[__i__].element));
+  constexpr guint kHeld = 9;
+  gst_pad_add_probe(
+      rig.harness()->sinkpad, combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PUSH),
+      [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer /*data*/) {
+        GstQuery* query = gst_pad_probe_info_get_query(info);
+        if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
+        gst_query_add_allocation_pool(query, nullptr, 0, kHeld, 0);
+        return GST_PAD_PROBE_HANDLED;
+      },
+      nullptr, nullptr);
+  rig.set_input(Video().caps());
+  const CapsPtr caps(gst_caps_from_string(Video().caps().c_str()));
+  const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps.get(), TRUE));
+  gst_pad_peer_query(rig.harness()->srcpad, query.get());
+  guint least = 0;
+  gst_query_parse_nth_allocation_pool(query.get(), 0, nullptr, nullptr, &least, nullptr);
+
+  const BufferPtr first = make_frame({}, 0);
+  rig.push(share(first.get()));
+  rig.push(make_frame({}, 1));
+  const bool passed_on = gst_buffer_peek_memory(rig.take_outputs().at(0).buffer.get(), 0) ==
+                         gst_buffer_peek_memory(first.get(), 0);
+  expect((least >= kHeld) == passed_on, name_of(subjects()[__i__]));
+}
+GST_END_TEST
+
 bool accepts(const Rig& rig, const Video& video) {
   const CapsPtr caps(gst_caps_from_string(video.caps().c_str()));
   return gst_pad_peer_query_accept_caps(rig.harness()->srcpad, caps.get()) != FALSE;
@@ -228,6 +256,7 @@ void add_conformance_tests(TCase* tests) {
   tcase_add_loop_test(tests, color_fields_pass_through, 0, count);
   tcase_add_loop_test(tests, frames_flagged_as_gaps_are_processed, 0, count);
   tcase_add_loop_test(tests, a_short_buffer_is_an_error, 0, count);
+  tcase_add_loop_test(tests, upstream_learns_how_many_of_its_buffers_downstream_holds, 0, count);
   tcase_add_loop_test(tests, caps_refuse_frames_beyond_the_limit, 0, count);
   tcase_add_loop_test(tests, fields_are_kept_apart_or_refused, 0, count);
 }

@@ -38,12 +38,12 @@ cudaError_t __wrap_cudaMemcpy2DAsync(void* target, size_t target_pitch, const vo
 }
 
 cudaError_t __wrap_cudaMalloc(void** memory, size_t bytes) {
-  ++traffic().allocations;
+  traffic().count_allocation(bytes);
   return __real_cudaMalloc(memory, bytes);
 }
 
 cudaError_t __wrap_cudaMallocHost(void** memory, size_t bytes) {
-  ++traffic().allocations;
+  traffic().count_allocation(bytes);
   return __real_cudaMallocHost(memory, bytes);
 }
 }

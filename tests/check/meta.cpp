@@ -1,7 +1,10 @@
 // Results as an application reads them, by the names and offsets in docs/metadata.md.
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/error.hpp"
+#include "core/image.hpp"
 #include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
@@ -131,6 +134,74 @@ GST_START_TEST(boxes_follow_the_picture_between_borders) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_second_labeller_replaces_the_results) {
+  Output labelled = through(on_backend("cudalabel attach-plane=true"), two_regions());
+  const Output output = through(on_backend("cudalabel threshold=255"), std::move(labelled.buffer));
+  expect(has_fields(meta_of(output, "CudaFiltersRegions"), "count=(uint)1"));
+  expect(gst_structure_has_field(meta_of(output, "CudaFiltersPlanes"), "labels") == FALSE);
+  expect(gst_buffer_get_n_meta(output.buffer.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) ==
+         1);
+}
+GST_END_TEST
+
+/// The plane "gauss" of frame 0 of `video`.
+std::vector<float> gauss_plane(const std::string& properties, const Video& video, int channels) {
+  Rig rig(on_backend("cudagauss attach-plane=true " + properties));
+  rig.set_input(video.caps());
+  rig.push(make_frame(video, 0));
+  const Output output = std::move(rig.take_outputs().at(0));
+  const GstStructure* plane = gst_value_get_structure(
+      gst_structure_get_value(meta_of(output, "CudaFiltersPlanes"), "gauss"));
+  expect(has_fields(plane, concat("type=float32,width=", video.width, ",height=", video.height,
+                                  ",channels=", channels, ",stride=", 4 * channels * video.width)
+                               .c_str()));
+  std::vector<float> values(Size{video.width, video.height}.area() * channels);
+  gst_buffer_extract(gst_value_get_buffer(gst_structure_get_value(plane, "buffer")), 0,
+                     values.data(), values.size() * sizeof(float));
+  return values;
+}
+
+// At sigma 0 the derivative is the central difference, whatever the gain.
+GST_START_TEST(the_gauss_plane_has_the_signed_derivative_of_luma_or_rgb) {
+  for (Video video : every_format_in(75, 37)) {
+    const GstVideoInfo info = video.info();
+    const int channels = GST_VIDEO_INFO_IS_RGB(&info) ? 3 : 1;
+    const Samples input = samples_of(make_frame(video, 0).get(), info);
+    for (const char* interlacing : {"progressive", "interleaved"}) {
+      video.interlacing = interlacing;
+      const std::vector<float> values = gauss_plane("sigma=0 order-x=1 gain=9", video, channels);
+      for (int i = 0; i < std::ssize(values); ++i) {
+        const int x = i / channels % 75;
+        const int row = i % channels * 75 * 37 + i / channels - x;
+        const double slope =
+            (input[row + std::min(x + 1, 74)] - input[row + std::max(x - 1, 0)]) / 2.0;
+        if (std::abs(values[i] - slope) > 0.02) expect(false, video.caps());
+      }
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(the_gauss_plane_has_the_unrounded_blur) {
+  const Video video{"GRAY8", 300, 4};
+  const Samples input = samples_of(make_frame(video, 0).get(), video.info());
+  for (const auto& [sigma, sharpen] : {std::pair{1.5, 0.0}, {20, 0}, {3, 2}}) {
+    const auto values =
+        gauss_plane(concat("sigma-y=0 sigma-x=", sigma, " sharpen=", sharpen), video, 1);
+    for (int x = 0; x < video.width; ++x) {
+      double blurred = 0;
+      for (int i = -150; i <= 150; ++i) {
+        blurred +=
+            input[std::clamp(x + i, 0, video.width - 1)] * std::exp(-0.5 * i * i / (sigma * sigma));
+      }
+      blurred /= sigma * std::sqrt(2 * G_PI);
+      const double expected = sharpen > 0 ? input[x] + sharpen * (input[x] - blurred) : blurred;
+      expect(std::abs(values[x] - expected) < 0.02, concat("sigma ", sigma, " at ", x));
+    }
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(metas_about_memory_stay_behind) {
   BufferPtr frame = two_regions();
   gst_buffer_add_parent_buffer_meta(frame.get(), two_regions().get());
@@ -148,6 +219,9 @@ void add_meta_tests(TCase* tests) {
   tcase_add_test(tests, the_message_has_the_count_and_the_times);
   tcase_add_test(tests, results_last_only_while_the_geometry_does);
   tcase_add_test(tests, boxes_follow_the_picture_between_borders);
+  tcase_add_test(tests, a_second_labeller_replaces_the_results);
+  tcase_add_test(tests, the_gauss_plane_has_the_signed_derivative_of_luma_or_rgb);
+  tcase_add_test(tests, the_gauss_plane_has_the_unrounded_blur);
   tcase_add_test(tests, metas_about_memory_stay_behind);
 }
 

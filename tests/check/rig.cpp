@@ -26,7 +26,11 @@ std::string demanding_caps(GstElement* element) {
 
 void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
   const ObjectPtr<GstElement> element = hold(gst_element_factory_create(factory, nullptr));
-  const Subject plain{GST_OBJECT_NAME(factory), demanding_caps(element.get())};
+  const std::string name = GST_OBJECT_NAME(factory);
+  // Its default taps change nothing.
+  const char* taps =
+      name == "cudaconvolve" ? " kernel-x=<1,2,-1,3> kernel-y=<2,1,1> multiplier=0.05" : "";
+  const Subject plain{name + taps, demanding_caps(element.get())};
   all.push_back(plain);
 
   guint count = 0;

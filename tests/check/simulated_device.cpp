@@ -119,7 +119,7 @@ class SimulatedDevice final : public Device {
   Block allocate(Side side, std::size_t bytes) override {
     auto* memory = static_cast<std::byte*>(operator new(bytes, std::align_val_t{kBlockAlignment}));
     std::fill_n(memory, bytes, std::byte{0xA5});
-    ++test::traffic().allocations;
+    test::traffic().count_allocation(bytes);
     const std::scoped_lock lock(machine().mutex);
     machine().blocks[memory] = side;
     return {memory, free_block};

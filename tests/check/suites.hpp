@@ -38,11 +38,16 @@ struct Traffic {
   void count_copy(bool from_device, bool to_device, std::size_t bytes) {
     if (bytes >= kLeastFrameBytes && from_device != to_device) ++(to_device ? uploads : downloads);
   }
-  void reset() { uploads = downloads = allocations = 0; }
+  void count_allocation(std::size_t bytes) {
+    ++allocations;
+    allocated_bytes += bytes;
+  }
+  void reset() { allocated_bytes = uploads = downloads = allocations = 0; }
 
   std::atomic<int> uploads = 0;
   std::atomic<int> downloads = 0;
   std::atomic<int> allocations = 0;
+  std::atomic<std::size_t> allocated_bytes = 0;
 };
 
 Traffic& traffic();

@@ -24,6 +24,10 @@ class Format:
         return 2**self.depth - 1
 
     @property
+    def components(self):
+        return "".join(plane.components for plane in self.planes)
+
+    @property
     def dtype(self):
         return np.dtype("u1" if self.depth == 8 else "<u2")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from formats import FORMATS, GRAY8
 
-ELEMENTS = {"cudadct", "cudagauss", "cudainterp", "cudalabel", "cudaresize"}
+ELEMENTS = {"cudaconvolve", "cudadct", "cudagauss", "cudainterp", "cudalabel", "cudaresize"}
 
 
 def gst_launch(pipeline, folder=None, **environment):

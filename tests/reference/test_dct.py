@@ -49,7 +49,7 @@ def test_every_format_equals_the_definition(gst, name):
     form = FORMATS[name]
     frame = form.noise(203, 131)
     result = gst.filter("cudadct quality=50", form, frame)
-    for component in "".join(plane.components for plane in form.planes):
+    for component in form.components:
         source, actual = form.component(frame, component), form.component(result, component)
         if component in "Ax":
             np.testing.assert_array_equal(actual, source)

@@ -1,4 +1,5 @@
 import re
+import resource
 import subprocess
 from itertools import chain
 
@@ -37,6 +38,20 @@ def test_auto_takes_the_gpu():
 @pytest.mark.only_on("cuda")
 def test_a_gpu_that_is_not_there_is_an_error(gst):
     assert "There is no GPU 99" in gst.error_of("cudagauss cuda-device-id=99")
+
+
+@pytest.mark.only_on("cpu")
+def test_lack_of_memory_is_an_error(gst):
+    limits = resource.getrlimit(resource.RLIMIT_DATA)
+    gigabyte_frames = (
+        "videoconvert ! video/x-raw,format=RGBA,width=64,height=64"
+        " ! cudaresize ! video/x-raw,width=16384,height=16384"
+    )
+    resource.setrlimit(resource.RLIMIT_DATA, (2**30, limits[1]))
+    try:
+        assert "use smaller frames" in gst.error_of(gigabyte_frames)
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, limits)
 
 
 def test_the_plugin_links_no_nvidia_library():

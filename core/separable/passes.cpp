@@ -1,0 +1,90 @@
+#include "core/separable/passes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace cudafilters {
+namespace {
+
+double gain_of(std::span<const Stage> stages) {
+  double gain = 1;
+  for (const Stage& stage : stages) gain *= stage.x->gain() * stage.y->gain();
+  return gain;
+}
+
+/// In levels of the result, a lone stage may err by 0.35: rounding takes another half, and the
+/// plan the rest. A pyramid approximates more, and only its two full-size stages gain by erring.
+double allowed_error(const PlanePlan& plan, std::size_t index) {
+  const std::span<const Stage> stages = plan.stages;
+  const std::span<const Stage> later = stages.subspan(index + 1);
+  if (index > 0 && !later.empty()) return 0;
+  const double growth = std::abs(plan.finish.gain * plan.finish.weight) * gain_of(later);
+  return (stages.size() == 1 ? 0.35 : 0.13) / growth;
+}
+
+Sink final_sink(const Finish& finish, const Plane& source, const Plane& target,
+                const Plane& unrounded) {
+  const bool reads_input = finish.input_weight != 0 || finish.kept_channel != Finish::kNone;
+  const bool has_slot = std::ranges::max(finish.slots) != Finish::kNone;
+  return {target, reads_input ? source : Plane{}, has_slot ? unrounded : Plane{}, finish};
+}
+
+}  // namespace
+
+Blend Sink::blend() const {
+  Blend result;
+  for (int i = 0; i < kMaxChannels; ++i) {
+    const bool kept = i == finish.kept_channel;
+    result.scale[i] = kept ? 0 : finish.gain * finish.weight;
+    result.input_scale[i] = kept ? 1 : finish.gain * finish.input_weight;
+    result.offset[i] = kept ? 0 : finish.offset;
+  }
+  return result;
+}
+
+bool Sink::is_plain() const {
+  return input.data == nullptr && unrounded.data == nullptr && finish.gain * finish.weight == 1 &&
+         finish.offset == 0;
+}
+
+std::vector<Round> lay_out_passes(const SeparablePlan& plan, const Picture& source,
+                                  const Picture& target, const Plane& unrounded,
+                                  const std::function<float*(std::size_t)>& reserve) {
+  std::size_t bytes = 0;
+  std::vector<Round> rounds;
+  for (int i = 0; i < source.plane_count(); ++i) {
+    rounds.resize(std::max(rounds.size(), plan[i].stages.size()));
+    for (const Stage& stage : std::span(plan[i].stages).first(plan[i].stages.size() - 1)) {
+      bytes += wide_plane(stage.out_size(), source.planes[i].channels).bytes();
+    }
+  }
+  auto* room = reinterpret_cast<std::byte*>(reserve(bytes / sizeof(float)));
+
+  for (int i = 0; i < source.plane_count(); ++i) {
+    const std::span<const Stage> stages = plan[i].stages;
+    const Finish& finish = plan[i].finish;
+    Plane from = source.planes[i];
+    for (std::size_t k = 0; k < stages.size(); ++k) {
+      Sink sink;
+      if (k + 1 == stages.size()) {
+        sink = final_sink(finish, source.planes[i], target.planes[i], unrounded);
+      } else {
+        sink.target = wide_plane(stages[k].out_size(), from.channels);
+        sink.target.data = room;
+        room += sink.target.bytes();
+      }
+      // The large stages at either end of a shallower pyramid join those of the deepest.
+      rounds[2 * k < stages.size() ? k : k + rounds.size() - stages.size()].push_back(
+          {.stage = stages[k],
+           .source = from,
+           .sink = sink,
+           .bound = source.format->sample.max_level() * gain_of(stages.first(k)),
+           .allowed_error = unrounded.data != nullptr ? 0 : allowed_error(plan[i], k)});
+      from = sink.target;
+    }
+  }
+  return rounds;
+}
+
+}  // namespace cudafilters

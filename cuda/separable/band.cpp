@@ -1,0 +1,136 @@
+#include "cuda/separable/band.hpp"
+
+#include <cuda_fp16.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <optional>
+
+namespace cudafilters::cuda {
+namespace {
+
+constexpr int kLanes = 32;
+
+int outputs_in(const TapShape& shape, int tile) {
+  return std::min(kTileSide, shape.out_size - tile * kTileSide);
+}
+
+/// The lowest and highest input that a tile reads, before the border is applied.
+std::pair<int, int> reach_of(const TapTable& taps, int tile) {
+  const int output = tile * kTileSide;
+  return {taps.first_input(output),
+          taps.first_input(output + outputs_in(taps.shape, tile) - 1) + taps.shape.count - 1};
+}
+
+std::vector<Window> place_windows(const TapTable& taps, BandLayout layout) {
+  const int tiles = ceil_div(taps.shape.out_size, kTileSide);
+  std::vector<int> lowest(tiles, taps.shape.in_size);
+  std::vector<int> highest(tiles, 0);
+  for (int tile = 0; tile < tiles; ++tile) {
+    const auto [low, high] = reach_of(taps, tile);
+    for (int input = low; input <= high; ++input) {
+      lowest[tile] = std::min(lowest[tile], taps.shape.source_index(input));
+      highest[tile] = std::max(highest[tile], taps.shape.source_index(input));
+    }
+  }
+  std::inclusive_scan(lowest.rbegin(), lowest.rend(), lowest.rbegin(), std::ranges::min);
+  std::inclusive_scan(highest.begin(), highest.end(), highest.begin(), std::ranges::max);
+
+  const int step = kTileSide * blocks_per_step(layout.run);
+  const int origin = layout.aligned ? 0 : std::min(taps.first_input(0), 0);
+  std::vector<Window> windows;
+  for (int tile = 0; tile < tiles; ++tile) {
+    const int first = lowest[tile] - (lowest[tile] - origin) % layout.grid;
+    windows.push_back({first, round_up(highest[tile] + 1 - first, step) / kTileSide, 0});
+  }
+  return windows;
+}
+
+/// Equal for tiles whose weights are equal. Empty for a tile that meets the border.
+std::optional<std::array<int, 3>> pattern_of(const TapTable& taps, int tile, const Window& window) {
+  const auto [low, high] = reach_of(taps, tile);
+  if (low < 0 || high >= taps.shape.in_size || outputs_in(taps.shape, tile) < kTileSide)
+    return std::nullopt;
+  return std::array{tile * kTileSide % taps.shape.period, low - window.first, window.blocks};
+}
+
+/// Collects blocks of weights in the order of the A operand of mma.m16n8k16.
+struct Fragments {
+  using Fragment = std::array<__half, 8>;
+
+  void add_tile(const TapTable& taps, int tile, const Window& window) {
+    const std::size_t start = weights.size();
+    weights.resize(start + static_cast<std::size_t>(window.blocks) * kLanes, Fragment{});
+    residues.resize(weights.size(), Fragment{});
+    std::vector<double> row(window.end() - window.first);
+    for (int i = 0; i < outputs_in(taps.shape, tile); ++i) {
+      const int output = tile * kTileSide + i;
+      const int first = taps.first_input(output);
+      const float* tap = taps.weights_of(output);
+      std::ranges::fill(row, 0);
+      for (int k = 0; k < taps.shape.count; ++k)
+        row[taps.shape.source_index(first + k) - window.first] += tap[k] * scale;
+      add_row(start, i, row);
+    }
+  }
+
+  void add_row(std::size_t start, int output, const std::vector<double>& row) {
+    double lost = 0;
+    for (int input = 0; input < std::ssize(row); ++input) {
+      if (row[input] == 0) continue;
+      const int lane = output % 8 * 4 + input / run % 4;
+      const int held = input / (4 * run) * run + input % run;  // How many the lane holds before it.
+      const int place = held % kLaneInputs / 2 * 4 + output / 8 * 2 + held % 2;
+      const std::size_t index = start + (held / kLaneInputs * kLanes + lane);
+      weights[index][place] = __float2half(static_cast<float>(row[input]));
+      const double residue = row[input] - __half2float(weights[index][place]);
+      residues[index][place] = __float2half(static_cast<float>(residue));
+      lost += std::abs(residue);
+    }
+    error = std::max(error, lost / scale);
+  }
+
+  int run;
+  double scale;
+  double error = 0;
+  std::vector<Fragment> weights = {};
+  std::vector<Fragment> residues = {};
+};
+
+}  // namespace
+
+void Band::upload(const Taps& taps, BandLayout layout, cudaStream_t stream) {
+  // An input of at most 1 then gives a sum below 2^15, which a half can hold.
+  gain_ = taps.gain();
+  scale_ = gain_ > 0 ? std::ldexp(1, 14 - std::ilogb(gain_)) : 1;
+
+  const TapTable table = taps.table();
+  windows_ = place_windows(table, layout);
+  Fragments fragments{.run = layout.run, .scale = scale_};
+  std::map<std::array<int, 3>, int> known;
+  for (int tile = 0; tile < std::ssize(windows_); ++tile) {
+    Window& window = windows_[tile];
+    const auto next = static_cast<int>(fragments.weights.size() / kLanes);
+    const auto pattern = pattern_of(table, tile, window);
+    window.weights = pattern ? known.try_emplace(*pattern, next).first->second : next;
+    if (window.weights == next) fragments.add_tile(table, tile, window);
+  }
+  error_ = fragments.error;
+
+  std::vector<uint4> words;
+  for (const auto* part : {&fragments.weights, &fragments.residues}) {
+    for (const Fragments::Fragment& fragment : *part)
+      words.push_back(std::bit_cast<uint4>(fragment));
+  }
+  const uint4* weights = device_weights_.upload(words, stream);
+  view_ = {.windows = device_windows_.upload(windows_, stream),
+           .tiles = static_cast<int>(windows_.size()),
+           .weights = weights,
+           .residues = error_ > 0 ? weights + fragments.weights.size() : nullptr};
+}
+
+}  // namespace cudafilters::cuda

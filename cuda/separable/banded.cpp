@@ -1,0 +1,136 @@
+#include "cuda/separable/banded.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+namespace cudafilters::cuda {
+namespace {
+
+/// The most that rounding to a half takes off a value of up to `bound`.
+double rounding_error(double bound) {
+  return bound > 0 ? std::ldexp(1, std::ilogb(bound) - 11) : 0;
+}
+
+/// The most rows of blocks that a patch of `height` tiles reads.
+int blocks_for(const std::vector<Window>& windows, int height) {
+  int most = 0;
+  for (std::size_t top = 0; top < windows.size(); top += height) {
+    const Window& last = windows[std::min(top + height, windows.size()) - 1];
+    most = std::max(most, (last.end() - windows[top].first) / kTileSide);
+  }
+  return most;
+}
+
+/// A window that wraps round spans the whole axis, and the kernel's offsets have 32 bits.
+bool is_out_of_reach(const Pass& pass) {
+  return pass.stage.x->shape.border == Border::Wrap || pass.stage.y->shape.border == Border::Wrap ||
+         !std::in_range<std::uint32_t>(pass.source.bytes());
+}
+
+Stores widest_stores(const Sink& sink) {
+  if (sink.unrounded.data != nullptr || !sink.target.aligned_to(4) || !sink.input.aligned_to(4))
+    return Stores::Single;
+  if (!sink.target.aligned_to(16)) return Stores::Words;
+  return sink.input.data == nullptr ? Stores::Uniform : Stores::Wide;
+}
+
+}  // namespace
+
+Round BandedFilter::run(const Round& round) {
+  if (std::ranges::any_of(round, is_out_of_reach)) return round;
+  BandedLaunch work{};
+  work.split = std::ranges::any_of(round, [this](const Pass& pass) { return needs_split(pass); });
+  work.chained = round.front().source.sample == kWideSample;
+
+  Round left_over;
+  std::size_t taken = 0;
+  for (const Pass& pass : round) {
+    PlaneJob job = describe(pass, work.split);
+    const std::size_t bytes = cut_into_patches(pass, work.split, job);
+    if (bytes <= kernel_.most_shared_bytes()) {
+      work.planes[taken++] = job;
+      work.shared_bytes = std::max(work.shared_bytes, bytes);
+    } else {
+      left_over.push_back(pass);
+    }
+  }
+  if (taken > 0) kernel_.launch(work, stream_);
+  return left_over;
+}
+
+const Band& BandedFilter::across(const Pass& pass) {
+  const int run = pixels_per_load(pass.source.sample.bytes, pass.source.channels);
+  return bands_.find(pass.stage.x, {.run = run, .grid = run, .aligned = true});
+}
+
+// Whole blocks apart, so that the tiles of a patch can share them.
+const Band& BandedFilter::down(const Pass& pass) {
+  return bands_.find(pass.stage.y, {.run = kLaneInputs, .grid = kTileSide, .aligned = false});
+}
+
+bool BandedFilter::needs_split(const Pass& pass) {
+  if (pass.source.sample.bytes == 2) return true;
+  const Band& x = across(pass);
+  const Band& y = down(pass);
+  const double of_input = pass.source.sample.bytes == 1 ? 0 : rounding_error(pass.bound);
+  const double between = pass.bound * x.gain();
+  const double of_between = of_input * x.gain() + pass.bound * x.error() + rounding_error(between);
+  return of_between * y.gain() + between * y.error() > pass.allowed_error;
+}
+
+PlaneJob BandedFilter::describe(const Pass& pass, bool split) {
+  const Band& x = across(pass);
+  const Band& y = down(pass);
+  PlaneJob job{};
+  job.source = pass.source;
+  job.sink = pass.sink;
+  job.across = x.view();
+  job.down = y.view();
+
+  const double input_scale = !split && pass.source.sample.bytes == 1
+                                 ? kByteScale
+                                 : std::ldexp(1, -std::ilogb(std::max(pass.bound, 1e-20)) - 1);
+  job.input_scale = static_cast<float>(input_scale);
+  job.output_scale = static_cast<float>(1 / (input_scale * x.scale() * y.scale()));
+  job.blend = pass.sink.blend();
+  for (float& scale : job.blend.scale) scale *= job.output_scale;
+  for (float& offset : job.blend.offset)
+    offset += pass.sink.target.sample == kWideSample ? 0 : 0.5F;
+  job.stores = widest_stores(pass.sink);
+
+  return job;
+}
+
+// A tall patch shares its blocks between more tiles, and a wide one its inputs between more
+// windows. Both cost shared memory, and a small plane needs small patches to fill the GPU.
+std::size_t BandedFilter::cut_into_patches(const Pass& pass, bool split, PlaneJob& job) {
+  constexpr int kMostTiles = 15;
+  constexpr std::size_t kSharedBytesOfThree = 72 << 10;  // Three thread blocks fit a Hopper SM.
+  const std::vector<Window>& windows = down(pass).windows();
+  const int overlap = blocks_for(windows, 1) - 1;
+  const int wanted_blocks = std::max(split ? 8 : 12, 3 * overlap);
+
+  const bool wide =
+      wanted_blocks * shared_bytes_per_block(2 * kWarpColumns, split) <= kSharedBytesOfThree;
+  job.columns = wide ? 2 * kWarpColumns : kWarpColumns;
+  job.patch_width =
+      job.columns / (kTileSide * static_cast<int>(std::bit_ceil<unsigned>(pass.source.channels)));
+  job.patches_across = ceil_div(job.across.tiles, job.patch_width);
+
+  // The stages of a pyramid lose more to overlap than they gain from a second patch for each SM.
+  const bool in_pyramid =
+      pass.source.sample == kWideSample || pass.sink.target.sample == kWideSample;
+  const int least_patches = (in_pyramid ? 1 : 2) * kernel_.multiprocessors();
+  const std::size_t block_bytes = shared_bytes_per_block(job.columns, split);
+  const int most_blocks =
+      std::min(wanted_blocks, static_cast<int>(kernel_.most_shared_bytes() / block_bytes));
+  job.patch_height = std::clamp(job.patches_across * job.down.tiles / least_patches, 1, kMostTiles);
+  while (job.patch_height > 1 && blocks_for(windows, job.patch_height) > most_blocks)
+    --job.patch_height;
+  job.patches = job.patches_across * ceil_div(job.down.tiles, job.patch_height);
+  return blocks_for(windows, job.patch_height) * block_bytes;
+}
+
+}  // namespace cudafilters::cuda

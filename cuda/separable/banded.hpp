@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cuda/separable/banded_kernel.hpp"
+#include "cuda/separable/tap_cache.hpp"
+
+namespace cudafilters::cuda {
+
+/// Filters both axes of all planes in one launch, as products of banded matrices.
+class BandedFilter {
+ public:
+  explicit BandedFilter(cudaStream_t stream) : stream_(stream), bands_(stream) {}
+
+  /// Returns the passes that it cannot take, because their windows are too large.
+  Round run(const Round& round);
+
+ private:
+  const Band& across(const Pass& pass);
+  const Band& down(const Pass& pass);
+
+  bool needs_split(const Pass& pass);
+
+  PlaneJob describe(const Pass& pass, bool split);
+
+  /// Returns the shared memory that a patch needs.
+  std::size_t cut_into_patches(const Pass& pass, bool split, PlaneJob& job);
+
+  cudaStream_t stream_;
+  BandedKernel kernel_;
+  TapCache<Band, BandLayout> bands_;
+};
+
+}  // namespace cudafilters::cuda

@@ -1,0 +1,317 @@
+// A separable filter as two matrix products on the tensor cores, where a tap costs almost nothing.
+//
+// A thread block makes one patch of the output. First its warps multiply blocks of 16 x 16 input
+// pixels by the horizontal weights, straight from global memory. The sums leave the tensor cores
+// in the very layout that the vertical product takes as data, so they go to shared memory without
+// a transpose. Then the warps multiply those by the vertical weights, 64 columns at a time.
+#include <algorithm>
+#include <numeric>
+
+#include "cuda/executor.cuh"
+#include "cuda/separable/banded_kernel.hpp"
+#include "cuda/separable/banded_loads.cuh"
+#include "cuda/separable/banded_stores.cuh"
+#include "cuda/separable/mma.cuh"
+
+namespace cudafilters::cuda {
+namespace {
+
+constexpr int kWarps = 8;
+constexpr int kThreads = kWarps * kWarpSize;
+
+/// The warps lie in rows of `width`, a power of two. Each keeps its column and steps down.
+struct WarpGrid {
+  __device__ static WarpGrid of(const Lane& lane, int width) {
+    const int bits = __ffs(width) - 1;
+    return {lane.warp & (width - 1), lane.warp >> bits, kWarps >> bits};
+  }
+
+  int column;
+  int row;
+  int rows;
+};
+
+/// A block of weights as one lane holds it.
+template <bool Split>
+class Weights {
+ public:
+  __device__ Weights(const BandView& band, int block, const Lane& lane)
+      : has_residue_(Split && band.residues != nullptr),
+        rounded_(__ldg(&band.weights[block * kWarpSize + lane.index])),
+        residue_(has_residue_ ? __ldg(&band.residues[block * kWarpSize + lane.index]) : uint4{}) {}
+
+  __device__ void apply(Sums& sums, const SplitData& data) const {
+    multiply_add(sums, rounded_, data.rounded);
+    if (Split) multiply_add(sums, rounded_, data.residue);
+    if (has_residue_) multiply_add(sums, residue_, data.rounded);
+  }
+
+ private:
+  bool has_residue_;
+  uint4 rounded_;
+  uint4 residue_;
+};
+
+/// The thread block's tiles, and the values between the two axes in shared memory.
+template <bool Split>
+struct Patch {
+  /// Both tables are read at once, and only here: a thread block is too short-lived to wait twice.
+  __device__ static Patch of(const PlaneJob& job, int index, const Lane& lane, uint2* shared) {
+    Patch patch;
+    patch.left = index % job.patches_across * job.patch_width;
+    patch.top = index / job.patches_across * job.patch_height;
+    patch.height = min(job.patch_height, job.down.tiles - patch.top);
+    patch.across = job.across.windows[min(patch.left + WarpGrid::of(lane, job.patch_width).column,
+                                          job.across.tiles - 1)];
+    patch.lanes_down = job.down.windows[patch.top + min(lane.index, patch.height - 1)];
+    patch.first_row = patch.down(0).first;
+    patch.blocks = (patch.down(patch.height - 1).end() - patch.first_row) / kTileSide;
+    patch.to_residue = 4 * cells_per_line(job.columns);
+    patch.own_line = shared + lane.t * cells_per_line(job.columns);
+    return patch;
+  }
+
+  /// The window of a row of tiles. All lanes ask together.
+  [[nodiscard]] __device__ Window down(int row) const {
+    const auto from_row = [row](int value) { return __shfl_sync(~0U, value, row); };
+    return {from_row(lanes_down.first), from_row(lanes_down.blocks), from_row(lanes_down.weights)};
+  }
+
+  /// The lane's four rows of a block, a cell for each column.
+  [[nodiscard]] __device__ uint2* line(int block) const {
+    return own_line + block * to_residue * (Split ? 2 : 1);
+  }
+
+  int left;
+  int top;
+  int height;
+  Window across;      ///< Of the warp's column of tiles.
+  Window lanes_down;  ///< Of the row of tiles that has the lane's number.
+  int first_row;
+  int blocks;
+  int to_residue;  ///< From a cell to the one that holds its residue.
+  uint2* own_line;
+};
+
+/// A warp goes down a column of tiles; with few channels, two blocks at a time.
+template <class Sample, int Channels, bool Regular, bool Split>
+__device__ void filter_across(const PlaneJob& job, const Patch<Split>& patch, const Lane& lane) {
+  constexpr int kBlocks = Channels <= 2 ? 2 : 1;
+  const auto grid = WarpGrid::of(lane, job.patch_width);
+  if (patch.left + grid.column >= job.across.tiles) return;
+  const Window& window = patch.across;
+  const int last_row = min(patch.first_row + patch.blocks * kTileSide, job.source.height) - 1;
+  const int first_column = (grid.column * kTileSide + lane.g) * Channels;
+
+  for (int block = grid.row * kBlocks; block < patch.blocks; block += grid.rows * kBlocks) {
+    // Each product takes half the rows of a block: those that bring rows 4 t to 4 t + 3 to lane t.
+    const int first_row = patch.first_row + block * kTileSide + lane.g / 2 * 4 + lane.g % 2;
+    std::array<unsigned, 2 * std::size_t{kBlocks}> offsets;
+#pragma unroll
+    for (int i = 0; i < 2 * kBlocks; ++i) {
+      const int row = limit(first_row + i / 2 * kTileSide + i % 2 * 2, 0, last_row);
+      offsets[i] = row * static_cast<unsigned>(job.source.stride);
+    }
+
+    std::array<std::array<Sums, Channels>, 2 * std::size_t{kBlocks}> sums{};
+    using Step = Pixels<Sample, Channels, Regular, 2 * kBlocks>;
+    constexpr int kStepsInFlight = Regular && Step::kBlocks == 1 ? 2 : 1;
+    __builtin_assume(window.blocks > 0);
+#pragma unroll kStepsInFlight
+    for (int k = 0; k < window.blocks; k += Step::kBlocks) {
+      Step pixels;
+      pixels.load(job.source, window.first + k * kTileSide, lane, offsets);
+#pragma unroll
+      for (int part = 0; part < Step::kBlocks; ++part) {
+        const Weights<Split> weights(job.across, window.weights + k + part, lane);
+#pragma unroll
+        for (int i = 0; i < 2 * kBlocks * Channels; ++i) {
+          const int row = i / Channels;
+          weights.apply(sums[row][i % Channels],
+                        pixels.template data<Split>(part, row, i % Channels, job));
+        }
+      }
+    }
+
+#pragma unroll
+    for (int i = 0; i < kBlocks; ++i) {
+      if (block + i >= patch.blocks) break;
+      uint2* const cells = patch.line(block + i) + first_column;
+#pragma unroll
+      for (int j = 0; j < 2 * Channels; ++j) {
+        const Sums& upper = sums[2 * i][j / 2];
+        const Sums& lower = sums[2 * i + 1][j / 2];
+        const int at = j % 2 * 2;
+        const int column = j % 2 * 8 * Channels + j / 2;
+        const SplitData data =
+            split_into_halves(upper[at], upper[at + 1], lower[at], lower[at + 1]);
+        cells[column] = data.rounded;
+        if (Split) cells[column + patch.to_residue] = data.residue;
+      }
+    }
+  }
+}
+
+/// The columns are dealt out so that a lane ends up with runs of 16 bytes of the target, and the
+/// four lanes of a row with neighbouring runs. Stores of parts of a sector would be far slower.
+template <bool Split, class Store>
+__device__ void filter_down(const PlaneJob& job, const Patch<Split>& patch, const Lane& lane,
+                            const Store& store) {
+  using Sample = typename Store::Target;
+  constexpr int kRun = kRunSamples<Sample>;
+  constexpr int kHalfRun = kRun / 2;
+  constexpr int kProducts = kWarpColumns / 8;
+
+  const Plane& target = job.sink.target;
+  const auto grid = WarpGrid::of(lane, job.columns / kWarpColumns);
+  const int tile_samples = kTileSide * target.channels;
+  const int first_sample = patch.left * tile_samples + grid.column * kWarpColumns + lane.t * kRun;
+  const int end = min((patch.left + job.patch_width) * tile_samples, target.row_samples());
+  const int first_column = grid.column * kWarpColumns + lane.g * kHalfRun;
+
+  for (int row = grid.row; row < patch.height; row += grid.rows) {
+    const Window window = patch.down(row);
+    const auto first_block = static_cast<unsigned>(window.first - patch.first_row) / kTileSide;
+
+    std::array<Sums, kProducts> sums{};
+    __builtin_assume(window.blocks > 0);
+#pragma unroll 1
+    for (int k = 0; k < window.blocks; ++k) {
+      const Weights<Split> weights(job.down, window.weights + k, lane);
+      const uint2* cells = patch.line(first_block + k) + first_column;
+#pragma unroll
+      for (int j = 0; j < kProducts; j += 2) {
+        const uint2* pair = cells + (j / kHalfRun * 4 * kRun + j % kHalfRun);
+        const uint4 rounded = *reinterpret_cast<const uint4*>(pair);
+        const uint4 residue =
+            Split ? *reinterpret_cast<const uint4*>(pair + patch.to_residue) : uint4{};
+        weights.apply(sums[j], {{rounded.x, rounded.y}, {residue.x, residue.y}});
+        weights.apply(sums[j + 1], {{rounded.z, rounded.w}, {residue.z, residue.w}});
+      }
+    }
+
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      const int y = (patch.top + row) * kTileSide + lane.g + 8 * half;
+      if (y >= target.height) break;
+#pragma unroll
+      for (int j = 0; j < kProducts; j += kHalfRun) {
+        Run<Sample> run;
+#pragma unroll
+        for (int i = 0; i < kRun; ++i) run[i] = sums[j + i % kHalfRun][2 * half + i / kHalfRun];
+        const int sample = first_sample + j / kHalfRun * 4 * kRun;
+        if (sample + kRun <= end) {
+          store(sample, y, run);
+        } else if (sample < end) {
+          store_singly<Sample>(job, sample, end - sample, y, run);
+        }
+      }
+    }
+  }
+}
+
+template <class Sample, bool Split>
+__device__ void filter_down_to(const PlaneJob& job, const Patch<Split>& patch, const Lane& lane) {
+  // Floats are for the next stage, and their rows are aligned.
+  if (std::is_same_v<Sample, float> || job.stores == Stores::Uniform) {
+    filter_down(job, patch, lane, UniformStore<Sample>{job});
+  } else {
+    filter_down(job, patch, lane, GeneralStore<Sample>{job});
+  }
+}
+
+/// Three thread blocks on a multiprocessor leave 80 registers, too few for the other forms.
+template <class Sample, bool Split, bool Regular>
+constexpr int kResidentPatches = Regular || (sizeof(Sample) == 4 && !Split) ? 3 : 2;
+
+/// `Regular` planes need only the widest loads.
+template <class Sample, bool Split, bool Regular = false>
+__global__ void __launch_bounds__(kThreads, (kResidentPatches<Sample, Split, Regular>))
+    filter_patches(const __grid_constant__ BandedLaunch work) {
+  extern __shared__ uint4 shared[];
+  auto index = static_cast<int>(blockIdx.x);
+  int plane = 0;
+  for (; index >= work.planes[plane].patches; ++plane) index -= work.planes[plane].patches;
+  const PlaneJob& job = work.planes[plane];
+  const Lane lane;
+  const auto patch = Patch<Split>::of(job, index, lane, reinterpret_cast<uint2*>(shared));
+
+#if __CUDA_ARCH__ >= 900
+  // The low levels of a pyramid take less time than a launch, so each starts during the last.
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+#endif
+
+  if (job.source.channels == 1) filter_across<Sample, 1, Regular>(job, patch, lane);
+  if (job.source.channels == 2) filter_across<Sample, 2, Regular>(job, patch, lane);
+  if (job.source.channels == 3) filter_across<Sample, 3, Regular>(job, patch, lane);
+  if (job.source.channels == 4) filter_across<Sample, 4, Regular>(job, patch, lane);
+  __syncthreads();
+  const int target_bytes = job.sink.target.sample.bytes;
+  if (target_bytes == 1 && sizeof(Sample) != 2) filter_down_to<std::uint8_t>(job, patch, lane);
+  if (target_bytes == 2 && sizeof(Sample) != 1) filter_down_to<std::uint16_t>(job, patch, lane);
+  if (target_bytes == 4) filter_down_to<float>(job, patch, lane);
+}
+
+using Kernel = void (*)(BandedLaunch);
+
+constexpr Kernel kRegularBytes = filter_patches<std::uint8_t, false, true>;
+constexpr Kernel kBytes = filter_patches<std::uint8_t, false>;
+constexpr Kernel kFloats = filter_patches<float, false>;
+constexpr Kernel kSplitBytes = filter_patches<std::uint8_t, true>;
+constexpr Kernel kSplitShorts = filter_patches<std::uint16_t, true>;
+constexpr Kernel kSplitFloats = filter_patches<float, true>;
+
+bool is_regular(const PlaneJob& job) {
+  const int run = pixels_per_load(1, job.source.channels);
+  return job.source.width % run == 0 &&
+         job.source.aligned_to(std::gcd(run * job.source.channels, 16));
+}
+
+Kernel kernel_for(const BandedLaunch& work) {
+  const int sample_bytes = work.planes[0].source.sample.bytes;
+  if (sample_bytes == 4) return work.split ? kSplitFloats : kFloats;
+  if (sample_bytes == 2) return kSplitShorts;
+  if (work.split) return kSplitBytes;
+  return std::ranges::all_of(work.planes, is_regular) ? kRegularBytes : kBytes;
+}
+
+}  // namespace
+
+BandedKernel::BandedKernel() {
+  constexpr const char* kAction = "set up a kernel";
+  int device = 0;
+  check(cudaGetDevice(&device), kAction);
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), kAction);
+  check(
+      cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+      kAction);
+  for (const Kernel kernel :
+       {kRegularBytes, kBytes, kFloats, kSplitBytes, kSplitShorts, kSplitFloats}) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               most_shared_bytes_),
+          kAction);
+  }
+  // Not the GPU's version: code built for an older one does not wait for its predecessor.
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kSplitFloats), kAction);
+  can_start_early_ = attributes.ptxVersion >= 90;
+}
+
+void BandedKernel::launch(const BandedLaunch& work, cudaStream_t stream) const {
+  cudaLaunchAttribute early_start{};
+  early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early_start.val.programmaticStreamSerializationAllowed = 1;
+
+  unsigned patches = 0;
+  for (const PlaneJob& job : work.planes) patches += job.patches;
+  const cudaLaunchConfig_t config{.gridDim = patches,
+                                  .blockDim = kThreads,
+                                  .dynamicSmemBytes = work.shared_bytes,
+                                  .stream = stream,
+                                  .attrs = &early_start,
+                                  .numAttrs = work.chained && can_start_early_ ? 1U : 0U};
+  check(cudaLaunchKernelEx(&config, kernel_for(work), work), "launch a kernel");
+}
+
+}  // namespace cudafilters::cuda

@@ -1,0 +1,87 @@
+// What the host tells the tensor-core kernel.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "core/separable/passes.hpp"
+#include "cuda/separable/band.hpp"
+
+namespace cudafilters::cuda {
+
+/// The samples of a row that one warp filters downward at a time.
+inline constexpr int kWarpColumns = 64;
+
+/// A byte is read as the bits of a subnormal half, which is the byte times this.
+inline constexpr double kByteScale = 0x1p-24;
+
+/// The cache takes a turn for every row that a load touches, so each load should get much of it.
+CF_PORTABLE constexpr int pixels_per_load(int sample_bytes, int channels) {
+  return channels == 3 ? kLaneInputs : limit(16 / (sample_bytes * channels), 1, 8);
+}
+
+/// How the results may be written.
+enum class Stores : std::uint8_t {
+  Single,
+  Words,
+  Wide,     ///< 16 bytes at a time.
+  Uniform,  ///< Likewise, with one scale and offset and no input: the usual case.
+};
+
+/// One pass, cut into patches. A thread block makes one patch.
+struct PlaneJob {
+  Plane source;
+  Sink sink;
+  BandView across;
+  BandView down;
+
+  int columns;      ///< The samples of a row that a patch has room for: a power of two.
+  int patch_width;  ///< In tiles, as is the height, which is at most 32.
+  int patch_height;
+  int patches_across;
+  int patches;
+
+  float input_scale;   ///< Makes values fit a half.
+  float output_scale;  ///< Undoes that, and the scales of the bands.
+  Blend blend;         ///< With `output_scale` folded in, and the half level that rounds.
+  Stores stores;
+};
+
+struct BandedLaunch {
+  std::array<PlaneJob, kMaxPlanes> planes;
+
+  /// Whether every number is the sum of two halves, which is nearly a float. Otherwise the inputs,
+  /// the weights and the values between the two axes are each rounded to one half.
+  bool split;
+
+  /// Whether the source is what the previous kernel of the stream writes.
+  bool chained;
+
+  std::size_t shared_bytes;
+};
+
+/// A cell is four rows of a column. The padding puts the four lines of a block in different banks.
+CF_PORTABLE int cells_per_line(int columns) { return columns + 2; }
+
+/// For each row of blocks of a patch.
+inline std::size_t shared_bytes_per_block(int columns, bool split) {
+  return sizeof(uint2) * cells_per_line(columns) * (split ? 8 : 4);
+}
+
+/// The kernel in the current context.
+class BandedKernel {
+ public:
+  BandedKernel();
+
+  [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
+  [[nodiscard]] std::size_t most_shared_bytes() const { return most_shared_bytes_; }
+
+  void launch(const BandedLaunch& work, cudaStream_t stream) const;
+
+ private:
+  int multiprocessors_ = 0;
+  int most_shared_bytes_ = 0;
+  bool can_start_early_ = false;
+};
+
+}  // namespace cudafilters::cuda

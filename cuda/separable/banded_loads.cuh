@@ -1,0 +1,87 @@
+// From pixels in global memory to the data operand of the tensor cores.
+#pragma once
+
+#include "cuda/separable/banded_kernel.hpp"
+#include "cuda/separable/mma.cuh"
+#include "cuda/words.cuh"
+
+namespace cudafilters::cuda {
+
+/// What a lane reads of several rows in one step through a window.
+template <class Sample, int Channels, bool Regular, int Rows>
+class Pixels {
+ public:
+  static constexpr int kRun = pixels_per_load(sizeof(Sample), Channels);
+  static constexpr int kBlocks = blocks_per_step(kRun);
+
+  /// `offsets` are those of the rows. Pixels beyond the edge repeat some before it.
+  __device__ void load(const Plane& plane, int first, const Lane& lane,
+                       const std::array<unsigned, Rows>& offsets) {
+#pragma unroll
+    for (int i = 0; i < kRuns; ++i) {
+      load_run(plane, min(first + (4 * i + lane.t) * kRun, (plane.width - 1) & -kRun), offsets,
+               runs_[i]);
+    }
+  }
+
+  /// One channel of the lane's four pixels of a block, as halves.
+  template <bool Split>
+  [[nodiscard]] __device__ SplitData data(int block, int row, int channel,
+                                          const PlaneJob& job) const {
+    if constexpr (Split || sizeof(Sample) > 1) {
+      const auto value = [&](int i) {
+        const int pixel = block * kLaneInputs + i;
+        return runs_[pixel / kRun][row].level(pixel % kRun * Channels + channel,
+                                              job.source.sample) *
+               job.input_scale;
+      };
+      return split_into_halves(value(0), value(1), value(2), value(3));
+    } else {
+      const auto& words = runs_[0][row].words;
+      const auto pair_from = [&](int i) {
+        const int a = (block * kLaneInputs + i) * Channels + channel;
+        const int b = a + Channels;
+        const int picks = a % 4 | (b % 4) << 8;
+        if (a / 4 == b / 4) return __byte_perm(words[a / 4], 0, picks | 0x4040);
+        return __byte_perm(words[a / 4], words[b / 4], picks | 0x0400) & 0x00FF00FF;
+      };
+      return {{pair_from(0), pair_from(2)}, {}};
+    }
+  }
+
+ private:
+  static constexpr int kRuns = kBlocks * kLaneInputs / kRun;
+
+  using RunOfRows = std::array<Words<Sample, kRun * Channels>, Rows>;
+
+  __device__ static void load_run(const Plane& plane, int x,
+                                  const std::array<unsigned, Rows>& offsets, RunOfRows& run) {
+    const bool whole = kRun == 1 || x + kRun <= plane.width;
+    const bool wide =
+        std::is_same_v<Sample, float> || plane.aligned_to(RunOfRows::value_type::kWideBytes);
+    const auto start = [&](int row) {
+      return reinterpret_cast<const Sample*>(
+          plane.data + (offsets[row] + x * Channels * unsigned{sizeof(Sample)}));
+    };
+    if (Regular || (whole && wide)) {
+#pragma unroll
+      for (int row = 0; row < Rows; ++row) run[row].load_wide(start(row));
+    } else if (whole && plane.aligned_to(4)) {
+#pragma unroll
+      for (int row = 0; row < Rows; ++row) run[row].load_words(start(row));
+    } else {
+#pragma unroll
+      for (int row = 0; row < Rows; ++row) {
+#pragma unroll
+        for (int i = 0; i < kRun * Channels; ++i) {
+          run[row].set(
+              i, start(row)[min(i / Channels, plane.width - 1 - x) * Channels + i % Channels]);
+        }
+      }
+    }
+  }
+
+  std::array<RunOfRows, kRuns> runs_;
+};
+
+}  // namespace cudafilters::cuda

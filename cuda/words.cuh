@@ -1,0 +1,90 @@
+// Neighbouring samples in 32-bit words, moved with the widest instructions that their address
+// allows.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <type_traits>
+
+#include "core/image.hpp"
+
+namespace cudafilters::cuda {
+
+template <class Sample, int Count>
+struct Words {
+  static constexpr int kPerWord = 4 / sizeof(Sample);
+  static constexpr int kSize = Count / kPerWord;
+  static constexpr int kBits = 8 * sizeof(Sample);
+
+  /// The alignment that `load_wide` and `store_wide` need.
+  static constexpr int kWideBytes = std::gcd(4 * kSize, 16);
+
+  __device__ void load_wide(const Sample* from) {
+    constexpr int kStep = kWideBytes / 4;
+    using Vector =
+        std::conditional_t<kStep == 4, uint4, std::conditional_t<kStep == 2, uint2, unsigned>>;
+#pragma unroll
+    for (int i = 0; i < kSize / kStep; ++i) {
+      const Vector vector = __ldca(reinterpret_cast<const Vector*>(from) + i);
+      memcpy(&words[i * kStep], &vector, sizeof(vector));
+    }
+  }
+
+  __device__ void load_words(const Sample* from) {
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) words[i] = reinterpret_cast<const std::uint32_t*>(from)[i];
+  }
+
+  __device__ void store_wide(Sample* to) const {
+    static_assert(kWideBytes == 16);
+#pragma unroll
+    for (int i = 0; i < kSize; i += 4) {
+      __stwb(reinterpret_cast<uint4*>(to) + i / 4,
+             uint4{words[i], words[i + 1], words[i + 2], words[i + 3]});
+    }
+  }
+
+  __device__ void store_words(Sample* to) const {
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) reinterpret_cast<std::uint32_t*>(to)[i] = words[i];
+  }
+
+  /// Samples are set in order.
+  __device__ void set(int index, Sample sample) {
+    std::uint32_t& word = words[index / kPerWord];
+    if constexpr (std::is_same_v<Sample, float>) {
+      word = __float_as_uint(sample);
+    } else {
+      word = (index % kPerWord == 0 ? 0 : word) | std::uint32_t{sample} << index % kPerWord * kBits;
+    }
+  }
+
+  /// Integer samples are truncated and saturate.
+  __device__ void set_level(int index, float level, SampleType type) {
+    if constexpr (std::is_same_v<Sample, float>) {
+      set(index, level);
+    } else if constexpr (sizeof(Sample) == 1) {
+      std::uint32_t byte = 0;
+      asm("cvt.rzi.u8.f32 %0, %1;" : "=r"(byte) : "f"(level));
+      set(index, byte);
+    } else {
+      set(index, min(__float2uint_rz(level), type.max_level()) << type.shift);
+    }
+  }
+
+  /// Shifted down to its depth.
+  [[nodiscard]] __device__ float level(int index, SampleType type) const {
+    const std::uint32_t word = words[index / kPerWord];
+    if constexpr (std::is_same_v<Sample, float>) {
+      return __uint_as_float(word);
+    } else {
+      const auto stored = static_cast<Sample>(word >> index % kPerWord * kBits);
+      return sizeof(Sample) == 1 ? stored : stored >> type.shift;
+    }
+  }
+
+  std::array<std::uint32_t, kSize> words;
+};
+
+}  // namespace cudafilters::cuda
