@@ -20,14 +20,22 @@ struct Words {
   /// The alignment that `load_wide` and `store_wide` need.
   static constexpr int kWideBytes = std::gcd(4 * kSize, 16);
 
+  // In PTX, so that the compiler cannot merge a wide access with the narrow one in the next branch.
   __device__ void load_wide(const Sample* from) {
-    constexpr int kStep = kWideBytes / 4;
-    using Vector =
-        std::conditional_t<kStep == 4, uint4, std::conditional_t<kStep == 2, uint2, unsigned>>;
 #pragma unroll
-    for (int i = 0; i < kSize / kStep; ++i) {
-      const Vector vector = __ldca(reinterpret_cast<const Vector*>(from) + i);
-      memcpy(&words[i * kStep], &vector, sizeof(vector));
+    for (int i = 0; i < kSize; i += kWideBytes / 4) {
+      const std::uint32_t* address = reinterpret_cast<const std::uint32_t*>(from) + i;
+      if constexpr (kWideBytes == 16) {
+        asm volatile("ld.global.ca.v4.u32 {%0,%1,%2,%3}, [%4];"
+                     : "=r"(words[i]), "=r"(words[i + 1]), "=r"(words[i + 2]), "=r"(words[i + 3])
+                     : "l"(address));
+      } else if constexpr (kWideBytes == 8) {
+        asm volatile("ld.global.ca.v2.u32 {%0,%1}, [%2];"
+                     : "=r"(words[i]), "=r"(words[i + 1])
+                     : "l"(address));
+      } else {
+        asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(words[i]) : "l"(address));
+      }
     }
   }
 
@@ -37,12 +45,11 @@ struct Words {
   }
 
   __device__ void store_wide(Sample* to) const {
-    static_assert(kWideBytes == 16);
-#pragma unroll
-    for (int i = 0; i < kSize; i += 4) {
-      __stwb(reinterpret_cast<uint4*>(to) + i / 4,
-             uint4{words[i], words[i + 1], words[i + 2], words[i + 3]});
-    }
+    static_assert(kSize == 4);
+    asm volatile("st.global.wb.v4.u32 [%0], {%1,%2,%3,%4};"
+                 :
+                 : "l"(to), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
+                 : "memory");
   }
 
   __device__ void store_words(Sample* to) const {

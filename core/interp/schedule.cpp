@@ -76,8 +76,9 @@ std::optional<Schedule::Gap> Schedule::advance() {
     const bool goes_on = latest_ && arrived_->time > *latest_;
     origin_ = goes_on ? std::max(arrived_->time, covered_) : arrived_->time;
     index_ = 0;
-    if (held_ && origin_ > std::max(covered_, until_) + kRounding)
+    if (held_ && origin_ > std::max(covered_, until_) + kRounding) {
       gap = Gap{covered_, origin_ - covered_};
+    }
     covered_ = origin_;
   }
   if (arrived_) latest_ = arrived_->time;

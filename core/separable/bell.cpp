@@ -49,8 +49,9 @@ std::vector<double> sample_bell(const Bell& bell, double tail) {
   const std::vector<double> whole = taps_within(bell, radius);
   double allowed = 0;
   for (const double tap : whole) allowed += tail * std::abs(tap);
-  for (auto outermost = whole.begin(); (allowed -= 2 * std::abs(*outermost)) >= 0; ++outermost)
+  for (auto outermost = whole.begin(); (allowed -= 2 * std::abs(*outermost)) >= 0; ++outermost) {
     --radius;
+  }
   return taps_within(bell, radius);
 }
 

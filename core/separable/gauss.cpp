@@ -41,9 +41,10 @@ Descent plan_axis(int size, double step, Bell bell, Accuracy accuracy) {
   Descent axis{.size = size, .levels = 0, .weights = {}};
   // Below the first level the planes are so small that longer taps cost less than two more stages.
   constexpr double kWorthAnotherLevel = 16;
-  for (double widest = kLevelStep * accuracy.least_sigma; bell.sigma / step >= widest;
-       step *= kLevelStep) {
+  double widest = kLevelStep * accuracy.least_sigma;
+  while (bell.sigma / step >= widest) {
     ++axis.levels;
+    step *= kLevelStep;
     widest = std::max(widest, kWorthAnotherLevel);
   }
   bell.sigma /= step;
@@ -51,8 +52,9 @@ Descent plan_axis(int size, double step, Bell bell, Accuracy accuracy) {
   const double variance = added_variance(axis.levels);
   if (bell.kind == BellKind::Gaussian) bell.sigma = std::sqrt(bell.sigma * bell.sigma - variance);
   axis.weights = sample_bell(bell, accuracy.tail);
-  if (bell.kind != BellKind::Gaussian && axis.levels > 0)
+  if (bell.kind != BellKind::Gaussian && axis.levels > 0) {
     axis.weights = narrowed(axis.weights, variance);
+  }
   for (double& weight : axis.weights) weight /= std::pow(step, bell.order);
   return axis;
 }
@@ -74,8 +76,9 @@ Finish finish_for(const PlaneFormat& plane, SampleType sample, const GaussParams
   }
   for (int channel = 0; channel < plane.channels; ++channel) {
     finish.slots[channel] = slot_of(plane.components[channel]);
-    if (params.differentiates() && !is_color(plane.components[channel]))
+    if (params.differentiates() && !is_color(plane.components[channel])) {
       finish.kept_channel = channel;
+    }
   }
   return finish;
 }

@@ -59,8 +59,9 @@ std::vector<SharedTaps> axis_stages(const Descent& axis, int depth) {
 
 double added_variance(int levels) {
   double variance = 0;
-  for (int i = 0; i < levels; ++i)
+  for (int i = 0; i < levels; ++i) {
     variance = (variance + 2 * kSplineVariance) / (kLevelStep * kLevelStep);
+  }
   return variance;
 }
 

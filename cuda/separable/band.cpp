@@ -53,8 +53,9 @@ std::vector<Window> place_windows(const TapTable& taps, BandLayout layout) {
 /// Equal for tiles whose weights are equal. Empty for a tile that meets the border.
 std::optional<std::array<int, 3>> pattern_of(const TapTable& taps, int tile, const Window& window) {
   const auto [low, high] = reach_of(taps, tile);
-  if (low < 0 || high >= taps.shape.in_size || outputs_in(taps.shape, tile) < kTileSide)
+  if (low < 0 || high >= taps.shape.in_size || outputs_in(taps.shape, tile) < kTileSide) {
     return std::nullopt;
+  }
   return std::array{tile * kTileSide % taps.shape.period, low - window.first, window.blocks};
 }
 
@@ -72,8 +73,9 @@ struct Fragments {
       const int first = taps.first_input(output);
       const float* tap = taps.weights_of(output);
       std::ranges::fill(row, 0);
-      for (int k = 0; k < taps.shape.count; ++k)
+      for (int k = 0; k < taps.shape.count; ++k) {
         row[taps.shape.source_index(first + k) - window.first] += tap[k] * scale;
+      }
       add_row(start, i, row);
     }
   }
@@ -97,8 +99,8 @@ struct Fragments {
   int run;
   double scale;
   double error = 0;
-  std::vector<Fragment> weights = {};
-  std::vector<Fragment> residues = {};
+  std::vector<Fragment> weights;
+  std::vector<Fragment> residues;
 };
 
 }  // namespace
@@ -110,7 +112,7 @@ void Band::upload(const Taps& taps, BandLayout layout, cudaStream_t stream) {
 
   const TapTable table = taps.table();
   windows_ = place_windows(table, layout);
-  Fragments fragments{.run = layout.run, .scale = scale_};
+  Fragments fragments{.run = layout.run, .scale = scale_, .weights = {}, .residues = {}};
   std::map<std::array<int, 3>, int> known;
   for (int tile = 0; tile < std::ssize(windows_); ++tile) {
     Window& window = windows_[tile];
@@ -123,8 +125,9 @@ void Band::upload(const Taps& taps, BandLayout layout, cudaStream_t stream) {
 
   std::vector<uint4> words;
   for (const auto* part : {&fragments.weights, &fragments.residues}) {
-    for (const Fragments::Fragment& fragment : *part)
+    for (const Fragments::Fragment& fragment : *part) {
       words.push_back(std::bit_cast<uint4>(fragment));
+    }
   }
   const uint4* weights = device_weights_.upload(words, stream);
   view_ = {.windows = device_windows_.upload(windows_, stream),

@@ -30,8 +30,9 @@ bool is_out_of_reach(const Pass& pass) {
 }
 
 Stores widest_stores(const Sink& sink) {
-  if (sink.unrounded.data != nullptr || !sink.target.aligned_to(4) || !sink.input.aligned_to(4))
+  if (sink.unrounded.data != nullptr || !sink.target.aligned_to(4) || !sink.input.aligned_to(4)) {
     return Stores::Single;
+  }
   if (!sink.target.aligned_to(16)) return Stores::Words;
   return sink.input.data == nullptr ? Stores::Uniform : Stores::Wide;
 }
@@ -96,8 +97,9 @@ PlaneJob BandedFilter::describe(const Pass& pass, bool split) {
   job.output_scale = static_cast<float>(1 / (input_scale * x.scale() * y.scale()));
   job.blend = pass.sink.blend();
   for (float& scale : job.blend.scale) scale *= job.output_scale;
-  for (float& offset : job.blend.offset)
+  for (float& offset : job.blend.offset) {
     offset += pass.sink.target.sample == kWideSample ? 0 : 0.5F;
+  }
   job.stores = widest_stores(pass.sink);
 
   return job;
@@ -127,8 +129,9 @@ std::size_t BandedFilter::cut_into_patches(const Pass& pass, bool split, PlaneJo
   const int most_blocks =
       std::min(wanted_blocks, static_cast<int>(kernel_.most_shared_bytes() / block_bytes));
   job.patch_height = std::clamp(job.patches_across * job.down.tiles / least_patches, 1, kMostTiles);
-  while (job.patch_height > 1 && blocks_for(windows, job.patch_height) > most_blocks)
+  while (job.patch_height > 1 && blocks_for(windows, job.patch_height) > most_blocks) {
     --job.patch_height;
+  }
   job.patches = job.patches_across * ceil_div(job.down.tiles, job.patch_height);
   return blocks_for(windows, job.patch_height) * block_bytes;
 }

@@ -67,7 +67,8 @@ struct Patch {
     patch.first_row = patch.down(0).first;
     patch.blocks = (patch.down(patch.height - 1).end() - patch.first_row) / kTileSide;
     patch.to_residue = 4 * cells_per_line(job.columns);
-    patch.own_line = shared + lane.t * cells_per_line(job.columns);
+    const int own_offset = lane.t * cells_per_line(job.columns);
+    patch.own_line = shared + own_offset;
     return patch;
   }
 
@@ -79,7 +80,25 @@ struct Patch {
 
   /// The lane's four rows of a block, a cell for each column.
   [[nodiscard]] __device__ uint2* line(int block) const {
-    return own_line + block * to_residue * (Split ? 2 : 1);
+    const int offset = block * to_residue * (Split ? 2 : 1);
+    return own_line + offset;
+  }
+
+  /// The sums of a block's two products for each channel. The lane has two pixels, 8 apart.
+  template <std::size_t Channels>
+  __device__ void park(int block, int first_column, const std::array<Sums, Channels>& upper,
+                       const std::array<Sums, Channels>& lower) const {
+    uint2* const cells = line(block) + first_column;
+#pragma unroll
+    for (int i = 0; i < 2 * int{Channels}; ++i) {
+      const int channel = i / 2;
+      const int at = i % 2 * 2;
+      const int column = i % 2 * 8 * int{Channels} + channel;
+      const SplitData data = split_into_halves(upper[channel][at], upper[channel][at + 1],
+                                               lower[channel][at], lower[channel][at + 1]);
+      cells[column] = data.rounded;
+      if (Split) cells[column + to_residue] = data.residue;
+    }
   }
 
   int left;
@@ -135,19 +154,31 @@ __device__ void filter_across(const PlaneJob& job, const Patch<Split>& patch, co
 
 #pragma unroll
     for (int i = 0; i < kBlocks; ++i) {
-      if (block + i >= patch.blocks) break;
-      uint2* const cells = patch.line(block + i) + first_column;
+      if (block + i < patch.blocks)
+        patch.park(block + i, first_column, sums[2 * i], sums[2 * i + 1]);
+    }
+  }
+}
+
+using TileSums = std::array<Sums, kWarpColumns / 8>;
+
+/// Row `half` of the lane's two rows of a tile, for the samples before `end`.
+template <class Store>
+__device__ void store_row(const Store& store, const TileSums& sums, int half, int first_sample,
+                          int end, int y) {
+  using Sample = Store::Target;
+  constexpr int kRun = kRunSamples<Sample>;
+  constexpr int kHalfRun = kRun / 2;
 #pragma unroll
-      for (int j = 0; j < 2 * Channels; ++j) {
-        const Sums& upper = sums[2 * i][j / 2];
-        const Sums& lower = sums[2 * i + 1][j / 2];
-        const int at = j % 2 * 2;
-        const int column = j % 2 * 8 * Channels + j / 2;
-        const SplitData data =
-            split_into_halves(upper[at], upper[at + 1], lower[at], lower[at + 1]);
-        cells[column] = data.rounded;
-        if (Split) cells[column + patch.to_residue] = data.residue;
-      }
+  for (int j = 0; j < kWarpColumns / 8; j += kHalfRun) {
+    Run<Sample> run;
+#pragma unroll
+    for (int i = 0; i < kRun; ++i) run[i] = sums[j + i % kHalfRun][2 * half + i / kHalfRun];
+    const int sample = first_sample + j / kHalfRun * 4 * kRun;
+    if (sample + kRun <= end) {
+      store(sample, y, run);
+    } else if (sample < end) {
+      store_singly<Sample>(store.job, sample, end - sample, y, run);
     }
   }
 }
@@ -157,10 +188,8 @@ __device__ void filter_across(const PlaneJob& job, const Patch<Split>& patch, co
 template <bool Split, class Store>
 __device__ void filter_down(const PlaneJob& job, const Patch<Split>& patch, const Lane& lane,
                             const Store& store) {
-  using Sample = typename Store::Target;
-  constexpr int kRun = kRunSamples<Sample>;
+  constexpr int kRun = kRunSamples<typename Store::Target>;
   constexpr int kHalfRun = kRun / 2;
-  constexpr int kProducts = kWarpColumns / 8;
 
   const Plane& target = job.sink.target;
   const auto grid = WarpGrid::of(lane, job.columns / kWarpColumns);
@@ -173,14 +202,14 @@ __device__ void filter_down(const PlaneJob& job, const Patch<Split>& patch, cons
     const Window window = patch.down(row);
     const auto first_block = static_cast<unsigned>(window.first - patch.first_row) / kTileSide;
 
-    std::array<Sums, kProducts> sums{};
+    TileSums sums{};
     __builtin_assume(window.blocks > 0);
 #pragma unroll 1
     for (int k = 0; k < window.blocks; ++k) {
       const Weights<Split> weights(job.down, window.weights + k, lane);
       const uint2* cells = patch.line(first_block + k) + first_column;
 #pragma unroll
-      for (int j = 0; j < kProducts; j += 2) {
+      for (int j = 0; j < kWarpColumns / 8; j += 2) {
         const uint2* pair = cells + (j / kHalfRun * 4 * kRun + j % kHalfRun);
         const uint4 rounded = *reinterpret_cast<const uint4*>(pair);
         const uint4 residue =
@@ -194,18 +223,7 @@ __device__ void filter_down(const PlaneJob& job, const Patch<Split>& patch, cons
     for (int half = 0; half < 2; ++half) {
       const int y = (patch.top + row) * kTileSide + lane.g + 8 * half;
       if (y >= target.height) break;
-#pragma unroll
-      for (int j = 0; j < kProducts; j += kHalfRun) {
-        Run<Sample> run;
-#pragma unroll
-        for (int i = 0; i < kRun; ++i) run[i] = sums[j + i % kHalfRun][2 * half + i / kHalfRun];
-        const int sample = first_sample + j / kHalfRun * 4 * kRun;
-        if (sample + kRun <= end) {
-          store(sample, y, run);
-        } else if (sample < end) {
-          store_singly<Sample>(job, sample, end - sample, y, run);
-        }
-      }
+      store_row(store, sums, half, first_sample, end, y);
     }
   }
 }
@@ -228,7 +246,7 @@ constexpr int kResidentPatches = Regular || (sizeof(Sample) == 4 && !Split) ? 3 
 template <class Sample, bool Split, bool Regular = false>
 __global__ void __launch_bounds__(kThreads, (kResidentPatches<Sample, Split, Regular>))
     filter_patches(const __grid_constant__ BandedLaunch work) {
-  extern __shared__ uint4 shared[];
+  extern __shared__ uint4 shared[];  // NOLINT(modernize-avoid-c-arrays): it has no other form.
   auto index = static_cast<int>(blockIdx.x);
   int plane = 0;
   for (; index >= work.planes[plane].patches; ++plane) index -= work.planes[plane].patches;

@@ -32,8 +32,9 @@ struct UniformStore {
     const Plane& target = job.sink.target;
     Words<Sample, kRunSamples<Sample>> words;
 #pragma unroll
-    for (int i = 0; i < kRunSamples<Sample>; ++i)
+    for (int i = 0; i < kRunSamples<Sample>; ++i) {
       words.set_level(i, fmaf(sums[i], scale, offset), target.sample);
+    }
     words.store_wide(target.row<Sample>(y) + sample);
   }
 };

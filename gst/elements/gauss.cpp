@@ -100,8 +100,9 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
     BufferPtr values;
     Plane unrounded;
     BufferPtr result = render(frame, [&](Job& job, const Picture& source, const Picture& target) {
-      if (params.unrounded)
+      if (params.unrounded) {
         unrounded = job.write_wide(values, source.size(), unrounded_channels(*source.format));
+      }
       for (const Field field : frame.fields()) {
         job.backend().filter(field_of(source, field), field_of(target, field),
                              plans_[field](*source.format, source.size(), field, params),

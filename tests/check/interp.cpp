@@ -109,7 +109,7 @@ GST_START_TEST(a_lower_rate_holds_across_discontinuities) {
 GST_END_TEST
 
 GST_START_TEST(a_gap_starts_where_the_last_output_ends) {
-  Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=1/1");
+  const Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=1/1");
   rig.set_input(Video().caps());
   for (const int index : {0, 1, 50}) rig.push(make_frame({}, index));
   expect(gaps_of(rig) == Gaps{{GST_SECOND, GST_SECOND}});
