@@ -39,6 +39,7 @@ class Executor {
     for (int i = 0; i < source.plane_count(); ++i) {
       const Plane& from = source.planes[i];
       const Plane& to = target.planes[i];
+      if (from.height == 0) continue;
       check(cudaMemcpy2DAsync(to.data, to.stride, from.data, from.stride, from.row_bytes(),
                               from.height, cudaMemcpyDeviceToDevice, stream_),
             "copy a frame");

@@ -36,7 +36,8 @@ TableFile::TableFile(std::string path, std::vector<std::string_view> columns)
 }
 
 void TableFile::append(std::initializer_list<Cell> row) {
-  line_ = json_ ? "{" : "";
+  line_.clear();
+  if (json_) line_ += '{';
   auto column = columns_.begin();
   for (const Cell& cell : row) {
     if (column != columns_.begin()) line_ += ',';

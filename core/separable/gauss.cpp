@@ -25,15 +25,23 @@ Accuracy accuracy_for(SampleType sample, const GaussParams& params) {
   return errors_show ? Accuracy{1e-5, 3.5 * margin} : Accuracy{2e-4, 2 * margin};
 }
 
-/// Takes `variance` off any kernel, with the three taps that do so to second order.
+/// Undoes the pyramid's own blur for any kernel, by a series in the three taps that take `variance`
+/// off it. The factors are near those of the spline's inverse, set for the least error on
+/// Deriche's.
 std::vector<double> narrowed(const std::vector<double>& weights, double variance) {
-  std::vector<double> result(weights.size() + 2);
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    result[i] -= weights[i] * variance / 2;
-    result[i + 1] += weights[i] * (1 + variance);
-    result[i + 2] -= weights[i] * variance / 2;
+  std::vector<double> sum(weights.size());
+  for (const double factor : {0.6, 0.8, 1.0, 1.0}) {
+    std::vector<double> next(sum.size() + 2);
+    for (std::size_t i = 0; i < sum.size(); ++i) {
+      next[i] -= sum[i] * variance / 2;
+      next[i + 1] += sum[i] * variance;
+      next[i + 2] -= sum[i] * variance / 2;
+    }
+    const std::size_t margin = (next.size() - weights.size()) / 2;
+    for (std::size_t i = 0; i < weights.size(); ++i) next[margin + i] += factor * weights[i];
+    sum = std::move(next);
   }
-  return result;
+  return sum;
 }
 
 /// `step` is the distance between the axis's samples, in the pixels of `bell`.

@@ -154,8 +154,8 @@ __device__ void filter_across(const PlaneJob& job, const Patch<Split>& patch, co
 
 #pragma unroll
     for (int i = 0; i < kBlocks; ++i) {
-      if (block + i < patch.blocks)
-        patch.park(block + i, first_column, sums[2 * i], sums[2 * i + 1]);
+      if (block + i >= patch.blocks) break;
+      patch.park(block + i, first_column, sums[2 * i], sums[2 * i + 1]);
     }
   }
 }

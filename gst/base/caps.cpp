@@ -35,7 +35,7 @@ bool names_cuda_memory(const GstCapsFeatures* features) {
 
 CapsPtr template_caps(Interlacing interlacing) {
   std::string text = describe(false, interlacing);
-  if (built_with_cuda_memory()) text += ";" + describe(true, interlacing);
+  if (built_with_cuda_memory()) text += concat(";", describe(true, interlacing));
   return CapsPtr(gst_caps_from_string(text.c_str()));
 }
 

@@ -1,11 +1,37 @@
 #include "gst/base/filter.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "gst/base/errors.hpp"
 #include "gst/meta/carry.hpp"
 
 namespace cudafilters {
+namespace {
+
+/// Interlaced 4:2:0 has an even number of chroma rows, so that the last line of the bottom field
+/// has one. Not every source fills the row that this adds, so it repeats the field's row before.
+void fill_spare_chroma_rows(Backend& backend, const Picture& picture, const Layout& layout,
+                            std::size_t size) {
+  Picture from = picture;
+  Picture to = picture;
+  for (int i = 0; i < picture.plane_count(); ++i) {
+    const Plane& plane = picture.planes[i];
+    std::size_t end = size;
+    for (const std::size_t offset : layout.offsets) {
+      if (offset > layout.offsets[i]) end = std::min(end, offset);
+    }
+    const bool has_spare_row = picture.format->planes[i].step_y == 2 && plane.height % 2 == 1 &&
+                               plane.stride > 0 &&
+                               layout.offsets[i] + plane.bytes() + plane.row_bytes() <= end;
+    from.planes[i].data = plane.row<std::byte>(std::max(plane.height - 2, 0));
+    to.planes[i].data = plane.row<std::byte>(plane.height);
+    from.planes[i].height = to.planes[i].height = has_spare_row ? 1 : 0;
+  }
+  backend.copy(from, to);
+}
+
+}  // namespace
 
 void Filter::push_pending() {
   while (BufferPtr buffer = next_output()) {
@@ -18,7 +44,12 @@ BufferPtr Filter::render(Frame& frame, Rect area, const Draw& draw) {
   BufferPtr result = new_output();
   Job job(engine(), element());
   const Picture source = job.read(frame);
-  draw(job, source, job.write(result.get(), output_));
+  const Picture target = job.write(result.get(), output_);
+  draw(job, source, target);
+  if (GST_VIDEO_INFO_IS_INTERLACED(&output_.info())) {
+    fill_spare_chroma_rows(job.backend(), target, layout_of(result.get(), output_),
+                           gst_buffer_get_size(result.get()));
+  }
   job.finish();
   carry_metadata(frame.buffer.get(), result.get(), {frame.format.info(), output_.info(), area});
   return result;

@@ -19,6 +19,10 @@ VideoFormat::VideoFormat(const GstCaps* caps)
     throw Error(Error::Kind::Input,
                 "The fields of this video are stored apart. Add a deinterlace.");
   }
+  // GStreamer 1.22 forgets the site of caps that name no colorimetry.
+  if (const char* site = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site")) {
+    info_.chroma_site = gst_video_chroma_site_from_string(site);
+  }
   format_ = &format_named(GST_VIDEO_INFO_NAME(&info_));
 }
 

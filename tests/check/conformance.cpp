@@ -242,6 +242,26 @@ GST_START_TEST(fields_are_kept_apart_or_refused) {
 }
 GST_END_TEST
 
+// Converted to RGB, which reads the chroma row that interlacing adds at this height.
+GST_START_TEST(the_last_line_of_interlaced_video_keeps_its_color) {
+  const Subject& subject = subjects()[__i__];
+  const Video video{"I420", 64, 54, "interleaved"};
+  if (!accepts(rig_for(subject), video)) return;
+  const bool resizes = subject.output_caps.find("width") != std::string::npos;
+  Rig rig(on_backend(subject.element), resizes ? "video/x-raw,width=32,height=30" : "video/x-raw");
+  rig.set_input(video.caps());
+  BufferPtr grey = make_frame(video, 0);
+  gst_buffer_memset(grey.get(), 0, 128, gst_buffer_get_size(grey.get()));
+  rig.push(std::move(grey));
+
+  Rig converter("videoconvert", "video/x-raw,format=RGB");
+  gst_harness_set_src_caps(converter.harness(), gst_pad_get_current_caps(rig.harness()->sinkpad));
+  converter.push(std::move(rig.take_outputs().at(0).buffer));
+  const Samples rgb = converter.finish().at(0).samples;
+  expect(std::ranges::max(rgb) - std::ranges::min(rgb) <= 3, name_of(subject));
+}
+GST_END_TEST
+
 }  // namespace
 
 void add_conformance_tests(TCase* tests) {
@@ -259,6 +279,7 @@ void add_conformance_tests(TCase* tests) {
   tcase_add_loop_test(tests, upstream_learns_how_many_of_its_buffers_downstream_holds, 0, count);
   tcase_add_loop_test(tests, caps_refuse_frames_beyond_the_limit, 0, count);
   tcase_add_loop_test(tests, fields_are_kept_apart_or_refused, 0, count);
+  tcase_add_loop_test(tests, the_last_line_of_interlaced_video_keeps_its_color, 0, count);
 }
 
 }  // namespace cudafilters::test

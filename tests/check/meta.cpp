@@ -120,7 +120,7 @@ GST_START_TEST(results_last_only_while_the_geometry_does) {
   expect(results_after("videoconvert", "video/x-raw,format=RGB") == kKept);
   expect(results_after(on_backend("cudaresize"), "video/x-raw,width=50,height=40") == kDropped);
   expect(results_after("videoscale", "video/x-raw,width=50,height=40") == kDropped);
-  expect(results_after("videoflip method=horizontal-flip", "video/x-raw") == kDropped);
+  expect(results_after("videoflip video-direction=horiz", "video/x-raw") == kDropped);
   expect(results_after("videocrop left=10", "video/x-raw") == kDropped);
 }
 GST_END_TEST

@@ -137,6 +137,18 @@ def test_deriche_equals_its_impulse_response(gst, name, sigma):
     assert np.abs(result - filtered(image, "deriche", sigma)).max() <= form.tolerance
 
 
+@pytest.mark.parametrize(
+    ("name", "sigma"), [("GRAY8", 12), ("GRAY8", 64), ("GRAY16_LE", 21), ("GRAY16_LE", 84)]
+)
+def test_deriche_is_right_on_stripes_where_a_pyramid_level_starts(gst, name, sigma):
+    form = FORMATS[name]
+    widths = np.repeat(np.linspace(0.3, 1.5, 12) * sigma, 8).astype(int)
+    stripes = np.repeat(np.arange(len(widths)) % 2 * form.top, widths)
+    for image in (np.tile(stripes, (4, 1)), np.tile(stripes, (4, 1)).T):
+        result = gst.filter_gray(f"cudagauss kernel=deriche sigma={sigma}", image, form=form)
+        assert np.abs(result - filtered(image, "deriche", sigma)).max() <= form.tolerance
+
+
 @pytest.mark.parametrize("sigma", [10, 14, 18, 22])
 def test_deriche_matches_nvidias_sample(gst, data, sigma):
     teapot, reference = (

@@ -26,6 +26,17 @@ def test_filters_equal_pillow(gst, method, size):
     assert np.abs(result - pillow(noise(), size, method)).max() <= 1
 
 
+@pytest.mark.parametrize("name", ["GRAY8", "GRAY16_LE"])
+@pytest.mark.parametrize(
+    ("before", "after"), [((9, 16384), (5, 3)), ((16384, 9), (1, 5)), ((1, 1), (16384, 3))]
+)
+def test_extreme_ratios_equal_pillow(gst, name, before, after):
+    form = FORMATS[name]
+    image = form.noise(*before)[0][..., 0]
+    result = gst.filter_gray("cudaresize", image, after, form)
+    assert np.abs(result - pillow(image, after, "bicubic", form.top)).max() <= form.tolerance
+
+
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_equals_pillow(gst, name):
     form = FORMATS[name]
