@@ -19,8 +19,8 @@ namespace {
 namespace files = std::filesystem;
 
 constexpr const char* kFromFile =
-    "filesrc name=source ! decodebin caps=video/x-raw expose-all-streams=false ! videoconvert"
-    " ! videoflip video-direction=auto ! deinterlace";
+    "filesrc name=source ! decodebin caps=\"video/x-raw(ANY)\" expose-all-streams=false"
+    " ! videoconvert ! videoflip video-direction=auto ! deinterlace";
 constexpr const char* kFromScene = "appsrc name=source";
 
 constexpr const char* kFilters =

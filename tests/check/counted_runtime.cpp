@@ -7,10 +7,19 @@ namespace {
 
 using cudafilters::test::traffic;
 
-bool on_device(const void* address) {
+cudaMemoryType type_of(const void* address) {
   cudaPointerAttributes attributes{};
   cudaPointerGetAttributes(&attributes, address);
-  return attributes.type == cudaMemoryTypeDevice;
+  return attributes.type;
+}
+
+void count(const void* source, const void* target, size_t bytes) {
+  if (type_of(source) == cudaMemoryTypeUnregistered) {
+    traffic().count_table(bytes);
+  } else {
+    traffic().count_copy(type_of(source) == cudaMemoryTypeDevice,
+                         type_of(target) == cudaMemoryTypeDevice, bytes);
+  }
 }
 
 }  // namespace
@@ -25,14 +34,14 @@ decltype(cudaMallocHost) __real_cudaMallocHost;
 
 cudaError_t __wrap_cudaMemcpyAsync(void* target, const void* source, size_t bytes,
                                    cudaMemcpyKind kind, cudaStream_t stream) {
-  traffic().count_copy(on_device(source), on_device(target), bytes);
+  count(source, target, bytes);
   return __real_cudaMemcpyAsync(target, source, bytes, kind, stream);
 }
 
 cudaError_t __wrap_cudaMemcpy2DAsync(void* target, size_t target_pitch, const void* source,
                                      size_t source_pitch, size_t width, size_t height,
                                      cudaMemcpyKind kind, cudaStream_t stream) {
-  traffic().count_copy(on_device(source), on_device(target), width * height);
+  count(source, target, width * height);
   return __real_cudaMemcpy2DAsync(target, target_pitch, source, source_pitch, width, height, kind,
                                   stream);
 }

@@ -47,7 +47,7 @@ GST_START_TEST(a_chain_between_cuda_elements_makes_no_transfer) {
   const Shots shots = Pipeline(concat(frames, " ! cudaupload ! ", kCudaCaps, chain, " ! ",
                                       kCudaCaps, " ! cudadownload ! video/x-raw"))
                           .play();
-  expect(traffic().uploads == 0 && traffic().downloads == 0);
+  expect(traffic().uploads == 0 && traffic().downloads == 0 && traffic().tables < kFrames);
   expect(std::ssize(shots) == 2L * kFrames &&
          shots == Pipeline(frames + chain + " ! video/x-raw").play());
 }

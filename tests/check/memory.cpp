@@ -47,7 +47,7 @@ GST_START_TEST(a_chain_uploads_and_downloads_each_frame_once) {
 }
 GST_END_TEST
 
-GST_START_TEST(nothing_is_allocated_after_warm_up) {
+GST_START_TEST(nothing_is_allocated_or_planned_after_warm_up) {
   for (const char* upstream : {"", kOnlyForeignBuffers}) {
     traffic().reset();
     const Pipeline pipeline(source("NV12", 60) + upstream + chain("cuda"));
@@ -55,9 +55,13 @@ GST_START_TEST(nothing_is_allocated_after_warm_up) {
     for (int frame = 0; const auto output = pipeline.pull(); ++frame) {
       // Slow enough at first that every buffer is needed.
       if (frame < 30) g_usleep(50 * G_TIME_SPAN_MILLISECOND);
-      if (frame == 30) expect(traffic().allocations.exchange(0) > 0);
+      if (frame == 30) {
+        expect(traffic().allocations > 0);
+        traffic().reset();
+      }
       expect(!output->samples().empty());
     }
+    expect(traffic().tables == 0);
     expect(traffic().allocations == 0,
            concat(upstream, traffic().allocations.load(), " allocations"));
   }
@@ -159,7 +163,7 @@ GST_END_TEST
 
 void add_memory_tests(TCase* tests) {
   tcase_add_test(tests, a_chain_uploads_and_downloads_each_frame_once);
-  tcase_add_test(tests, nothing_is_allocated_after_warm_up);
+  tcase_add_test(tests, nothing_is_allocated_or_planned_after_warm_up);
   tcase_add_test(tests, a_decoder_may_keep_its_frames_mapped);
   tcase_add_test(tests, stock_elements_may_read_and_write_in_between);
   tcase_add_test(tests, a_frame_may_be_redrawn_under_an_open_map);

@@ -32,20 +32,23 @@ void expect(bool condition, const std::string& subject = {},
 
 /// What the plugin has asked of the GPU, counted below it: at the runtime, or in the simulation.
 struct Traffic {
-  /// Anything smaller is a table of taps or of regions.
+  /// Anything smaller is a list of regions or of boxes.
   static constexpr std::size_t kLeastFrameBytes = 1 << 15;
 
   void count_copy(bool from_device, bool to_device, std::size_t bytes) {
     if (bytes >= kLeastFrameBytes && from_device != to_device) ++(to_device ? uploads : downloads);
   }
+  /// From pageable memory, as tables of taps are sent and frames never should be.
+  void count_table(std::size_t bytes) { tables += bytes >= kLeastFrameBytes ? 1 : 0; }
   void count_allocation(std::size_t bytes) {
     ++allocations;
     allocated_bytes += bytes;
   }
-  void reset() { allocated_bytes = uploads = downloads = allocations = 0; }
+  void reset() { allocated_bytes = uploads = downloads = tables = allocations = 0; }
 
   std::atomic<int> uploads = 0;
   std::atomic<int> downloads = 0;
+  std::atomic<int> tables = 0;
   std::atomic<int> allocations = 0;
   std::atomic<std::size_t> allocated_bytes = 0;
 };
