@@ -88,23 +88,26 @@ void Mirror::prefetch(const Queues& queues) {
 }
 
 void Mirror::copy_from(Mirror& source, std::size_t offset, const Queues& queues) {
-  const std::scoped_lock lock(mutex_, source.mutex_);
-  const bool from_device = source.device_current_ && source.write_maps_ == 0;
-  Queue& queue = from_device ? *queues.compute : *queues.upload;
-  order_write(queue);
-  if (from_device) {
-    order(queue, source.written_);
-    queue.copy(device_side(queue), source.device_.get() + offset, size_);
-    written_ = queue.record();
-    source.add_reader(written_);
-  } else {
-    // Behind the source's earlier upload, so that one fence stands for both.
-    order(queue, source.uploaded_);
-    queue.copy(device_side(queue), source.host_side() + offset, size_);
-    written_ = source.uploaded_ = queue.record();
+  Fence upload;
+  {
+    const std::scoped_lock lock(mutex_, source.mutex_);
+    const bool from_device = source.device_current_ && source.write_maps_ == 0;
+    Queue& queue = from_device ? *queues.compute : *queues.upload;
+    order_write(queue);
+    if (from_device) {
+      order(queue, source.written_);
+      queue.copy(device_side(queue), source.device_.get() + offset, size_);
+      written_ = queue.record();
+      source.add_reader(written_);
+    } else {
+      queue.copy(device_side(queue), source.host_side() + offset, size_);
+      written_ = upload = queue.record();
+    }
+    device_current_ = true;
+    host_current_ = false;
   }
-  device_current_ = true;
-  host_current_ = false;
+  // Whoever holds a write map may write again without asking us first.
+  block_until(upload);
 }
 
 void Mirror::discard() {

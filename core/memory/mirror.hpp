@@ -59,6 +59,7 @@ class Mirror : Immovable {
   void prefetch(const Queues& queues);
 
   /// Fills this mirror's device side from `source`, which is on the same context.
+  /// If that takes an upload, it waits for it.
   void copy_from(Mirror& source, std::size_t offset, const Queues& queues);
 
   /// Declares the contents unwanted, so that no transfer preserves them.

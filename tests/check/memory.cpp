@@ -2,6 +2,8 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "core/memory/mirror.hpp"
+#include "cuda/device.hpp"
 #include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
@@ -131,6 +133,19 @@ GST_START_TEST(a_frame_may_be_redrawn_under_an_open_map) {
 }
 GST_END_TEST
 
+// The same without kernels, which in the simulation would force the upload to happen in time.
+GST_START_TEST(an_upload_from_an_open_map_is_over_when_it_returns) {
+  const auto queues = std::make_shared<Queues>(cuda::open_device(cuda::kAnyDevice));
+  Mirror source(queues, 1);
+  Mirror copy(queues, 1);
+  std::byte* level = source.map(Access::Write);
+  *level = std::byte{1};
+  copy.copy_from(source, 0, *queues);
+  *level = std::byte{2};
+  expect(*copy.map(Access::Read) == std::byte{1});
+}
+GST_END_TEST
+
 Output one_output(const std::string& element) {
   const Video video{"GRAY8", 256, 256};
   Rig rig(element);
@@ -167,6 +182,7 @@ void add_memory_tests(TCase* tests) {
   tcase_add_test(tests, a_decoder_may_keep_its_frames_mapped);
   tcase_add_test(tests, stock_elements_may_read_and_write_in_between);
   tcase_add_test(tests, a_frame_may_be_redrawn_under_an_open_map);
+  tcase_add_test(tests, an_upload_from_an_open_map_is_over_when_it_returns);
   tcase_add_test(tests, memory_outlives_its_element_and_is_shared_and_copied);
 }
 
