@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "core/color.hpp"
 #include "core/dct/quantizer.hpp"
 #include "core/image.hpp"
 #include "core/immovable.hpp"
 #include "core/label/overlay.hpp"
 #include "core/label/regions.hpp"
+#include "core/resize/plan.hpp"
 #include "core/separable/plan.hpp"
 
 namespace cudafilters {
@@ -21,11 +21,13 @@ class Backend : Immovable {
   virtual ~Backend() = default;
 
   virtual void copy(const Picture& source, const Picture& target) = 0;
-  virtual void fill(const Picture& target, const Color& color) = 0;
 
-  /// Blurs, convolves or resizes, as the plan says. `unrounded` may be empty; see `Finish`.
+  /// Blurs or convolves, as the plan says. `unrounded` may be empty; see `Finish`.
   virtual void filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
                       const Plane& unrounded) = 0;
+
+  /// Takes whole frames, and writes all of the field that the plan was made for.
+  virtual void resize(const Picture& source, const Picture& target, const ResizePlan& plan) = 0;
 
   virtual void quantize(const Picture& source, const Picture& target, const DctPlan& plan) = 0;
 

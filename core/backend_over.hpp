@@ -6,6 +6,7 @@
 #include "core/backend.hpp"
 #include "core/dct/block.hpp"
 #include "core/interp/interpolator.hpp"
+#include "core/resize/run.hpp"
 #include "core/separable/passes.hpp"
 
 namespace cudafilters {
@@ -28,17 +29,17 @@ class BackendOver final : public Backend {
     executor_.copy(source, target);
   }
 
-  void fill(const Picture& target, const Color& color) override {
-    for (int i = 0; i < target.plane_count(); ++i) {
-      executor_.for_each(target.planes[i].size(), FillPixel{target.planes[i], color[i]});
-    }
-  }
-
   void filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
               const Plane& unrounded) override {
     separable_.run(lay_out_passes(plan, source, target, unrounded, [this](std::size_t count) {
       return between_stages_.reserve(count);
     }));
+  }
+
+  void resize(const Picture& source, const Picture& target, const ResizePlan& plan) override {
+    run_resize(
+        executor_, source, target, plan, resampled_,
+        [&](const Picture& from, const Picture& to) { filter(from, to, plan.resampling, {}); });
   }
 
   void quantize(const Picture& source, const Picture& target, const DctPlan& plan) override {
@@ -76,6 +77,7 @@ class BackendOver final : public Backend {
   Labeller labeller_;
   Interpolator<Executor> interpolator_;
   Executor::template Buffer<float> between_stages_;
+  Executor::template Buffer<float> resampled_;
   Executor::template Buffer<std::uint32_t> labels_;
   Executor::template Buffer<Rect> boxes_;
 };

@@ -57,6 +57,12 @@ constexpr std::array kFormats{
 
 }  // namespace
 
+bool Format::has(Component component) const {
+  return std::ranges::any_of(planes, [&](const PlaneFormat& plane) {
+    return std::ranges::count(std::span(plane.components).first(plane.channels), component) > 0;
+  });
+}
+
 std::span<const Format> all_formats() { return kFormats; }
 
 const Format& format_named(std::string_view name) {

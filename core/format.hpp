@@ -47,6 +47,7 @@ struct Format {
   int plane_count;
   std::array<PlaneFormat, kMaxPlanes> planes;
 
+  [[nodiscard]] bool has(Component component) const;
   bool operator==(const Format&) const = default;
 };
 

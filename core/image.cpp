@@ -48,17 +48,12 @@ Plane wide_plane(Size size, int channels) {
           .sample = kWideSample};
 }
 
-Picture crop(const Picture& frame, Rect area) {
-  Picture picture = frame;
+Picture crop(Picture picture, const std::array<Rect, kMaxPlanes>& parts) {
   for (int i = 0; i < picture.plane_count(); ++i) {
-    const PlaneFormat& format = frame.format->planes[i];
-    const Size samples = plane_size(format, area.size());
     Plane& plane = picture.planes[i];
-    const std::ptrdiff_t column = area.x / format.step_x;
-    plane.data +=
-        area.y / format.step_y * plane.stride + column * plane.channels * plane.sample.bytes;
-    plane.width = samples.width;
-    plane.height = samples.height;
+    plane.data += parts[i].y * plane.stride + std::ptrdiff_t{parts[i].x} * plane.pixel_bytes();
+    plane.width = parts[i].width;
+    plane.height = parts[i].height;
   }
   return picture;
 }

@@ -31,6 +31,8 @@ struct Rect {
   bool operator==(const Rect&) const = default;
 };
 
+inline Rect whole(Size size) { return {0, 0, size.width, size.height}; }
+
 /// Rows of interleaved samples. `data` and `stride` are multiples of the sample's size.
 struct Plane {
   std::byte* data = nullptr;
@@ -41,6 +43,7 @@ struct Plane {
   SampleType sample;
 
   [[nodiscard]] Size size() const { return {width, height}; }
+  [[nodiscard]] CF_PORTABLE int pixel_bytes() const { return channels * sample.bytes; }
   [[nodiscard]] CF_PORTABLE int row_samples() const { return width * channels; }
   [[nodiscard]] CF_PORTABLE int row_bytes() const { return row_samples() * sample.bytes; }
 
@@ -106,8 +109,8 @@ Picture view_picture(const Format& format, Size size, std::byte* base, const Lay
 Plane field_of(Plane plane, Field field);
 Picture field_of(Picture frame, Field field);
 
-/// `area` starts on a sample of every plane.
-Picture crop(const Picture& frame, Rect area);
+/// `parts` are in the samples of each plane.
+Picture crop(Picture picture, const std::array<Rect, kMaxPlanes>& parts);
 
 /// A plane of 32-bit values that has no memory yet, with rows aligned for the widest access.
 Plane wide_plane(Size size, int channels);

@@ -10,6 +10,8 @@ core_lib = static_library(
   'label/report.cpp',
   'label/table.cpp',
   'memory/mirror.cpp',
+  'resize/axis.cpp',
+  'resize/placement.cpp',
   'resize/plan.cpp',
   'separable/bell.cpp',
   'separable/convolve.cpp',

@@ -12,7 +12,7 @@ std::unique_ptr<Backend> create_backend(cudaStream_t stream) {
 
 cudaError_t probe_kernels() {
   cudaFuncAttributes attributes{};
-  const cudaError_t status = cudaFuncGetAttributes(&attributes, run_step<FillPixel>);
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, run_step<FillBeside>);
   static_cast<void>(cudaGetLastError());
   return status;
 }

@@ -1,12 +1,14 @@
 #pragma once
 
-#include <cstdint>
+#include <array>
+#include <optional>
 
+#include "core/color.hpp"
+#include "core/resize/axis.hpp"
+#include "core/resize/placement.hpp"
 #include "core/separable/plan.hpp"
 
 namespace cudafilters {
-
-enum class ResizeMethod : std::uint8_t { Nearest, Bilinear, Bicubic, Lanczos, Area, Decimate };
 
 /// Whether subsampled chroma lies on the first luma sample that it covers, not between them.
 struct ChromaSite {
@@ -16,21 +18,43 @@ struct ChromaSite {
   bool operator==(const ChromaSite&) const = default;
 };
 
-struct ResizeParams {
-  Size from;
-  Size to;
-  ResizeMethod method = ResizeMethod::Bicubic;
-  bool antialias = true;
+/// What the samples of a frame mean.
+struct FrameCoding {
+  const Format* format = nullptr;
+  Size size;
+  Colorimetry colorimetry;
   ChromaSite site;
 
+  bool operator==(const FrameCoding&) const = default;
+};
+
+struct ResizeParams {
+  FrameCoding from;
+  FrameCoding to;  ///< The same format, or one that is a conversion target.
+  Placement placement;
+  Resampling resampling;
+  std::uint32_t pad_color = 0xFF000000;
+
+  [[nodiscard]] bool converts() const;
+  [[nodiscard]] bool changes_nothing() const;
   bool operator==(const ResizeParams&) const = default;
 };
 
-/// Pillow's resampling on floats, with every plane and field at its true position in the frame.
-SeparablePlan plan_resize(const Format& format, Field field, const ResizeParams& params);
+/// Each plane is resampled as it lies in the source. It is then turned and converted in one step.
+struct ResizePlan {
+  Field from_field = Field::Both;
+  Field to_field = Field::Both;
+  std::array<Rect, kMaxPlanes> from;  ///< In the samples of each plane of that field.
+  std::array<Rect, kMaxPlanes> to;
 
-/// The largest centred part of `frame` whose width is `aspect` times its height.
-/// Its edges lie on multiples of `grid`, so that it covers whole samples of every plane.
-Rect fit_inside(Size frame, double aspect, Size grid);
+  SeparablePlan resampling;  ///< No stages for a plane whose samples stay as they are.
+  bool resamples_to_floats = false;
+  Orientation orientation;
+  std::optional<Conversion> conversion;
+  Color pad{};
+};
+
+/// Plans `field` of the source. Turned upside down, it becomes the other field.
+ResizePlan plan_resize(const ResizeParams& params, Field field);
 
 }  // namespace cudafilters

@@ -19,7 +19,8 @@ double allowed_error(const PlanePlan& plan, std::size_t index) {
   const std::span<const Stage> stages = plan.stages;
   const std::span<const Stage> later = stages.subspan(index + 1);
   if (index > 0 && !later.empty()) return 0;
-  const double growth = std::abs(plan.finish.gain * plan.finish.weight) * gain_of(later);
+  const double growth =
+      std::abs(plan.finish.gain * plan.finish.weight) * gain_of(later) * plan.later_gain;
   return (stages.size() == 1 ? 0.35 : 0.13) / growth;
 }
 
@@ -55,8 +56,8 @@ std::vector<Round> lay_out_passes(const SeparablePlan& plan, const Picture& sour
   std::vector<Round> rounds;
   for (int i = 0; i < source.plane_count(); ++i) {
     rounds.resize(std::max(rounds.size(), plan[i].stages.size()));
-    for (const Stage& stage : std::span(plan[i].stages).first(plan[i].stages.size() - 1)) {
-      bytes += wide_plane(stage.out_size(), source.planes[i].channels).bytes();
+    for (std::size_t k = 0; k + 1 < plan[i].stages.size(); ++k) {
+      bytes += wide_plane(plan[i].stages[k].out_size(), source.planes[i].channels).bytes();
     }
   }
   auto* room = reinterpret_cast<std::byte*>(reserve(bytes / sizeof(float)));

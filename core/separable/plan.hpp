@@ -32,10 +32,14 @@ struct Finish {
   std::array<int, kMaxChannels> slots{kNone, kNone, kNone, kNone};
 };
 
-/// Stages run in order with floats between them; only the last rounds.
+/// Stages run in order with floats between them; only the last rounds. Without stages, the plane
+/// is left alone.
 struct PlanePlan {
   std::vector<Stage> stages;
   Finish finish;
+
+  /// For a target of floats: how much the step that reads them can enlarge their errors.
+  double later_gain = 1;
 };
 
 using SeparablePlan = std::array<PlanePlan, kMaxPlanes>;

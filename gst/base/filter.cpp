@@ -40,7 +40,7 @@ void Filter::push_pending() {
   }
 }
 
-BufferPtr Filter::render(Frame& frame, Rect area, const Draw& draw) {
+BufferPtr Filter::render(Frame& frame, const Placement& placement, const Draw& draw) {
   BufferPtr result = new_output();
   Job job(engine(), element());
   const Picture source = job.read(frame);
@@ -51,7 +51,8 @@ BufferPtr Filter::render(Frame& frame, Rect area, const Draw& draw) {
                            gst_buffer_get_size(result.get()));
   }
   job.finish();
-  carry_metadata(frame.buffer.get(), result.get(), {frame.format.info(), output_.info(), area});
+  carry_metadata(frame.buffer.get(), result.get(),
+                 {frame.format.info(), output_.info(), placement});
   return result;
 }
 
@@ -73,8 +74,7 @@ BufferPtr Filter::pass_on(Frame frame) {
   if (!use_staged) return std::move(frame.buffer);
 
   BufferPtr result = make_writable(std::move(frame.staged));
-  carry_metadata(frame.buffer.get(), result.get(),
-                 {output_.info(), output_.info(), output_.whole()});
+  carry_metadata(frame.buffer.get(), result.get(), {output_.info(), output_.info(), unmoved()});
   return result;
 }
 

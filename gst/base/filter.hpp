@@ -13,7 +13,8 @@ namespace cudafilters {
 
 /// The behaviour of an element. Its methods report failure by throwing.
 ///
-/// `widen_caps`, `fixate_caps` and `latency` are called from any thread; the rest one at a time.
+/// `widen_caps`, `add_formats`, `pass_upstream` and `latency` are called from any thread; the rest
+/// one at a time.
 class Filter : Immovable {
  public:
   explicit Filter(GstBaseTransform* transform)
@@ -23,9 +24,23 @@ class Filter : Immovable {
   /// Frees the fields that may differ between the two pads.
   virtual void widen_caps(GstStructure* /*caps*/) const {}
 
-  /// Fixes those fields of `to`, for the other pad; `from` is on the pad of `direction`.
-  virtual void fixate_caps(GstPadDirection /*direction*/, const GstCaps* /*from*/,
-                           GstStructure* /*to*/) const {}
+  /// Adds the formats that the other pad may have when the pad of `direction` has `caps`.
+  [[nodiscard]] virtual CapsPtr add_formats(GstPadDirection /*direction*/, CapsPtr caps) const {
+    return caps;
+  }
+
+  /// For the input `from`, these narrow the output's formats and then fix its free fields.
+  [[nodiscard]] virtual CapsPtr choose_formats(const GstCaps* /*from*/, CapsPtr candidates) const {
+    return candidates;
+  }
+  virtual void fixate_caps(const GstCaps* /*from*/, GstStructure* /*to*/) {}
+
+  /// Sees each buffer first, and says whether the output's caps must be fixed anew for it.
+  virtual bool needs_new_caps(GstBuffer* /*buffer*/) { return false; }
+
+  /// These return the event to go on with. Downstream, only serialised events are shown.
+  virtual EventPtr pass_downstream(EventPtr event) { return event; }
+  virtual EventPtr pass_upstream(EventPtr event) { return event; }
 
   virtual void start() {}
   virtual void stop() {}
@@ -46,6 +61,7 @@ class Filter : Immovable {
   /// Whether input buffers go on as outputs, so that upstream's pool must cover downstream's needs.
   [[nodiscard]] virtual bool passes_frames_on() const { return false; }
 
+  [[nodiscard]] virtual bool reads_crop_meta() const { return false; }
   [[nodiscard]] virtual guint held_frames() const { return 0; }
   [[nodiscard]] virtual GstClockTime latency() const { return 0; }
 
@@ -64,9 +80,13 @@ class Filter : Immovable {
   /// An output frame with nothing in it yet.
   [[nodiscard]] BufferPtr new_output() const { return downstream_.acquire(); }
 
-  /// Draws a new frame from `frame`, with its times and metas. The picture lands in `area`.
-  BufferPtr render(Frame& frame, Rect area, const Draw& draw);
-  BufferPtr render(Frame& frame, const Draw& draw) { return render(frame, output_.whole(), draw); }
+  /// Draws a new frame from `frame`, with its times, and its metas moved as `placement` says.
+  BufferPtr render(Frame& frame, const Placement& placement, const Draw& draw);
+  BufferPtr render(Frame& frame, const Draw& draw) { return render(frame, unmoved(), draw); }
+
+  [[nodiscard]] Placement unmoved() const {
+    return Placement::stretching(output_.size(), output_.size());
+  }
 
   /// `frame` as an output, copied only if downstream cannot take it as it is.
   BufferPtr pass_on(Frame frame);
@@ -75,6 +95,9 @@ class Filter : Immovable {
   void post_result(const GstBuffer* buffer, StructurePtr result) const;
 
   void push_event(GstEvent* event) const { gst_pad_push_event(transform_->srcpad, event); }
+
+  /// For when `passes_frames_on` has become true.
+  void renew_upstream_allocation() const { gst_base_transform_reconfigure_sink(transform_); }
 
  private:
   friend struct FilterCallbacks;

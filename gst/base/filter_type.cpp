@@ -99,9 +99,9 @@ struct FilterCallbacks {
   static GstCaps* transform_caps(GstBaseTransform* transform, GstPadDirection direction,
                                  GstCaps* caps, GstCaps* wanted) {
     const Filter& filter = filter_of(transform);
-    const CapsPtr widened =
-        in_either_memory(caps, filter.backend_choice_.allows_cuda_memory(),
-                         [&](GstStructure* fields) { filter.widen_caps(fields); });
+    const CapsPtr widened = filter.add_formats(
+        direction, in_either_memory(caps, filter.backend_choice_.allows_cuda_memory(),
+                                    [&](GstStructure* fields) { filter.widen_caps(fields); }));
     const CapsPtr possible(gst_pad_get_pad_template_caps(other_pad(transform, direction)));
     CapsPtr result(
         gst_caps_intersect_full(widened.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
@@ -109,12 +109,14 @@ struct FilterCallbacks {
     return gst_caps_intersect_full(wanted, result.get(), GST_CAPS_INTERSECT_FIRST);
   }
 
-  static GstCaps* fixate_caps(GstBaseTransform* transform, GstPadDirection direction, GstCaps* from,
-                              GstCaps* candidates) {
-    CapsPtr result =
-        first_in_preferred_memory(CapsPtr(candidates).get(), other_pad(transform, direction));
-    const gboolean fixed = succeeds(transform, [&](const Filter& filter) {
-      filter.fixate_caps(direction, from, gst_caps_get_structure(result.get(), 0));
+  // GstBaseTransform fixes only its output, and only in the streaming thread.
+  static GstCaps* fixate_caps(GstBaseTransform* transform, GstPadDirection /*direction*/,
+                              GstCaps* from, GstCaps* candidates) {
+    CapsPtr result(candidates);
+    const gboolean fixed = succeeds(transform, [&](Filter& filter) {
+      result = first_in_preferred_memory(filter.choose_formats(from, std::move(result)).get(),
+                                         transform->srcpad);
+      filter.fixate_caps(from, gst_caps_get_structure(result.get(), 0));
     });
     return fixed != FALSE ? gst_caps_fixate(result.release()) : gst_caps_new_empty();
   }
@@ -133,6 +135,9 @@ struct FilterCallbacks {
       const guint held_downstream =
           filter.passes_frames_on() ? filter.downstream_.held_frames() : 0;
       offer_allocation(query, filter.engine(), filter.held_frames() + held_downstream);
+      if (filter.reads_crop_meta()) {
+        gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
+      }
     });
   }
 
@@ -146,15 +151,15 @@ struct FilterCallbacks {
                                            GstBuffer* input) {
     BufferPtr buffer(input);
     return with_filter(transform, [&](Filter& filter) {
+      sync_controlled_properties(transform, GST_BUFFER_PTS(input));
       if (filter.backend_choice_.follow(input)) gst_base_transform_reconfigure_src(transform);
+      if (filter.needs_new_caps(input)) gst_base_transform_reconfigure_src(transform);
 
       // The parent renegotiates, drops a late frame, and leaves any other in `queued_buf`.
       const GstFlowReturn flow =
           parent_class()->submit_input_buffer(transform, discontinuous, buffer.release());
       if (flow != GST_FLOW_OK) throw FlowStopped(flow);
       buffer.reset(std::exchange(transform->queued_buf, nullptr));
-
-      sync_controlled_properties(transform, GST_BUFFER_PTS(buffer.get()));
       filter.accept(Frame(std::move(buffer), filter.input_));
     });
   }
@@ -172,9 +177,16 @@ struct FilterCallbacks {
       filter.push_pending();
     });
     if (flow != GST_FLOW_OK) filter_of(transform).flush();
-    if (flow != GST_FLOW_ERROR) return parent_class()->sink_event(transform, event);
-    gst_event_unref(event);
-    return FALSE;
+    EventPtr passed(event);
+    if (flow == GST_FLOW_ERROR) return FALSE;
+    if (GST_EVENT_IS_SERIALIZED(event))
+      passed = filter_of(transform).pass_downstream(std::move(passed));
+    return parent_class()->sink_event(transform, passed.release());
+  }
+
+  static gboolean src_event(GstBaseTransform* transform, GstEvent* event) {
+    return parent_class()->src_event(transform,
+                                     filter_of(transform).pass_upstream(EventPtr(event)).release());
   }
 
   static gboolean query(GstBaseTransform* transform, GstPadDirection direction, GstQuery* query) {
@@ -227,6 +239,7 @@ void init_base_class(gpointer klass, gpointer /*data*/) {
   methods->submit_input_buffer = FilterCallbacks::submit_input_buffer;
   methods->generate_output = FilterCallbacks::generate_output;
   methods->sink_event = FilterCallbacks::sink_event;
+  methods->src_event = FilterCallbacks::src_event;
   methods->query = FilterCallbacks::query;
   // Only the default generate_output calls this, but without it no output pool is negotiated.
   methods->transform = [](GstBaseTransform*, GstBuffer*, GstBuffer*) {
@@ -278,6 +291,10 @@ bool register_definition(GstPlugin* plugin, const FilterDefinition& definition) 
   info.instance_size = sizeof(Instance);
   info.instance_init = init_element;
   const GType type = g_type_register_static(base_type(), definition.info.type_name, &info, {});
+  if (definition.info.interface_type != nullptr) {
+    const GInterfaceInfo without_methods{};
+    g_type_add_interface_static(type, definition.info.interface_type(), &without_methods);
+  }
   return gst_element_register(plugin, definition.info.name, GST_RANK_NONE, type) != FALSE;
 }
 

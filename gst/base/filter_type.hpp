@@ -15,7 +15,8 @@ struct ElementInfo {
   const char* classification;
   const char* description;
   Interlacing interlacing;
-  bool drops_late_frames;  ///< The default of the qos property.
+  bool drops_late_frames;               ///< The default of the qos property.
+  GType (*interface_type)() = nullptr;  ///< One that has only properties.
 };
 
 struct FilterDefinition {

@@ -27,6 +27,7 @@ using ObjectPtr = std::unique_ptr<T, UnrefObject>;
 
 using BufferPtr = MiniObjectPtr<GstBuffer>;
 using CapsPtr = MiniObjectPtr<GstCaps>;
+using EventPtr = MiniObjectPtr<GstEvent>;
 using PoolPtr = ObjectPtr<GstBufferPool>;
 using StructurePtr = std::unique_ptr<GstStructure, FreeStructure>;
 

@@ -13,7 +13,8 @@ GParamFlags flags_of(const PropertyInfo& info, bool scalar = true) {
   if (info.changes == Changes::Never) return combine(G_PARAM_READABLE, G_PARAM_STATIC_STRINGS);
   const GParamFlags writable = combine(G_PARAM_READWRITE, G_PARAM_STATIC_STRINGS);
   if (info.changes == Changes::UpToReady) return combine(writable, GST_PARAM_MUTABLE_READY);
-  return combine(writable, GST_PARAM_MUTABLE_PLAYING, scalar ? GST_PARAM_CONTROLLABLE : 0);
+  const bool controllable = scalar && info.changes == Changes::WhilePlaying;
+  return combine(writable, GST_PARAM_MUTABLE_PLAYING, controllable ? GST_PARAM_CONTROLLABLE : 0);
 }
 
 double number_in(const GValue* value) {
@@ -35,6 +36,11 @@ GType register_enum(const char* type_name, std::vector<GEnumValue> values) {
 GParamSpec* make_spec(const PropertyInfo& info, bool initial) {
   return g_param_spec_boolean(info.name, info.nick, info.description, initial ? TRUE : FALSE,
                               flags_of(info));
+}
+
+GParamSpec* make_spec(const PropertyInfo& info, guint initial) {
+  return g_param_spec_uint(info.name, info.nick, info.description, 0, G_MAXUINT, initial,
+                           flags_of(info));
 }
 
 GParamSpec* make_spec(const PropertyInfo& info, int initial, int least, int most) {
@@ -69,6 +75,7 @@ GParamSpec* make_enum_spec(const PropertyInfo& info, int initial, GType type) {
 
 void read_value(const GValue* value, bool& field) { field = g_value_get_boolean(value) != FALSE; }
 void read_value(const GValue* value, int& field) { field = g_value_get_int(value); }
+void read_value(const GValue* value, guint& field) { field = g_value_get_uint(value); }
 void read_value(const GValue* value, double& field) { field = g_value_get_double(value); }
 void read_value(const GValue* value, guint64& field) { field = g_value_get_uint64(value); }
 
@@ -86,6 +93,7 @@ void read_value(const GValue* value, std::vector<double>& field) {
 
 void write_value(GValue* value, bool field) { g_value_set_boolean(value, field ? TRUE : FALSE); }
 void write_value(GValue* value, int field) { g_value_set_int(value, field); }
+void write_value(GValue* value, guint field) { g_value_set_uint(value, field); }
 void write_value(GValue* value, double field) { g_value_set_double(value, field); }
 void write_value(GValue* value, guint64 field) { g_value_set_uint64(value, field); }
 

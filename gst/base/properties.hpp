@@ -36,7 +36,12 @@ class Configured {
   Settings settings_;
 };
 
-enum class Changes : std::uint8_t { WhilePlaying, UpToReady, Never };
+enum class Changes : std::uint8_t {
+  WhilePlaying,
+  WithCaps,  ///< While playing too, but not under a controller.
+  UpToReady,
+  Never,
+};
 
 struct PropertyInfo {
   const char* name;
@@ -67,8 +72,9 @@ GType enum_type(const char* type_name, std::initializer_list<Choice<Enum>> choic
   return kType;
 }
 
-/// Times are nanoseconds, as GstClockTime.
+/// Times are nanoseconds, as GstClockTime. Colours are guint.
 GParamSpec* make_spec(const PropertyInfo& info, bool initial);
+GParamSpec* make_spec(const PropertyInfo& info, guint initial);
 GParamSpec* make_spec(const PropertyInfo& info, int initial, int least, int most);
 GParamSpec* make_spec(const PropertyInfo& info, double initial, double least, double most);
 GParamSpec* make_spec(const PropertyInfo& info, guint64 initial, guint64 least, guint64 most);
@@ -84,6 +90,7 @@ GParamSpec* make_spec(const PropertyInfo& info, Enum initial, GType type) {
 
 void read_value(const GValue* value, bool& field);
 void read_value(const GValue* value, int& field);
+void read_value(const GValue* value, guint& field);
 void read_value(const GValue* value, double& field);
 void read_value(const GValue* value, guint64& field);
 void read_value(const GValue* value, std::string& field);
@@ -99,6 +106,7 @@ void read_value(const GValue* value, Enum& field) {
 
 void write_value(GValue* value, bool field);
 void write_value(GValue* value, int field);
+void write_value(GValue* value, guint field);
 void write_value(GValue* value, double field);
 void write_value(GValue* value, guint64 field);
 void write_value(GValue* value, const std::string& field);

@@ -34,7 +34,11 @@ Layout VideoFormat::default_layout() const {
 }
 
 Colorimetry VideoFormat::colorimetry() const {
-  Colorimetry result{.full_range = info_.colorimetry.range != GST_VIDEO_COLOR_RANGE_16_235};
+  // Decoders leave the range unknown where the stream does not say; YUV is then limited.
+  const GstVideoColorRange range = info_.colorimetry.range;
+  Colorimetry result{.full_range = range == GST_VIDEO_COLOR_RANGE_UNKNOWN
+                                       ? format_->model != ColorModel::Yuv
+                                       : range == GST_VIDEO_COLOR_RANGE_0_255};
   double red = 0;
   double blue = 0;
   if (gst_video_color_matrix_get_Kr_Kb(info_.colorimetry.matrix, &red, &blue) != FALSE) {
@@ -44,9 +48,25 @@ Colorimetry VideoFormat::colorimetry() const {
   return result;
 }
 
-ChromaSite VideoFormat::chroma_site() const {
-  return {.cosited_x = (info_.chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
-          .cosited_y = (info_.chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0};
+FrameCoding VideoFormat::coding() const {
+  return {format_,
+          size(),
+          colorimetry(),
+          {.cosited_x = (info_.chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
+           .cosited_y = (info_.chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0}};
+}
+
+double VideoFormat::pixel_aspect() const {
+  return info_.par_n > 0 ? static_cast<double>(info_.par_n) / info_.par_d : 1;
+}
+
+VideoFormat VideoFormat::resized(Size size) const {
+  VideoFormat result = *this;
+  result.info_.width = size.width;
+  result.info_.height = size.height;
+  GstVideoAlignment none{};
+  gst_video_info_align(&result.info_, &none);
+  return result;
 }
 
 std::span<const Field> VideoFormat::fields_of(const GstBuffer* buffer) const {
@@ -57,6 +77,13 @@ std::span<const Field> VideoFormat::fields_of(const GstBuffer* buffer) const {
                               : GST_VIDEO_INFO_IS_INTERLACED(&info_);
   if (interlaced) return kInterlaced;
   return kProgressive;
+}
+
+bool VideoFormat::has_top_field_first(const GstBuffer* buffer) const {
+  const GstVideoFieldOrder order = GST_VIDEO_INFO_FIELD_ORDER(&info_);
+  return order == GST_VIDEO_FIELD_ORDER_UNKNOWN
+             ? GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF)
+             : order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST;
 }
 
 }  // namespace cudafilters

@@ -19,15 +19,21 @@ class VideoFormat {
   [[nodiscard]] const GstVideoInfo& info() const { return info_; }
   [[nodiscard]] const Format& format() const { return *format_; }
   [[nodiscard]] Size size() const { return {info_.width, info_.height}; }
-  [[nodiscard]] Rect whole() const { return {0, 0, info_.width, info_.height}; }
   [[nodiscard]] bool in_cuda_memory() const { return in_cuda_memory_; }
 
   [[nodiscard]] Layout default_layout() const;
   [[nodiscard]] Colorimetry colorimetry() const;
-  [[nodiscard]] ChromaSite chroma_site() const;
+  [[nodiscard]] FrameCoding coding() const;
+
+  /// A pixel's width over its height.
+  [[nodiscard]] double pixel_aspect() const;
+
+  /// The same but for the size, and the layout that follows from it.
+  [[nodiscard]] VideoFormat resized(Size size) const;
 
   /// The parts of `buffer` whose rows may be mixed: the whole frame, or each field.
   [[nodiscard]] std::span<const Field> fields_of(const GstBuffer* buffer) const;
+  [[nodiscard]] bool has_top_field_first(const GstBuffer* buffer) const;
 
  private:
   GstVideoInfo info_{};

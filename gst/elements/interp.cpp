@@ -52,8 +52,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     gst_structure_remove_fields(caps, "framerate", "max-framerate", nullptr);
   }
 
-  void fixate_caps(GstPadDirection /*direction*/, const GstCaps* from,
-                   GstStructure* to) const override {
+  void fixate_caps(const GstCaps* from, GstStructure* to) override {
     const FrameRate rate = rate_of(VideoFormat(from));
     gst_structure_fixate_field_nearest_fraction(to, "framerate", rate.frames, rate.seconds);
   }
@@ -159,7 +158,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     job.backend().interpolate(from, to, phase, job.write(result.get(), output()));
     job.finish();
     carry_metadata(earlier.buffer.get(), result.get(),
-                   {input().info(), output().info(), output().whole()});
+                   {input().info(), output().info(), unmoved()});
     remove_results(result.get());
     GST_BUFFER_FLAG_UNSET(result.get(), GST_BUFFER_FLAG_GAP);
     return result;

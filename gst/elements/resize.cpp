@@ -1,45 +1,32 @@
+#include <gst/video/navigation.h>
+
+#include <atomic>
 #include <map>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "core/memo.hpp"
 #include "core/resize/plan.hpp"
 #include "gst/base/filter_type.hpp"
-#include "gst/base/size_fixation.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/geometry/crop.hpp"
+#include "gst/geometry/direction.hpp"
+#include "gst/geometry/scaler_caps.hpp"
 
 namespace cudafilters {
 namespace {
 
-constexpr const char* kPixelAspect = "pixel-aspect-ratio";
-constexpr std::uint32_t kBlack = 0xFF000000;
-
 struct ResizeSettings {
   ResizeMethod method = ResizeMethod::Bicubic;
   bool antialias = true;
+  Fit fit = Fit::Auto;
+  Align align = Align::Center;
+  guint pad_color = 0xFF000000;
+  std::vector<double> crop;
+  GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
 };
-
-void allow_any_pixel_aspect(GstStructure* caps) {
-  gst_structure_set(caps, kPixelAspect, GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT, 1, nullptr);
-}
-
-/// Caps that leave out colorimetry or chroma site imply them by the frame's size. Where the new
-/// size would imply others, this writes down those of the input.
-void keep_implied_color(const GstCaps* from, GstStructure* to) {
-  const CapsPtr caps(gst_caps_fixate(gst_caps_new_full(gst_structure_copy(to), nullptr)));
-  const GstVideoInfo input = VideoFormat(from).info();
-  const GstVideoInfo output = VideoFormat(caps.get()).info();
-  const auto keep = [&](const char* field, gchar* value) {
-    if (value != nullptr && gst_structure_has_field(to, field) == FALSE) {
-      gst_structure_set(to, field, G_TYPE_STRING, value, nullptr);
-    }
-    g_free(value);
-  };
-  if (gst_video_colorimetry_is_equal(&input.colorimetry, &output.colorimetry) == FALSE) {
-    keep("colorimetry", gst_video_colorimetry_to_string(&input.colorimetry));
-  }
-  if (input.chroma_site != output.chroma_site) {
-    keep("chroma-site", gst_video_chroma_site_to_string(input.chroma_site));
-  }
-}
 
 class Resize final : public FrameFilter, public Configured<ResizeSettings> {
  public:
@@ -49,10 +36,11 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
       .name = "cudaresize",
       .type_name = "GstCudaFiltersResize",
       .long_name = "CUDA video scaler",
-      .classification = "Filter/Converter/Video/Scaler",
-      .description = "Resizes as Pillow does, to the size that the caps ask for",
+      .classification = "Filter/Converter/Video/Scaler/Colorspace",
+      .description = "Crops, turns, resizes as Pillow does, and converts to RGB or grey",
       .interlacing = Interlacing::ByField,
-      .drops_late_frames = true};
+      .drops_late_frames = true,
+      .interface_type = gst_video_direction_get_type};
 
   static Properties<Settings> properties() {
     using enum ResizeMethod;
@@ -68,64 +56,160 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
                                   {Decimate, "decimate", "The sample at the top left corner"}})},
         {&Settings::antialias,
          {"antialias", "Antialias", "Widen bilinear, bicubic and lanczos when shrinking"}},
+        {&Settings::fit,
+         {"fit", "Fit", "What to do when the output has another shape", Changes::WithCaps},
+         enum_type<Fit>("GstCudaFiltersResizeFit",
+                        {{Fit::Auto, "auto", "Change the pixels' shape, or else add borders"},
+                         {Fit::Letterbox, "letterbox", "Add borders"},
+                         {Fit::Crop, "crop", "Cut off what does not fit"},
+                         {Fit::Stretch, "stretch", "Distort the picture"}})},
+        {&Settings::align,
+         {"align", "Alignment", "Where the picture lies between borders, or which part is kept"},
+         enum_type<Align>("GstCudaFiltersResizeAlign",
+                          {{Align::Center, "center", "In the centre"},
+                           {Align::TopLeft, "top-left", "At the top left"}})},
+        {&Settings::pad_color, {"pad-color", "Border colour", "The colour of borders, as ARGB"}},
+        {&Settings::crop, {"crop", "Crop", "The part of the input to use: <x,y,width,height>"}},
+        {&Settings::direction,
+         {"video-direction", "Video direction", "How to turn or flip (auto: as the tags say)"},
+         GST_TYPE_VIDEO_ORIENTATION_METHOD},
     };
   }
 
-  void widen_caps(GstStructure* caps) const override {
-    gst_structure_remove_fields(caps, "width", "height", nullptr);
-    if (gst_structure_has_field(caps, kPixelAspect) != FALSE) allow_any_pixel_aspect(caps);
+  void widen_caps(GstStructure* caps) const override { widen_scaler_caps(caps); }
+
+  [[nodiscard]] CapsPtr add_formats(GstPadDirection direction, CapsPtr caps) const override {
+    return with_conversions(direction, std::move(caps));
   }
 
-  void fixate_caps(GstPadDirection direction, const GstCaps* from,
-                   GstStructure* to) const override {
-    if (gst_structure_has_field(to, kPixelAspect) == FALSE) {
-      gst_structure_set(to, kPixelAspect, GST_TYPE_FRACTION, 1, 1, nullptr);
-      if (direction == GST_PAD_SINK) allow_any_pixel_aspect(to);
+  [[nodiscard]] CapsPtr choose_formats(const GstCaps* from, CapsPtr candidates) const override {
+    return least_converted(from, std::move(candidates));
+  }
+
+  void fixate_caps(const GstCaps* from, GstStructure* to) override {
+    const VideoFormat format(from);
+    negotiated_ = {format, StructurePtr(gst_structure_copy(to)), framing(format)};
+    fixate_scaler_caps(format.info(), negotiated_->framing, to);
+  }
+
+  EventPtr pass_downstream(EventPtr event) override {
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_CAPS) {
+      now_ = settings();
+      meta_crop_.reset();
     }
-    fixate_size(gst_caps_get_structure(from, 0), to);
-    if (direction == GST_PAD_SINK) keep_implied_color(from, to);
+    return direction_.follow(std::move(event), settings().direction);
   }
 
-  // Where the caps do not let the pixels' shape keep the picture's, borders do.
-  void configure() override {
-    const auto pixel_aspect = [](const GstVideoInfo& info) {
-      return info.par_n > 0 ? static_cast<double>(info.par_n) / info.par_d : 1.0;
-    };
-    const GstVideoInfo& from = input().info();
-    const Format& format = input().format();
-    const PlaneFormat& coarsest = format.planes[format.plane_count - 1];
-    const int fields = GST_VIDEO_INFO_IS_INTERLACED(&from) ? 2 : 1;
-    area_ =
-        fit_inside(output().size(),
-                   pixel_aspect(from) / pixel_aspect(output().info()) * from.width / from.height,
-                   {coarsest.step_x, coarsest.step_y * fields});
+  EventPtr pass_upstream(EventPtr event) override {
+    Point point;
+    const std::scoped_lock lock(shown_mutex_);
+    if (shown_ && GST_EVENT_TYPE(event.get()) == GST_EVENT_NAVIGATION &&
+        gst_navigation_event_get_coordinates(event.get(), &point.x, &point.y) != FALSE) {
+      point = shown_->back(point);
+      event.reset(gst_event_make_writable(event.release()));
+      gst_navigation_event_set_coordinates(event.get(), point.x, point.y);
+    }
+    return event;
   }
 
-  [[nodiscard]] bool passes_frames_on() const override {
-    return area_ == output().whole() && area_ == input().whole();
+  // A crop that zooms into a fixed size must not cost a negotiation and a new pool for each frame.
+  bool needs_new_caps(GstBuffer* buffer) override {
+    now_ = settings();
+    if (!negotiated_) return false;
+    meta_crop_ = meta_crop(buffer, negotiated_->input);
+    const Framing before = std::exchange(negotiated_->framing, framing(negotiated_->input));
+    return before != negotiated_->framing &&
+           gst_structure_is_equal(negotiated_->outcome(before).get(),
+                                  negotiated_->outcome(negotiated_->framing).get()) == FALSE;
   }
+
+  void configure() override { adopt(params_for(input()), input()); }
+
+  void stop() override {
+    direction_ = {};
+    negotiated_.reset();
+  }
+
+  [[nodiscard]] bool reads_crop_meta() const override { return true; }
+  [[nodiscard]] bool passes_frames_on() const override { return changes_nothing_; }
 
  private:
-  BufferPtr process(Frame frame) override {
-    if (passes_frames_on()) return pass_on(std::move(frame));
+  struct Negotiation {
+    VideoFormat input;
+    StructurePtr allowed;
+    Framing framing;
 
-    const bool bordered = area_ != output().whole();
-    const Settings now = settings();
-    const ResizeParams params{input().size(), area_.size(), now.method, now.antialias,
-                              input().chroma_site()};
-    return render(frame, area_, [&](Job& job, const Picture& source, const Picture& target) {
-      if (bordered) {
-        job.backend().fill(target, encode_color(kBlack, *target.format, output().colorimetry()));
+    [[nodiscard]] StructurePtr outcome(const Framing& of) const {
+      StructurePtr output(gst_structure_copy(allowed.get()));
+      fixate_scaler_caps(input.info(), of, output.get());
+      return output;
+    }
+  };
+
+  BufferPtr process(Frame frame) override {
+    if (meta_crop_) frame = uncropped(std::move(frame));
+    const ResizeParams params = params_for(frame.format);
+    adopt(params, frame.format);
+    if (changes_nothing_) return pass_on(std::move(frame));
+
+    BufferPtr result = render(
+        frame, params.placement, [&](Job& job, const Picture& source, const Picture& target) {
+          for (const Field field : frame.fields()) {
+            job.backend().resize(source, target, plans_[field](params, field));
+          }
+        });
+    if (params.placement.orientation.reverses_y && frame.fields().size() > 1) {
+      GST_BUFFER_FLAG_UNSET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
+      if (!frame.format.has_top_field_first(frame.buffer.get())) {
+        GST_BUFFER_FLAG_SET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
       }
-      for (const Field field : frame.fields()) {
-        job.backend().filter(field_of(source, field), field_of(crop(target, area_), field),
-                             plans_[field](*source.format, field, params), {});
-      }
-    });
+    }
+    return result;
   }
 
-  Rect area_;
+  [[nodiscard]] Rect source_in(const VideoFormat& format) const {
+    return part_of(meta_crop_.value_or(whole(format.size())), now_.crop);
+  }
+
+  [[nodiscard]] Framing framing(const VideoFormat& format) const {
+    return {source_in(format).size(), direction_.orientation(now_.direction),
+            now_.fit != Fit::Auto};
+  }
+
+  [[nodiscard]] ResizeParams params_for(const VideoFormat& stored) const {
+    const Orientation orientation = direction_.orientation(now_.direction);
+    const double pixel = orientation.transposed ? 1 / stored.pixel_aspect() : stored.pixel_aspect();
+    return {.from = stored.coding(),
+            .to = output().coding(),
+            .placement = place(source_in(stored), orientation, output().size(),
+                               pixel / output().pixel_aspect(), now_.fit, now_.align),
+            .resampling = {now_.method, now_.antialias},
+            .pad_color = now_.pad_color};
+  }
+
+  /// Tells upstream and other threads what becomes of frames from now on.
+  void adopt(const ResizeParams& params, const VideoFormat& stored) {
+    const bool unchanged = params.changes_nothing();
+    if (!changes_nothing_.exchange(unchanged) && unchanged) renew_upstream_allocation();
+
+    // Where the caps describe only the cropped picture, upstream counts from its corner.
+    Placement shown = params.placement;
+    if (meta_crop_ && stored.size() != input().size()) {
+      shown.source.x -= meta_crop_->x;
+      shown.source.y -= meta_crop_->y;
+    }
+    const std::scoped_lock lock(shown_mutex_);
+    shown_ = shown;
+  }
+
+  Settings now_;  ///< One reading serves a frame's negotiation and its pixels.
+  std::optional<Rect> meta_crop_;
+  Direction direction_;
+  std::optional<Negotiation> negotiated_;
   std::map<Field, Memo<plan_resize>> plans_;
+  std::atomic<bool> changes_nothing_ = true;
+  std::mutex shown_mutex_;
+  std::optional<Placement> shown_;
 };
 
 }  // namespace

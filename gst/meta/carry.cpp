@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 
 #include "gst/base/handles.hpp"
+#include "gst/meta/detections.hpp"
 
 namespace cudafilters {
 namespace {
@@ -16,59 +18,87 @@ bool has_any_tag(const GstMeta* meta, std::initializer_list<const char*> tags) {
   });
 }
 
-bool is_roi(const GstMeta* meta) {
-  return meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
-}
+Size size_of(const GstVideoInfo& info) { return {info.width, info.height}; }
 
 /// Says whether the meta arrived: some report success for a transform that they do not know.
 bool transform(GstMeta* meta, GstBuffer* from, GstBuffer* to, GQuark type, gpointer data) {
-  // ROIs tell the truth, and come in numbers that make counting slow.
-  if (is_roi(meta)) return meta->info->transform_func(to, meta, from, type, data) != FALSE;
   const guint before = gst_buffer_get_n_meta(to, meta->info->api);
   meta->info->transform_func(to, meta, from, type, data);
   return gst_buffer_get_n_meta(to, meta->info->api) > before;
 }
 
 void copy(GstMeta* meta, GstBuffer* from, GstBuffer* to) {
-  GstMetaTransformCopy whole{.region = FALSE, .offset = 0, .size = static_cast<gsize>(-1)};
-  meta->info->transform_func(to, meta, from, g_quark_from_static_string("gst-copy"), &whole);
+  GstMetaTransformCopy all{.region = FALSE, .offset = 0, .size = static_cast<gsize>(-1)};
+  meta->info->transform_func(to, meta, from, g_quark_from_static_string("gst-copy"), &all);
 }
 
-/// The scale transform knows nothing of borders, so of its results only ROIs can be placed there.
+/// The scale transform knows nothing of crops, turns and borders before the picture.
 bool scale(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geometry& geometry) {
-  const Rect area = geometry.area;
-  const bool shifted = area.x != 0 || area.y != 0;
-  if (shifted && !is_roi(meta)) return false;
-
+  const Size area = geometry.placement.area.size();
+  if (geometry.placement != Placement::stretching(size_of(geometry.from), area)) return false;
   GstVideoInfo input = geometry.from;
   GstVideoInfo output = geometry.to;
   output.width = area.width;
   output.height = area.height;
   GstVideoMetaTransform sizes{&input, &output};
-  if (!transform(meta, from, to, gst_video_meta_transform_scale_get_quark(), &sizes)) return false;
-  if (!shifted) return true;
-
-  GstMeta* newest = nullptr;
-  gpointer state = nullptr;
-  while (GstMeta* next = gst_buffer_iterate_meta_filtered(to, &state, meta->info->api)) {
-    newest = next;
-  }
-  auto* roi = reinterpret_cast<GstVideoRegionOfInterestMeta*>(newest);
-  roi->x += area.x;
-  roi->y += area.y;
-  return true;
+  return transform(meta, from, to, gst_video_meta_transform_scale_get_quark(), &sizes);
 }
 
+/// By the meta's own transform.
 bool move_with_picture(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geometry& geometry) {
 #if GST_CHECK_VERSION(1, 28, 0)
-  const GstVideoRectangle source{0, 0, geometry.from.width, geometry.from.height};
-  const auto [x, y, width, height] = geometry.area;
-  const GstVideoRectangle target{x, y, width, height};
-  GstVideoMetaTransformMatrix matrix{};
-  gst_video_meta_transform_matrix_init(&matrix, &geometry.from, &source, &geometry.to, &target);
+  const auto& [source, orientation, area] = geometry.placement;
+  const Placement at_origin{whole(source.size()), orientation, whole(area.size())};
+  const Point origin = at_origin.forward(Point{0, 0});
+  const Point across = at_origin.forward(Point{1, 0});
+  const Point down = at_origin.forward(Point{0, 1});
+  const auto entry = [](double value) { return static_cast<float>(value); };
+  GstVideoMetaTransformMatrix matrix{
+      &geometry.from,
+      {source.x, source.y, source.width, source.height},
+      &geometry.to,
+      {area.x, area.y, area.width, area.height},
+      {{entry(across.x - origin.x), entry(down.x - origin.x), entry(origin.x)},
+       {entry(across.y - origin.y), entry(down.y - origin.y), entry(origin.y)},
+       {0, 0, 1}}};
   if (transform(meta, from, to, gst_video_meta_transform_matrix_get_quark(), &matrix)) return true;
 #endif
   return scale(meta, from, to, geometry);
+}
+
+// GStreamer's own transform drops a box that is only partly cropped away.
+void move_roi(const GstVideoRegionOfInterestMeta& roi, GstBuffer* to, const Placement& placement) {
+  // A corner left of or above the frame is stored as its two's complement.
+  const auto length = [](guint value) {
+    return static_cast<int>(std::min<guint>(value, G_MAXINT));
+  };
+  const std::optional<Rect> box = placement.forward_clipped(
+      {static_cast<int>(roi.x), static_cast<int>(roi.y), length(roi.w), length(roi.h)});
+  if (!box) return;
+  GstVideoRegionOfInterestMeta* moved = gst_buffer_add_video_region_of_interest_meta_id(
+      to, roi.roi_type, box->x, box->y, box->width, box->height);
+  moved->id = roi.id;
+  moved->parent_id = roi.parent_id;
+  for (const GList* item = roi.params; item != nullptr; item = item->next) {
+    gst_video_region_of_interest_meta_add_param(moved,
+                                                gst_structure_copy(GST_STRUCTURE(item->data)));
+  }
+}
+
+void move(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geometry& geometry) {
+  const Placement& placement = geometry.placement;
+  const auto own_transform = [&](GstMeta* moved, GstBuffer* before, GstBuffer* after) {
+    return move_with_picture(moved, before, after, geometry);
+  };
+  if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
+    move_roi(*reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta), to, placement);
+  } else if (!move_analytics(meta, from, to, placement, own_transform) &&
+             !own_transform(meta, from, to)) {
+    const bool stale = has_any_tag(meta, {GST_META_TAG_VIDEO_SIZE_STR}) ||
+                       (placement.orientation != Orientation{} &&
+                        has_any_tag(meta, {GST_META_TAG_VIDEO_ORIENTATION_STR}));
+    if (!stale) copy(meta, from, to);
+  }
 }
 
 }  // namespace
@@ -76,17 +106,22 @@ bool move_with_picture(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geom
 void carry_metadata(GstBuffer* from, GstBuffer* to, const Geometry& geometry) {
   gst_buffer_copy_into(to, from, combine(GST_BUFFER_COPY_FLAGS, GST_BUFFER_COPY_TIMESTAMPS), 0, -1);
 
-  const Size input{geometry.from.width, geometry.from.height};
+  const Size size = size_of(geometry.from);
   const bool unmoved =
-      input == Size{geometry.to.width, geometry.to.height} && input == geometry.area.size();
+      size == size_of(geometry.to) && geometry.placement == Placement::stretching(size, size);
+  const bool converted = geometry.from.finfo != geometry.to.finfo;
   gpointer state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(from, &state)) {
     if (meta->info->transform_func == nullptr ||
-        has_any_tag(meta, {GST_META_TAG_MEMORY_STR, GST_META_TAG_MEMORY_REFERENCE_STR})) {
+        has_any_tag(meta, {GST_META_TAG_MEMORY_STR, GST_META_TAG_MEMORY_REFERENCE_STR}) ||
+        (converted && has_any_tag(meta, {GST_META_TAG_VIDEO_COLORSPACE_STR}))) {
       continue;
     }
-    if (!unmoved && move_with_picture(meta, from, to, geometry)) continue;
-    if (unmoved || !has_any_tag(meta, {GST_META_TAG_VIDEO_SIZE_STR})) copy(meta, from, to);
+    if (unmoved) {
+      copy(meta, from, to);
+    } else {
+      move(meta, from, to, geometry);
+    }
   }
 }
 

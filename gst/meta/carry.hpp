@@ -2,19 +2,18 @@
 
 #include <gst/video/video.h>
 
-#include "core/image.hpp"
+#include "core/resize/placement.hpp"
 
 namespace cudafilters {
 
-/// The whole input picture lands in `area` of the output.
 struct Geometry {
   const GstVideoInfo& from;
   const GstVideoInfo& to;
-  Rect area;
+  Placement placement;
 };
 
 /// Gives a new frame the times, flags and metas of the one that it was made from.
-/// Metas about memory stay behind, as do those about positions that cannot follow `geometry`.
+/// Metas about memory stay behind, as do those that cannot follow a new geometry or format.
 void carry_metadata(GstBuffer* from, GstBuffer* to, const Geometry& geometry);
 
 /// Removes what may appear only once in a stream: captions, timecodes and ancillary data.

@@ -2,22 +2,211 @@
 
 #include <gst/analytics/analytics.h>
 
+#include <cstring>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "gst/base/handles.hpp"
+
 namespace cudafilters {
+namespace {
+
+// Growing it entry by entry takes cubic time.
+GstAnalyticsRelationMeta* add_meta_with_room(GstBuffer* buffer, gsize entries) {
+  constexpr gsize kBytesPerEntry = 64;
+  GstAnalyticsRelationMetaInitParams sizes{entries + 1, (entries + 1) * kBytesPerEntry};
+  return gst_buffer_add_analytics_relation_meta_full(buffer, &sizes);
+}
+
+struct Detection {
+  GQuark type = 0;
+  Rect box;
+  float angle = 0;
+  float confidence = 0;
+};
+
+Detection read_detection(GstAnalyticsODMtd& entry) {
+  Detection found{.type = gst_analytics_od_mtd_get_obj_type(&entry), .box = {}};
+  auto& [x, y, width, height] = found.box;
+#if GST_CHECK_VERSION(1, 26, 0)
+  gst_analytics_od_mtd_get_oriented_location(&entry, &x, &y, &width, &height, &found.angle,
+                                             &found.confidence);
+#else
+  gst_analytics_od_mtd_get_location(&entry, &x, &y, &width, &height, &found.confidence);
+#endif
+  return found;
+}
+
+/// Returns the entry's id.
+guint add_detection(GstAnalyticsRelationMeta* meta, const Detection& detection) {
+  const auto [x, y, width, height] = detection.box;
+  GstAnalyticsODMtd entry{};
+#if GST_CHECK_VERSION(1, 26, 0)
+  gst_analytics_relation_meta_add_oriented_od_mtd(meta, detection.type, x, y, width, height,
+                                                  detection.angle, detection.confidence, &entry);
+#else
+  gst_analytics_relation_meta_add_od_mtd(meta, detection.type, x, y, width, height,
+                                         detection.confidence, &entry);
+#endif
+  return entry.id;
+}
+
+std::optional<Detection> moved(Detection detection, const Placement& placement) {
+  const std::optional<Rect> visible = placement.forward_clipped(detection.box);
+  if (!visible) return std::nullopt;
+  // Clipping would move the centre that a tilted box turns about.
+  detection.box = detection.angle == 0 ? *visible : placement.forward(detection.box);
+  if (detection.angle != 0 && placement.orientation.is_reflection()) detection.angle *= -1;
+  return detection;
+}
+
+/// An entry's type is the address of its implementation.
+const GstAnalyticsMtdImpl* implementation_of(GstAnalyticsMtd& entry) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<const GstAnalyticsMtdImpl*>(gst_analytics_mtd_get_mtd_type(&entry));
+}
+
+/// Returns the copy's id.
+guint copy_entry(GstAnalyticsMtd entry, GstBuffer* from, GstAnalyticsRelationMeta* result,
+                 GstBuffer* to) {
+  const GstAnalyticsMtdImpl* kind = implementation_of(entry);
+  const gsize size = gst_analytics_mtd_get_size(&entry);
+  GstAnalyticsMtd copy{};
+  void* bytes = gst_analytics_relation_meta_add_mtd(result, kind, size, &copy);
+  if (bytes == nullptr) throw std::bad_alloc();
+  std::memcpy(bytes, gst_analytics_relation_meta_get_mtd_data(entry.meta, entry.id), size);
+  if (kind->mtd_meta_transform != nullptr) {
+    // This takes the references that the bytes stand for.
+    GstMetaTransformCopy all{.region = FALSE, .offset = 0, .size = static_cast<gsize>(-1)};
+    kind->mtd_meta_transform(to, &copy, from, g_quark_from_static_string("gst-copy"), &all);
+  }
+  return copy.id;
+}
+
+/// A mask cannot be turned or cut, and GStreamer 1.28 leaks one that it is asked to turn or cut.
+bool is_stranded_mask([[maybe_unused]] GstAnalyticsMtd& entry,
+                      [[maybe_unused]] const Placement& placement) {
+#if GST_CHECK_VERSION(1, 26, 0)
+  if (gst_analytics_mtd_get_mtd_type(&entry) == gst_analytics_segmentation_mtd_get_mtd_type()) {
+    int x = 0;
+    int y = 0;
+    guint width = 0;
+    guint height = 0;
+    const BufferPtr mask(gst_analytics_segmentation_mtd_get_mask(&entry, &x, &y, &width, &height));
+    const Rect shown = placement.source;
+    return placement.orientation != Orientation{} || x < shown.x || y < shown.y ||
+           gint64{x} + width > shown.x + shown.width || gint64{y} + height > shown.y + shown.height;
+  }
+#endif
+  return false;
+}
+
+/// One relation meta on its way to another. Entries cannot be removed or changed, so it is rebuilt.
+class Rebuild {
+ public:
+  Rebuild(GstAnalyticsRelationMeta* meta, GstBuffer* from, const Placement& placement)
+      : meta_(meta),
+        from_(from),
+        placement_(placement),
+        entries_(gst_analytics_relation_get_length(meta)) {
+    for (guint id = 0; id < entries_.size(); ++id) {
+      GstAnalyticsMtd entry{};
+      if (gst_analytics_relation_meta_get_od_mtd(meta, id, &entry) != FALSE) {
+        entries_[id].is_detection = true;
+        entries_[id].detection = moved(read_detection(entry), placement);
+      }
+      gpointer state = nullptr;
+      while (gst_analytics_relation_meta_get_direct_related(meta, id, GST_ANALYTICS_REL_TYPE_ANY,
+                                                            GST_ANALYTICS_MTD_TYPE_ANY, &state,
+                                                            &entry) != FALSE) {
+        relations_.emplace_back(id, entry.id);
+      }
+    }
+    for (const auto& [one, other] : relations_) {
+      entries_[one].relate_to(entries_[other]);
+      entries_[other].relate_to(entries_[one]);
+    }
+  }
+
+  void write(GstBuffer* to, const MetaTransform& own_transform) {
+    GstAnalyticsRelationMeta* result = add_meta_with_room(to, entries_.size());
+    for (guint id = 0; id < entries_.size(); ++id) {
+      Entry& entry = entries_[id];
+      if (entry.detection) {
+        entry.new_id = add_detection(result, *entry.detection);
+      } else if (!entry.is_detection && (entry.of_kept || !entry.of_dropped)) {
+        entry.new_id = move_entry({id, meta_}, result, to, own_transform);
+      }
+    }
+    for (const auto& [one, other] : relations_) {
+      const std::optional<guint> first = entries_[one].new_id;
+      const std::optional<guint> second = entries_[other].new_id;
+      if (!first || !second) continue;
+      gst_analytics_relation_meta_set_relation(
+          result, gst_analytics_relation_meta_get_relation(meta_, one, other), *first, *second);
+    }
+  }
+
+ private:
+  struct Entry {
+    void relate_to(const Entry& other) {
+      if (other.is_detection) (other.detection ? of_kept : of_dropped) = true;
+    }
+
+    bool is_detection = false;
+    std::optional<Detection> detection;  ///< If it is still in the picture.
+    bool of_kept = false;                ///< Whether it is related to such a detection.
+    bool of_dropped = false;
+    std::optional<guint> new_id;
+  };
+
+  std::optional<guint> move_entry(GstAnalyticsMtd entry, GstAnalyticsRelationMeta* result,
+                                  GstBuffer* to, const MetaTransform& own_transform) const {
+    const GstAnalyticsMtdImpl* kind = implementation_of(entry);
+    if (kind == nullptr) return std::nullopt;
+    if (kind->mtd_meta_transform == nullptr) return copy_entry(entry, from_, result, to);
+    if (is_stranded_mask(entry, placement_)) return std::nullopt;
+
+    // Only its own code can move such an entry, and GStreamer calls that only for a whole meta.
+    const BufferPtr before(gst_buffer_new());
+    const BufferPtr after(gst_buffer_new());
+    GstAnalyticsRelationMeta* alone = add_meta_with_room(before.get(), 1);
+    copy_entry(entry, from_, alone, before.get());
+    if (!own_transform(reinterpret_cast<GstMeta*>(alone), before.get(), after.get())) {
+      return std::nullopt;
+    }
+    GstAnalyticsMtd arrived{0, gst_buffer_get_analytics_relation_meta(after.get())};
+    if (gst_analytics_relation_get_length(arrived.meta) == 0 ||
+        implementation_of(arrived) != kind) {
+      return std::nullopt;
+    }
+    return copy_entry(arrived, after.get(), result, to);
+  }
+
+  GstAnalyticsRelationMeta* meta_;
+  GstBuffer* from_;
+  Placement placement_;
+  std::vector<Entry> entries_;
+  std::vector<std::pair<guint, guint>> relations_;
+};
+
+}  // namespace
 
 void attach_detections(GstBuffer* buffer, const char* type, std::span<const Rect> boxes) {
   GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
-  if (meta == nullptr) {
-    // Growing it entry by entry takes cubic time.
-    constexpr gsize kBytesPerDetection = 64;
-    const gsize room = boxes.size() + 1;
-    GstAnalyticsRelationMetaInitParams sizes{room, room * kBytesPerDetection};
-    meta = gst_buffer_add_analytics_relation_meta_full(buffer, &sizes);
-  }
+  if (meta == nullptr) meta = add_meta_with_room(buffer, boxes.size());
   for (const Rect& box : boxes) {
-    GstAnalyticsODMtd detection{};
-    gst_analytics_relation_meta_add_od_mtd(meta, g_quark_from_static_string(type), box.x, box.y,
-                                           box.width, box.height, 1, &detection);
+    add_detection(meta, {.type = g_quark_from_static_string(type), .box = box, .confidence = 1});
   }
+}
+
+bool move_analytics(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Placement& placement,
+                    const MetaTransform& own_transform) {
+  if (meta->info->api != GST_ANALYTICS_RELATION_META_API_TYPE) return false;
+  Rebuild(reinterpret_cast<GstAnalyticsRelationMeta*>(meta), from, placement)
+      .write(to, own_transform);
+  return true;
 }
 
 }  // namespace cudafilters

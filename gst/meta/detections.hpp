@@ -2,14 +2,23 @@
 
 #include <gst/gst.h>
 
+#include <functional>
 #include <span>
 
-#include "core/image.hpp"
+#include "core/resize/placement.hpp"
 
 namespace cudafilters {
 
 /// Adds the boxes as analytics object detections, in builds that have the analytics feature.
 /// With no boxes the meta is still attached: it says that nothing was found.
 void attach_detections(GstBuffer* buffer, const char* type, std::span<const Rect> boxes);
+
+/// Moves a meta to another buffer as GStreamer does, and says whether it could.
+using MetaTransform = std::function<bool(GstMeta* meta, GstBuffer* from, GstBuffer* to)>;
+
+/// Gives `to` an analytics meta whose detections have followed the picture. Those that left it are
+/// dropped, with what describes only them. Says whether `meta` is one that this build can read.
+bool move_analytics(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Placement& placement,
+                    const MetaTransform& own_transform);
 
 }  // namespace cudafilters

@@ -69,14 +69,43 @@ Work convolve(int taps) {
           .tolerance = 1};
 }
 
-Work resize(const Gpu& gpu, const char* name, Size from, Size to) {
+Work resize(const char* name, const Video& from, const Video& to, ResizeMethod method,
+            Orientation orientation = {}) {
+  const auto coding = [](const Video& frame) {
+    const Format& format = format_named(frame.format);
+    return FrameCoding{&format,
+                       {frame.width, frame.height},
+                       {.full_range = format.model != ColorModel::Yuv},
+                       {.cosited_x = true}};
+  };
+  ResizeParams params{
+      .from = coding(from), .to = coding(to), .placement = {}, .resampling = {method}};
+  params.placement =
+      place(whole(params.from.size), orientation, params.to.size, 1, Fit::Letterbox, Align::Center);
   return {.name = name,
-          .from = video("RGBA", from),
-          .to = video("RGBA", to),
-          .run = filtering(
-              plan_resize(format_named("RGBA"), Field::Both, {.from = from, .to = to, .site = {}})),
-          .tolerance = 1,
-          .make_peer = [&gpu] { return npp_bicubic(gpu); }};
+          .from = from,
+          .to = to,
+          .run = [plan = plan_resize(params, Field::Both)](
+                     Backend& backend, const Picture& source, const Picture& /*next*/,
+                     const Picture& target) { backend.resize(source, target, plan); },
+          .tolerance = 1};
+}
+
+Work scale(const Gpu& gpu, const char* name, Size from, Size to, ResizeMethod method) {
+  Work work = resize(name, video("RGBA", from), video("RGBA", to), method);
+  work.make_peer = [&gpu, method] { return npp_resize(gpu, method); };
+  if (method == ResizeMethod::Area) work.peer_tolerance = 1;
+  return work;
+}
+
+Work transpose(const Gpu& gpu) {
+  const Orientation swap{.transposed = true};
+  Work work = resize("Resize, RGBA, 4K transpose", video("RGBA", k4K),
+                     video("RGBA", swap.turn(k4K)), ResizeMethod::Bicubic, swap);
+  work.tolerance = 0;
+  work.make_peer = [&gpu] { return npp_transpose(gpu); };
+  work.peer_tolerance = 0;
+  return work;
 }
 
 Work quantize() {
@@ -114,13 +143,13 @@ Work interpolate(const char* name, Size size) {
 }
 
 std::vector<Work> all_work(const Gpu& gpu) {
+  using enum ResizeMethod;
   // Sigmas just below 8, 64 and 256 have the longest taps of their pyramid level.
   return {gauss(gpu, "RGBA", 0.5),
           gauss(gpu, "RGBA", 2),
           gauss(gpu, "RGBA", 4),
           gauss(gpu, "RGBA", 7.9),
           gauss(gpu, "RGBA", 10),
-
           gauss(gpu, "RGBA", 50),
           gauss(gpu, "RGBA", 63),
           gauss(gpu, "RGBA", 255),
@@ -136,8 +165,13 @@ std::vector<Work> all_work(const Gpu& gpu) {
           gauss(gpu, "RGBA", 11.9, BellKind::Deriche),
           convolve(5),
           convolve(255),
-          resize(gpu, "Bicubic resize, RGBA, 4K to 1080p", k4K, k1080p),
-          resize(gpu, "Bicubic resize, RGBA, 1080p to 4K", k1080p, k4K),
+          scale(gpu, "Resize, RGBA, 4K to 1080p, bicubic", k4K, k1080p, Bicubic),
+          scale(gpu, "Resize, RGBA, 4K to 1080p, Lanczos", k4K, k1080p, Lanczos),
+          scale(gpu, "Resize, RGBA, 4K to 1080p, area", k4K, k1080p, Area),
+          scale(gpu, "Resize, RGBA, 1080p to 4K, bicubic", k1080p, k4K, Bicubic),
+          transpose(gpu),
+          resize("Resize, 4K NV12 to letterboxed 640×640 RGB, bilinear", video("NV12", k4K),
+                 video("RGB", {640, 640}), Bilinear),
           quantize(),
           label(gpu),
           interpolate("Motion and one new frame, 1080p NV12", k1080p),

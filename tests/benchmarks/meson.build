@@ -4,7 +4,7 @@ wanted = get_option('benchmarks').require(
 )
 npp_dep = dependency(
   'cuda',
-  modules: ['cudart_static', 'nppc', 'nppif', 'nppig'],
+  modules: ['cudart_static', 'nppc', 'nppidei', 'nppif', 'nppig'],
   static: false,
   include_type: 'system',
   required: wanted,

@@ -3,6 +3,7 @@
 #include <npp.h>
 
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <stdexcept>
 
@@ -66,11 +67,22 @@ Peer npp_gauss(const Gpu& gpu, Size size, double sigma) {
   };
 }
 
-Peer npp_bicubic(const Gpu& gpu) {
-  return [context = context_of(gpu)](const Plane& source, const Plane& target) {
+Peer npp_resize(const Gpu& gpu, ResizeMethod method) {
+  const int mode = std::map<ResizeMethod, int>{{ResizeMethod::Bicubic, NPPI_INTER_CUBIC},
+                                               {ResizeMethod::Lanczos, NPPI_INTER_LANCZOS},
+                                               {ResizeMethod::Area, NPPI_INTER_SUPER}}
+                       .at(method);
+  return [mode, context = context_of(gpu)](const Plane& source, const Plane& target) {
     check(nppiResize_8u_C4R_Ctx(source.row<Npp8u>(0), step_of(source), size_of(source),
                                 whole(source), target.row<Npp8u>(0), step_of(target),
-                                size_of(target), whole(target), NPPI_INTER_CUBIC, context));
+                                size_of(target), whole(target), mode, context));
+  };
+}
+
+Peer npp_transpose(const Gpu& gpu) {
+  return [context = context_of(gpu)](const Plane& source, const Plane& target) {
+    check(nppiTranspose_8u_C4R_Ctx(source.row<Npp8u>(0), step_of(source), target.row<Npp8u>(0),
+                                   step_of(target), size_of(source), context));
   };
 }
 

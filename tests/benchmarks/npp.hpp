@@ -12,8 +12,10 @@ using Peer = std::function<void(const Plane& source, const Plane& target)>;
 /// RGBA by rows and then by columns, out to three sigma.
 Peer npp_gauss(const Gpu& gpu, Size size, double sigma);
 
-/// RGBA, without antialiasing: NPP has none for this method.
-Peer npp_bicubic(const Gpu& gpu);
+/// RGBA by `Bicubic`, `Lanczos` or `Area`. NPP does not antialias the first.
+Peer npp_resize(const Gpu& gpu, ResizeMethod method);
+
+Peer npp_transpose(const Gpu& gpu);
 
 /// 8-connected labels of GRAY8, numbered without gaps, as 32 bits.
 Peer npp_label(const Gpu& gpu, Size size);

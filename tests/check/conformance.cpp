@@ -13,6 +13,12 @@ std::string name_of(const Subject& subject, const Video& video = {}) {
   return subject.element + " on " + video.caps();
 }
 
+/// The geometry suite checks where these modes put things.
+bool rearranges(const Subject& subject) {
+  return subject.element.find("fit=") != std::string::npos ||
+         subject.element.find("video-direction=") != std::string::npos;
+}
+
 Rig rig_for(const Subject& subject) {
   return Rig(on_backend(subject.element), subject.output_caps);
 }
@@ -118,7 +124,7 @@ GST_START_TEST(metas_are_kept_and_follow_the_picture) {
   rig.set_input(video.caps());
   for (int i = 0; i < 2; ++i) {
     BufferPtr frame = make_frame(video, i);
-    gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", 10, 20, 30, 5)->id = -7;
+    gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", 40, 20, 30, 5)->id = -7;
     gst_buffer_add_reference_timestamp_meta(frame.get(), clock.get(), 42, GST_CLOCK_TIME_NONE);
     rig.push(std::move(frame));
   }
@@ -128,10 +134,12 @@ GST_START_TEST(metas_are_kept_and_follow_the_picture) {
     const auto* time = gst_buffer_get_reference_timestamp_meta(output.buffer.get(), clock.get());
     expect(time != nullptr && time->timestamp == 42, name_of(subject));
     const auto* face = gst_buffer_get_video_region_of_interest_meta_id(output.buffer.get(), -7);
+    expect(face != nullptr, name_of(subject));
+    if (face == nullptr || rearranges(subject)) continue;
     const guint across = output.info.width / video.width;
     const guint down = output.info.height / video.height;
-    expect(face != nullptr && std::array{face->x, face->y, face->w, face->h} ==
-                                  std::array{10 * across, 20 * down, 30 * across, 5 * down},
+    expect(std::array{face->x, face->y, face->w, face->h} ==
+               std::array{40 * across, 20 * down, 30 * across, 5 * down},
            name_of(subject));
   }
 }
@@ -140,13 +148,11 @@ GST_END_TEST
 GST_START_TEST(color_fields_pass_through) {
   const Subject& subject = subjects()[__i__];
   const std::string color =
-      ",colorimetry=bt2100-pq,chroma-site=cosited,content-light-level=(string)1000:400";
+      "colorimetry=bt2100-pq,chroma-site=cosited,content-light-level=(string)1000:400";
   const Rig rig = rig_for(subject);
-  rig.set_input(Video().caps() + color);
+  rig.set_input(Video().caps() + "," + color);
   rig.push(make_frame({}, 0));
-  const CapsPtr output(gst_pad_get_current_caps(rig.harness()->sinkpad));
-  const CapsPtr wanted(gst_caps_from_string(("video/x-raw" + color).c_str()));
-  expect(gst_caps_is_subset(output.get(), wanted.get()) != FALSE, name_of(subject));
+  expect(rig.output_has(color), name_of(subject));
 }
 GST_END_TEST
 
@@ -216,10 +222,18 @@ GST_START_TEST(caps_refuse_frames_beyond_the_limit) {
 }
 GST_END_TEST
 
+/// In caps, or with an error that says what to do.
+bool refuses_fields(const Subject& subject, const Video& video) {
+  const Rig rig = rig_for(subject);
+  if (!accepts(rig, video)) return true;
+  rig.set_input(video.caps());
+  return rig.offer(make_frame(video, 0)) == GST_FLOW_ERROR && rig.reports("Add a deinterlace");
+}
+
 GST_START_TEST(fields_are_kept_apart_or_refused) {
   const Subject& subject = subjects()[__i__];
   const Video video{"GRAY8", 64, 48, "interleaved"};
-  if (!accepts(rig_for(subject), video)) return;
+  if (refuses_fields(subject, video)) return;
   const Rig apart = rig_for(subject);
   gst_harness_push_event(
       apart.harness(),
@@ -235,10 +249,12 @@ GST_START_TEST(fields_are_kept_apart_or_refused) {
   const Samples before = subject.run(video).front().samples;
   const Samples after = rig_for(subject).run(video, other_bottom_field).front().samples;
   const std::size_t width = subject.output_caps.find("width") == std::string::npos ? 64 : 333;
-  expect(before != after, name_of(subject));
+  std::array<bool, 2> field_changed{};
   for (std::size_t i = 0; i < before.size(); ++i) {
-    if (i / width % 2 == 0 && before[i] != after[i]) expect(false, name_of(subject));
+    if (before[i] != after[i]) field_changed[i / width % 2] = true;
   }
+  expect(field_changed[0] != field_changed[1] && (field_changed[1] || rearranges(subject)),
+         name_of(subject));
 }
 GST_END_TEST
 
@@ -246,9 +262,10 @@ GST_END_TEST
 GST_START_TEST(the_last_line_of_interlaced_video_keeps_its_color) {
   const Subject& subject = subjects()[__i__];
   const Video video{"I420", 64, 54, "interleaved"};
-  if (!accepts(rig_for(subject), video)) return;
+  if (refuses_fields(subject, video)) return;
   const bool resizes = subject.output_caps.find("width") != std::string::npos;
-  Rig rig(on_backend(subject.element), resizes ? "video/x-raw,width=32,height=30" : "video/x-raw");
+  Rig rig(on_backend(subject.element), resizes ? "video/x-raw,width=36,height=30" : "video/x-raw");
+  if (resizes) g_object_set(rig.element(), "pad-color", 0xFF828282, nullptr);
   rig.set_input(video.caps());
   BufferPtr grey = make_frame(video, 0);
   gst_buffer_memset(grey.get(), 0, 128, gst_buffer_get_size(grey.get()));

@@ -1,4 +1,4 @@
-// cudaresize picks the output size that videoscale picks.
+// The caps that cudaresize picks, which for sizes are those that videoscale picks.
 #include "core/error.hpp"
 #include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
@@ -46,11 +46,53 @@ GST_START_TEST(wide_pixels_keep_the_shape_of_the_picture) {
 }
 GST_END_TEST
 
+GST_START_TEST(sizes_follow_the_crop_the_turn_and_the_fit) {
+  const auto from_wide_pixels = [](const std::string& properties, const char* output) {
+    return negotiated(on_backend("cudaresize " + properties),
+                      ",width=720,height=576,pixel-aspect-ratio=64/45", output);
+  };
+  expect(from_wide_pixels("crop=<0,0,90,64>", "") == "90x64 of 64:45");
+  expect(from_wide_pixels("video-direction=90r", "") == "576x720 of 45:64");
+  for (const char* fit : {"fit=letterbox", "fit=crop", "fit=stretch"}) {
+    expect(from_wide_pixels(fit, "") == "1024x576 of 1:1", fit);
+    expect(from_wide_pixels(fit, ",width=640") == "640x360 of 1:1", fit);
+    expect(from_wide_pixels(fit, ",width=64,height=64") == "64x64 of 1:1", fit);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(the_format_that_loses_least_is_picked) {
+  const auto picks = [](const std::string& input, const std::string& offered, const char* fields) {
+    const Rig rig(on_backend("cudaresize"), offered);
+    rig.set_input("video/x-raw,width=64,height=48,format=" + input);
+    expect(rig.output_has(fields), input + " to " + offered);
+  };
+  picks("NV12", "video/x-raw,format=RGB;video/x-raw,format=NV12", "format=NV12");
+  picks("NV12", "video/x-raw,format={GRAY8,RGBA,BGR}", "format=BGR");
+  picks("BGRA", "video/x-raw,format={RGB,RGBA}", "format=RGBA");
+  picks("GRAY16_LE", "video/x-raw,format={RGB,GRAY8}", "format=GRAY8");
+  // Neither the transfer function nor the primaries are converted.
+  picks("P010_10LE,colorimetry=bt2100-pq", "video/x-raw,format=RGB", "colorimetry=1:1:14:7");
+}
+GST_END_TEST
+
+GST_START_TEST(no_conversion_leads_to_yuv) {
+  const Rig rig(on_backend("cudaresize"), "video/x-raw,format=NV12");
+  const CapsPtr possible(gst_pad_peer_query_caps(rig.harness()->srcpad, nullptr));
+  const CapsPtr same(gst_caps_from_string("video/x-raw(ANY),format=NV12"));
+  expect(gst_caps_is_empty(possible.get()) == FALSE &&
+         gst_caps_is_subset(possible.get(), same.get()) != FALSE);
+}
+GST_END_TEST
+
 }  // namespace
 
 void add_fixation_tests(TCase* tests) {
   tcase_add_test(tests, sizes_are_those_of_videoscale);
   tcase_add_test(tests, wide_pixels_keep_the_shape_of_the_picture);
+  tcase_add_test(tests, sizes_follow_the_crop_the_turn_and_the_fit);
+  tcase_add_test(tests, the_format_that_loses_least_is_picked);
+  tcase_add_test(tests, no_conversion_leads_to_yuv);
 }
 
 }  // namespace cudafilters::test

@@ -28,6 +28,7 @@ std::string& chosen_backend() {
 
 /// Empty if the suite can run.
 std::string obstacle_to(std::string_view suite) {
+  if (suite == "analytics" && !built_with_analytics()) return "It needs the analytics feature.";
   if (tested_backend() != "cuda") return {};
   try {
     cuda::open_device(cuda::kAnyDevice);
@@ -47,7 +48,8 @@ int run(std::span<char*> arguments) {
       {"properties", add_property_tests},     {"comparison", add_comparison_tests},
       {"conformance", add_conformance_tests}, {"fixation", add_fixation_tests},
       {"interop", add_interop_tests},         {"interp", add_interp_tests},
-      {"memory", add_memory_tests},           {"meta", add_meta_tests}};
+      {"memory", add_memory_tests},           {"meta", add_meta_tests},
+      {"geometry", add_geometry_tests},       {"analytics", add_analytics_tests}};
   if (arguments.size() != 3 || !suites.contains(arguments[1])) {
     std::cerr << "Usage: check SUITE cpu|cuda\n";
     return EXIT_FAILURE;

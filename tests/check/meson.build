@@ -1,9 +1,11 @@
 check_deps = [support_dep, gst_check_dep, dependency('gstreamer-controller-1.0', include_type: 'system')]
 suites_lib = static_library(
   'suites',
+  gst_analytics_dep.found() ? 'analytics.cpp' : 'analytics_disabled.cpp',
   'comparison.cpp',
   'conformance.cpp',
   'fixation.cpp',
+  'geometry.cpp',
   'interop.cpp',
   'interp.cpp',
   'main.cpp',
@@ -11,7 +13,7 @@ suites_lib = static_library(
   'meta.cpp',
   'properties.cpp',
   'rig.cpp',
-  dependencies: check_deps,
+  dependencies: [check_deps, gst_analytics_dep],
 )
 
 counted_calls = ['cudaMemcpyAsync', 'cudaMemcpy2DAsync', 'cudaMalloc', 'cudaMallocHost']
@@ -34,9 +36,9 @@ simulated_check = executable(
   dependencies: [check_deps, elements_dep],
 )
 
-on_any_backend = ['conformance', 'interp', 'meta', 'properties']
+on_any_backend = ['conformance', 'geometry', 'interp', 'meta', 'properties']
 runs = {
-  'cpu': [check, 'cpu', on_any_backend + ['fixation']],
+  'cpu': [check, 'cpu', on_any_backend + ['analytics', 'fixation']],
   'cuda': [check, 'cuda', on_any_backend + ['comparison', 'interop', 'memory']],
   'simulated': [simulated_check, 'cuda', on_any_backend + ['memory']],
 }

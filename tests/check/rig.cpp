@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <string_view>
 #include <utility>
 
 #include "tests/check/suites.hpp"
@@ -41,7 +42,9 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
     const GParamSpecEnum* choice = G_PARAM_SPEC_ENUM(spec);
     for (const GEnumValue& mode :
          std::span(choice->enum_class->values, choice->enum_class->n_values)) {
-      if (mode.value == choice->default_value) continue;
+      // GStreamer's list of directions has "custom", which names none.
+      if (mode.value == choice->default_value || std::string_view(mode.value_nick) == "custom")
+        continue;
       all.push_back({plain.element + " " + spec->name + "=" + mode.value_nick, plain.output_caps});
     }
   }
@@ -104,6 +107,12 @@ Shots Rig::run(const Video& video, const std::function<BufferPtr(const Video&, i
   set_input(video.caps());
   for (int i = 0; i < 3; ++i) push(make(video, i));
   return finish();
+}
+
+bool Rig::output_has(const std::string& fields) const {
+  const CapsPtr caps(gst_pad_get_current_caps(harness_->sinkpad));
+  const CapsPtr wanted(gst_caps_from_string(("video/x-raw," + fields).c_str()));
+  return caps && gst_caps_is_subset(caps.get(), wanted.get()) != FALSE;
 }
 
 bool Rig::reports(const std::string& words) const {

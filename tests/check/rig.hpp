@@ -39,6 +39,9 @@ class Rig : Immovable {
   Shots run(const Video& video,
             const std::function<BufferPtr(const Video&, int)>& make = make_frame);
 
+  /// Whether the output's caps have these fields, such as "width=64,height=48".
+  [[nodiscard]] bool output_has(const std::string& fields) const;
+
   /// Whether the next error says `words`.
   [[nodiscard]] bool reports(const std::string& words) const;
 

@@ -9,14 +9,18 @@
 
 namespace cudafilters::test {
 
+void add_analytics_tests(TCase* tests);
 void add_property_tests(TCase* tests);
 void add_comparison_tests(TCase* tests);
 void add_conformance_tests(TCase* tests);
 void add_fixation_tests(TCase* tests);
+void add_geometry_tests(TCase* tests);
 void add_interop_tests(TCase* tests);
 void add_interp_tests(TCase* tests);
 void add_memory_tests(TCase* tests);
 void add_meta_tests(TCase* tests);
+
+bool built_with_analytics();
 
 /// The value of the `backend` property that this run tests.
 const std::string& tested_backend();

@@ -68,7 +68,8 @@ class Launcher:
         self.run(f"{pipeline} ! identity ! {caps} ! filesink location=out")
         return form.unpack((self.folder / "out").read_bytes(), *size)
 
-    def filter_all(self, element, form, frames, size=None, caps=""):
+    def filter_all(self, element, form, frames, size=None, caps="", to=None):
+        """`caps` are further fields of the input, and `to` is the output's format."""
         height, width = frames[0][0].shape[:2]
         raw = [form.pack(frame) for frame in frames]
         (self.folder / "in").write_bytes(b"".join(raw))
@@ -76,10 +77,10 @@ class Launcher:
             f"filesrc location=in blocksize={len(raw[0])} ! "
             f"video/x-raw,format={form.name},width={width},height={height},framerate=25/1{caps}"
         )
-        return self.frames_of(f"{source} ! {element}", form, size or (width, height))
+        return self.frames_of(f"{source} ! {element}", to or form, size or (width, height))
 
-    def filter(self, element, form, frame, size=None, caps=""):
-        (result,) = self.filter_all(element, form, [frame], size, caps)
+    def filter(self, element, form, frame, size=None, caps="", to=None):
+        (result,) = self.filter_all(element, form, [frame], size, caps, to)
         return result
 
     def filter_gray(self, element, image, size=None, form=GRAY8):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from formats import FORMATS, GRAY8
 from PIL import Image
+from resampling import METHODS, Axis, resample
 
 PILLOW = {
     "bilinear": Image.Resampling.BILINEAR,
@@ -26,15 +27,79 @@ def test_filters_equal_pillow(gst, method, size):
     assert np.abs(result - pillow(noise(), size, method)).max() <= 1
 
 
+@pytest.mark.parametrize("method", PILLOW)
+def test_the_definition_is_pillows(method):
+    expected = np.clip(resample(noise(), Axis(203, 64), Axis(131, 300), method), 0, 255)
+    assert np.abs(pillow(noise(), (64, 300), method) - expected).max() < 1e-3
+
+
 @pytest.mark.parametrize("name", ["GRAY8", "GRAY16_LE"])
+@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(
-    ("before", "after"), [((9, 16384), (5, 3)), ((16384, 9), (1, 5)), ((1, 1), (16384, 3))]
+    ("before", "after"),
+    [((9, 16384), (5, 1)), ((16384, 9), (1, 5)), ((1, 3), (16384, 2)), ((3, 1), (7, 16384))],
 )
-def test_extreme_ratios_equal_pillow(gst, name, before, after):
+def test_extreme_ratios_equal_the_definition(gst, name, method, before, after):
     form = FORMATS[name]
     image = form.noise(*before)[0][..., 0]
-    result = gst.filter_gray("cudaresize", image, after, form)
-    assert np.abs(result - pillow(image, after, "bicubic", form.top)).max() <= form.tolerance
+    result = gst.filter_gray(f"cudaresize method={method}", image, after, form)
+    expected = resample(image, *map(Axis, before, after), method).clip(0, form.top)
+    assert np.abs(result - expected).max() <= form.tolerance
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("method", PILLOW)
+def test_without_antialiasing_kernels_keep_their_width(gst, method, size):
+    result = gst.filter_gray(f"cudaresize method={method} antialias=false", noise(), size)
+    expected = resample(noise(), Axis(203, size[0]), Axis(131, size[1]), method, antialias=False)
+    assert np.abs(result - expected.clip(0, 255)).max() <= 1
+
+
+@pytest.mark.parametrize("method", PILLOW)
+def test_fine_stripes_become_grey(gst, method):
+    stripes = np.tile([0, 255], (4, 960))
+    result = gst.filter_gray(f"cudaresize method={method}", stripes, (400, 4))
+    assert np.abs(result[:, 3:-3] - 128).max() <= 10
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_flat_frame_keeps_its_color_to_the_last_row_and_column(gst, method):
+    form = FORMATS["NV12"]
+    levels = [[81], [90, 240]]
+    frame = list(map(np.full, form.shapes(1920, 1080), levels))
+    result = gst.filter(f"cudaresize method={method}", form, frame, (1333, 751))
+    assert all((plane == level).all() for plane, level in zip(result, levels, strict=True))
+
+
+def test_a_ten_bit_ramp_keeps_its_levels(gst):
+    form = FORMATS["P010_10LE"]
+    frame = form.noise(1024, 4)
+    frame[0][:] = np.arange(1024)[:, None]
+    assert len(np.unique(gst.filter("cudaresize", form, frame, (700, 4))[0])) == 700
+
+
+@pytest.mark.parametrize("name", ["NV12", "Y42B", "I420_10LE"])
+@pytest.mark.parametrize("site", ["jpeg", "mpeg2", "cosited"])
+@pytest.mark.parametrize("size", [(77, 51), (400, 263)])
+def test_chroma_is_placed_by_its_site(gst, name, site, size):
+    form = FORMATS[name]
+    frame = form.noise(203, 131)
+    result = gst.filter("cudaresize", form, frame, size, f",chroma-site={site}")
+    for plane, source, actual in zip(form.planes, frame, result, strict=True):
+        x = Axis(203, size[0], plane.step_x, plane.step_x, cosited=site != "jpeg")
+        y = Axis(131, size[1], plane.step_y, plane.step_y, cosited=site == "cosited")
+        assert np.abs(actual - resample(source, x, y).clip(0, form.top)).max() <= 1
+
+
+@pytest.mark.parametrize("height", [40, 250])
+def test_fields_are_scaled_apart_and_stay_in_their_places(gst, height):
+    form = FORMATS["GRAY16_LE"]
+    ramp = 200 * (np.arange(100) + 0.5) + 30000 * (np.arange(100) % 2)
+    frame = [np.tile(ramp[:, None, None], (1, 8, 1))]
+    (result,) = gst.filter("cudaresize", form, frame, (8, height), ",interlace-mode=interleaved")
+    rows = np.arange(height)
+    expected = 200 * (rows + 0.5) * 100 / height + 30000 * (rows % 2)
+    assert np.abs(result[:, 0, 0] - expected)[12:-12].max() <= form.tolerance
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -83,15 +148,6 @@ def test_cosited_chroma_stays_on_its_luma_sample(gst):
     frame = [luma, luma[::2, ::2].repeat(2, axis=2)]
     luma, chroma = gst.filter("cudaresize", form, frame, (100, 8), ",chroma-site=mpeg2")
     assert np.abs(chroma[0, :, 0] - luma[0, ::2, 0])[3:-3].max() <= 1
-
-
-def test_fixed_pixels_get_black_borders(gst):
-    form = FORMATS["I420"]
-    frame = [np.full(shape, 200) for shape in form.shapes(192, 108)]
-    square = ",pixel-aspect-ratio=1/1"
-    result = gst.filter(f"cudaresize ! video/x-raw{square}", form, frame, (64, 64), square)
-    assert result[0][:, 0, 0].tolist() == [16] * 14 + [200] * 36 + [16] * 14
-    assert result[1][:, 0, 0].tolist() == [128] * 7 + [200] * 18 + [128] * 7
 
 
 @pytest.mark.parametrize("method", PILLOW)

@@ -1,11 +1,10 @@
-#include "gst/base/size_fixation.hpp"
+#include "gst/geometry/size_fixation.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 
 #include "core/error.hpp"
-#include "core/image.hpp"
 #include "gst/base/handles.hpp"
 
 namespace cudafilters {
@@ -88,11 +87,9 @@ Size reshape(Size kept, Ratio shape, const Allowed& allowed) {
 
 }  // namespace
 
-void fixate_size(const GstStructure* from, GstStructure* to) {
-  Size source;
-  gst_structure_get_int(from, "width", &source.width);
-  gst_structure_get_int(from, "height", &source.height);
-  const Ratio display = Ratio{source.width, source.height} * pixel_aspect_of(from);
+void fixate_size(Size source, Size source_pixel, GstStructure* to) {
+  const Ratio display =
+      Ratio{source.width, source.height} * Ratio{source_pixel.width, source_pixel.height};
 
   const Allowed allowed(to);
   Size size{allowed.nearest("width", source.width), allowed.nearest("height", source.height)};

@@ -1,0 +1,60 @@
+// Where a picture goes: which part of it, turned which way, into which part of the new frame.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/image.hpp"
+
+namespace cudafilters {
+
+/// Rows and columns are swapped first, and the result is then mirrored.
+struct Orientation {
+  bool transposed = false;
+  bool reverses_x = false;
+  bool reverses_y = false;
+
+  [[nodiscard]] Size turn(Size size) const {
+    return transposed ? Size{size.height, size.width} : size;
+  }
+  [[nodiscard]] bool is_reflection() const { return transposed != (reverses_x != reverses_y); }
+  bool operator==(const Orientation&) const = default;
+};
+
+/// Pixel (0, 0) covers the square from (0, 0) to (1, 1).
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+struct Placement {
+  Rect source;
+  Orientation orientation;
+  Rect area;
+
+  /// All of one frame onto all of another.
+  static Placement stretching(Size from, Size to) { return {whole(from), {}, whole(to)}; }
+
+  [[nodiscard]] Point forward(Point point) const;
+
+  /// A point outside `area` leads to the nearest edge of `source`.
+  [[nodiscard]] Point back(Point point) const;
+
+  /// Edges go to the nearest pixel boundary, and a box that had an extent keeps one.
+  [[nodiscard]] Rect forward(Rect box) const;
+
+  /// The same for the part of `box` that lies in `source`, if there is one.
+  [[nodiscard]] std::optional<Rect> forward_clipped(Rect box) const;
+
+  bool operator==(const Placement&) const = default;
+};
+
+enum class Fit : std::uint8_t { Auto, Letterbox, Crop, Stretch };
+enum class Align : std::uint8_t { Center, TopLeft };
+
+/// Places `source` in a frame. `widening` is the shape of the turned source's pixels, width over
+/// height, divided by that of the frame's. The result does not depend on the pixel format.
+Placement place(Rect source, Orientation orientation, Size frame, double widening, Fit fit,
+                Align align);
+
+}  // namespace cudafilters

@@ -1,0 +1,106 @@
+// The order of a resize's steps, over either backend's executor.
+#pragma once
+
+#include <cstdint>
+
+#include "core/resize/plan.hpp"
+#include "core/resize/steps.hpp"
+
+namespace cudafilters {
+
+/// `source` with the planes that the plan resamples moved to scratch memory.
+template <class Buffer>
+Picture room_to_resample(Picture source, const ResizePlan& plan, Buffer& buffer) {
+  constexpr int kRowAlignment = 64;
+  std::array<std::ptrdiff_t, kMaxPlanes + 1> offsets{};
+  for (int i = 0; i < kMaxPlanes; ++i) {
+    offsets[i + 1] = offsets[i];
+    if (plan.resampling[i].stages.empty()) continue;
+    Plane& plane = source.planes[i];
+    const Size size = plan.resampling[i].stages.back().out_size();
+    plane.width = size.width;
+    plane.height = size.height;
+    if (plan.resamples_to_floats) plane.sample = kWideSample;
+    plane.stride = round_up(plane.row_bytes(), kRowAlignment);
+    offsets[i + 1] += plane.bytes();
+  }
+  auto* room = reinterpret_cast<std::byte*>(buffer.reserve(offsets.back() / sizeof(float)));
+  for (int i = 0; i < kMaxPlanes; ++i) {
+    if (offsets[i + 1] > offsets[i]) source.planes[i].data = room + offsets[i];
+  }
+  return source;
+}
+
+template <class Executor>
+void fill_around(const Executor& executor, const FillPixel& fill, Rect area) {
+  const Size size = fill.plane.size();
+  executor.for_each({size.width, size.height - area.height},
+                    FillBeside{fill, {0, area.y, 0, area.height}});
+  executor.for_each({size.width - area.width, area.height},
+                    FillBeside{fill, {area.x, 0, area.width, area.y}});
+}
+
+template <class Executor>
+void turn_plane(const Executor& executor, const Plane& source, const Plane& target,
+                Orientation orientation) {
+  const auto move_as = [&]<class Pixel>(Pixel) {
+    executor.for_each(turn_grid(target.size()),
+                      MoveColumn<Pixel>{TurnedView::of(source, orientation), target});
+  };
+  const int bytes = source.pixel_bytes();
+  const bool aligned = source.aligned_to(bytes) && target.aligned_to(bytes);
+  if (aligned && bytes == 4) {
+    move_as(std::uint32_t{});
+  } else if (aligned && bytes == 2) {
+    move_as(std::uint16_t{});
+  } else {
+    with_channel_count(bytes, [&](auto count) { move_as(std::array<std::byte, count>{}); });
+  }
+}
+
+inline ConvertPixel bind(const Conversion& conversion, const Picture& source, const Picture& target,
+                         Orientation orientation) {
+  ConvertPixel step{};
+  for (const auto [plane, index] : conversion.inputs) {
+    step.inputs[step.input_count++] = {TurnedView::of(source.planes[plane], orientation, index),
+                                       source.planes[plane].sample};
+  }
+  for (const auto& [channel, weights, offset] : conversion.outputs) {
+    step.outputs[step.output_count++] = {
+        TurnedView::of(target.planes[channel.plane], {}, channel.index), weights, offset};
+  }
+  return step;
+}
+
+/// `resample(from, to)` runs the plan's separable filter.
+template <class Executor, class Resample>
+void run_resize(const Executor& executor, const Picture& source, const Picture& target,
+                const ResizePlan& plan, typename Executor::template Buffer<float>& scratch,
+                const Resample& resample) {
+  const Picture field = field_of(target, plan.to_field);
+  for (int i = 0; i < field.plane_count(); ++i) {
+    fill_around(executor, {field.planes[i], plan.pad[i]}, plan.to[i]);
+  }
+  Picture from = crop(field_of(source, plan.from_field), plan.from);
+  const Picture to = crop(field, plan.to);
+
+  if (!plan.conversion && plan.orientation == Orientation{}) {
+    resample(from, to);
+    for (int i = 0; i < from.plane_count(); ++i) {
+      if (!plan.resampling[i].stages.empty()) from.planes[i].height = 0;
+    }
+    executor.copy(from, to);
+    return;
+  }
+  const Picture resampled = room_to_resample(from, plan, scratch);
+  resample(from, resampled);
+  if (plan.conversion) {
+    executor.for_each(to.size(), bind(*plan.conversion, resampled, to, plan.orientation));
+    return;
+  }
+  for (int i = 0; i < to.plane_count(); ++i) {
+    turn_plane(executor, resampled.planes[i], to.planes[i], plan.orientation);
+  }
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,59 @@
+#include "gst/geometry/direction.hpp"
+
+#include "core/error.hpp"
+
+namespace cudafilters {
+
+EventPtr Direction::follow(EventPtr event, GstVideoOrientationMethod setting) {
+  if (GST_EVENT_TYPE(event.get()) == GST_EVENT_STREAM_START) {
+    const char* id = nullptr;
+    gst_event_parse_stream_start(event.get(), &id);
+    if (id != nullptr && stream_id_ != id) {
+      *this = {};
+      stream_id_ = id;
+    }
+  }
+  if (GST_EVENT_TYPE(event.get()) != GST_EVENT_TAG) return event;
+
+  GstTagList* tags = nullptr;
+  gst_event_parse_tag(event.get(), &tags);
+  GstVideoOrientationMethod tagged = GST_VIDEO_ORIENTATION_IDENTITY;
+  if (gst_video_orientation_from_tag(tags, &tagged) == FALSE) return event;
+  (gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_STREAM ? stream_tag_ : global_tag_) = tagged;
+  if (setting != GST_VIDEO_ORIENTATION_AUTO) return event;
+
+  GstTagList* upright = gst_tag_list_copy(tags);
+  gst_tag_list_add(upright, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0", nullptr);
+  EventPtr replacement(gst_event_new_tag(upright));
+  gst_event_set_seqnum(replacement.get(), gst_event_get_seqnum(event.get()));
+  return replacement;
+}
+
+Orientation Direction::orientation(GstVideoOrientationMethod setting) const {
+  if (setting == GST_VIDEO_ORIENTATION_AUTO) {
+    setting = stream_tag_.value_or(global_tag_.value_or(GST_VIDEO_ORIENTATION_IDENTITY));
+  }
+  switch (setting) {
+    case GST_VIDEO_ORIENTATION_IDENTITY:
+      return {};
+    case GST_VIDEO_ORIENTATION_HORIZ:
+      return {.reverses_x = true};
+    case GST_VIDEO_ORIENTATION_VERT:
+      return {.reverses_y = true};
+    case GST_VIDEO_ORIENTATION_180:
+      return {.reverses_x = true, .reverses_y = true};
+    case GST_VIDEO_ORIENTATION_UL_LR:
+      return {.transposed = true};
+    case GST_VIDEO_ORIENTATION_90R:
+      return {.transposed = true, .reverses_x = true};
+    case GST_VIDEO_ORIENTATION_90L:
+      return {.transposed = true, .reverses_y = true};
+    case GST_VIDEO_ORIENTATION_UR_LL:
+      return {.transposed = true, .reverses_x = true, .reverses_y = true};
+    default:
+      throw Error(Error::Kind::Settings,
+                  "There is no custom video-direction. Choose a rotation, a flip or auto.");
+  }
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,117 @@
+#include "gst/geometry/scaler_caps.hpp"
+
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "core/error.hpp"
+#include "gst/base/video_format.hpp"
+#include "gst/geometry/size_fixation.hpp"
+
+namespace cudafilters {
+namespace {
+
+constexpr const char* kPixelAspect = "pixel-aspect-ratio";
+
+/// In any memory.
+CapsPtr caps_of_formats(const std::function<bool(const Format&)>& wanted) {
+  std::string names;
+  for (const Format& format : all_formats()) {
+    if (wanted(format)) names.append(names.empty() ? "" : ",") += format.name;
+  }
+  return CapsPtr(gst_caps_from_string(concat("video/x-raw(ANY),format={", names, "}").c_str()));
+}
+
+CapsPtr restricted(const CapsPtr& caps, const CapsPtr& to) {
+  return CapsPtr(gst_caps_intersect_full(caps.get(), to.get(), GST_CAPS_INTERSECT_FIRST));
+}
+
+void fixate_shape(const GstVideoInfo& input, const Framing& framing, GstStructure* output) {
+  if (gst_structure_has_field(output, kPixelAspect) == FALSE) {
+    gst_structure_set(output, kPixelAspect, GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT, 1,
+                      nullptr);
+  }
+  if (framing.square_pixels)
+    gst_structure_fixate_field_nearest_fraction(output, kPixelAspect, 1, 1);
+  const Size pixel = input.par_n > 0 ? Size{input.par_n, input.par_d} : Size{1, 1};
+  fixate_size(framing.orientation.turn(framing.source), framing.orientation.turn(pixel), output);
+}
+
+void fixate_field_order(const GstVideoInfo& input, Orientation orientation, GstStructure* output) {
+  const GstVideoFieldOrder order = GST_VIDEO_INFO_FIELD_ORDER(&input);
+  if (order == GST_VIDEO_FIELD_ORDER_UNKNOWN) return;
+  const bool top_first = (order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST) != orientation.reverses_y;
+  gst_structure_set(output, "field-order", G_TYPE_STRING,
+                    top_first ? "top-field-first" : "bottom-field-first", nullptr);
+}
+
+/// Caps that leave out colorimetry or chroma site imply them by format and size. Where they would
+/// imply something untrue, this writes down what holds.
+void fixate_color(const GstVideoInfo& input, GstStructure* output) {
+  const CapsPtr caps(gst_caps_fixate(gst_caps_new_full(gst_structure_copy(output), nullptr)));
+  const GstVideoInfo implied = VideoFormat(caps.get()).info();
+  const auto state = [&](const char* field, gchar* value) {
+    if (value != nullptr && gst_structure_has_field(output, field) == FALSE) {
+      gst_structure_set(output, field, G_TYPE_STRING, value, nullptr);
+    }
+    g_free(value);
+  };
+
+  GstVideoColorimetry color = input.colorimetry;
+  if (input.finfo != implied.finfo) {
+    color.range = implied.colorimetry.range;
+    color.matrix = implied.colorimetry.matrix;
+    if (color.transfer == GST_VIDEO_TRANSFER_UNKNOWN) color.transfer = implied.colorimetry.transfer;
+    if (color.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) {
+      color.primaries = implied.colorimetry.primaries;
+    }
+  } else if (input.chroma_site != implied.chroma_site) {
+    state("chroma-site", gst_video_chroma_site_to_string(input.chroma_site));
+  }
+  if (gst_video_colorimetry_is_equal(&color, &implied.colorimetry) == FALSE) {
+    state("colorimetry", gst_video_colorimetry_to_string(&color));
+  }
+}
+
+}  // namespace
+
+void widen_scaler_caps(GstStructure* caps) {
+  gst_structure_remove_fields(caps, "width", "height", kPixelAspect, "field-order", nullptr);
+}
+
+CapsPtr with_conversions(GstPadDirection direction, CapsPtr caps) {
+  const CapsPtr targets = caps_of_formats(is_conversion_target);
+  CapsPtr converted(gst_caps_make_writable(
+      direction == GST_PAD_SINK ? gst_caps_copy(caps.get()) : restricted(caps, targets).release()));
+  for (guint i = 0; i < gst_caps_get_size(converted.get()); ++i) {
+    gst_structure_remove_fields(gst_caps_get_structure(converted.get(), i), "format", "colorimetry",
+                                "chroma-site", nullptr);
+  }
+  if (direction == GST_PAD_SINK) converted = restricted(converted, targets);
+  return CapsPtr(gst_caps_merge(caps.release(), converted.release()));
+}
+
+CapsPtr least_converted(const GstCaps* input, CapsPtr candidates) {
+  const Format& own = VideoFormat(input).format();
+  const auto same_format = [&](const Format& format) { return format == own; };
+  const auto same_kind = [&](const Format& format) {
+    return (format.model == ColorModel::Gray) == (own.model == ColorModel::Gray);
+  };
+  const auto same_alpha = [&](const Format& format) {
+    return format.has(Component::Alpha) == own.has(Component::Alpha);
+  };
+  for (const CapsPtr& wish :
+       {caps_of_formats(same_format), caps_of_formats(same_kind), caps_of_formats(same_alpha)}) {
+    CapsPtr narrowed = restricted(candidates, wish);
+    if (gst_caps_is_empty(narrowed.get()) == FALSE) candidates = std::move(narrowed);
+  }
+  return candidates;
+}
+
+void fixate_scaler_caps(const GstVideoInfo& input, const Framing& framing, GstStructure* output) {
+  fixate_shape(input, framing, output);
+  fixate_field_order(input, framing.orientation, output);
+  fixate_color(input, output);
+}
+
+}  // namespace cudafilters

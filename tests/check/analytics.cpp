@@ -1,0 +1,151 @@
+// Analytics metas on their way through cudaresize.
+#include <gst/analytics/analytics.h>
+
+#include <functional>
+
+#include "core/image.hpp"
+#include "tests/check/rig.hpp"
+#include "tests/check/suites.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+using Meta = GstAnalyticsRelationMeta;
+
+/// A 1080p frame with what `describe` adds, after `properties`.
+class Moved {
+ public:
+  Moved(const std::string& properties, const std::string& caps,
+        const std::function<void(Meta*)>& describe)
+      : rig_(on_backend("cudaresize " + properties), "video/x-raw" + caps) {
+    const Video video{"GRAY8", 1920, 1080};
+    rig_.set_input(video.caps());
+    BufferPtr frame = make_frame(video, 0);
+    describe(gst_buffer_add_analytics_relation_meta(frame.get()));
+    rig_.push(std::move(frame));
+    buffer_ = std::move(rig_.take_outputs().at(0).buffer);
+    expect(meta() != nullptr);
+  }
+
+  [[nodiscard]] Meta* meta() const { return gst_buffer_get_analytics_relation_meta(buffer_.get()); }
+  [[nodiscard]] gsize length() const { return gst_analytics_relation_get_length(meta()); }
+
+  [[nodiscard]] Rect box(guint id) const {
+    GstAnalyticsODMtd entry{};
+    Rect found;
+    expect(gst_analytics_relation_meta_get_od_mtd(meta(), id, &entry) != FALSE);
+    gst_analytics_od_mtd_get_location(&entry, &found.x, &found.y, &found.width, &found.height,
+                                      nullptr);
+    return found;
+  }
+
+ private:
+  Rig rig_;
+  BufferPtr buffer_;
+};
+
+guint detect(Meta* meta, Rect box) {
+  GstAnalyticsODMtd entry{};
+  gst_analytics_relation_meta_add_od_mtd(meta, g_quark_from_static_string("face"), box.x, box.y,
+                                         box.width, box.height, 0.5, &entry);
+  return entry.id;
+}
+
+guint track(Meta* meta, guint64 number) {
+  GstAnalyticsTrackingMtd entry{};
+  gst_analytics_relation_meta_add_tracking_mtd(meta, number, 0, &entry);
+  return entry.id;
+}
+
+GST_START_TEST(detections_follow_a_letterbox_and_a_turn) {
+  const auto describe = [](Meta* meta) { detect(meta, {300, 300, 600, 300}); };
+  expect(Moved("fit=letterbox", ",width=640,height=640", describe).box(0) ==
+         Rect{100, 240, 200, 100});
+  expect(Moved("video-direction=90r", "", describe).box(0) == Rect{480, 300, 300, 600});
+}
+GST_END_TEST
+
+GST_START_TEST(a_crop_drops_detections_with_what_describes_only_them) {
+  const Moved moved("crop=<100,100,400,400>", "", [](Meta* meta) {
+    for (const Rect box : {Rect{0, 0, 100, 100}, {50, 450, 100, 100}}) {
+      const guint detection = detect(meta, box);
+      gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, detection,
+                                               track(meta, box.x + 7));
+    }
+    track(meta, 99);
+  });
+  expect(moved.length() == 3 && moved.box(0) == Rect{0, 350, 50, 50});
+  expect(gst_analytics_relation_meta_get_relation(moved.meta(), 0, 1) ==
+         GST_ANALYTICS_REL_TYPE_RELATE_TO);
+  for (const auto& [id, expected] : {std::pair<guint, guint64>{1, 57}, {2, 99}}) {
+    GstAnalyticsTrackingMtd entry{};
+    guint64 number = 0;
+    expect(gst_analytics_relation_meta_get_tracking_mtd(moved.meta(), id, &entry) != FALSE);
+    gst_analytics_tracking_mtd_get_info(&entry, &number, nullptr, nullptr, nullptr);
+    expect(number == expected);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(that_nothing_was_found_stays_true) {
+  expect(Moved("fit=crop", ",width=64,height=64", [](Meta* /*meta*/) {}).length() == 0);
+}
+GST_END_TEST
+
+#if GST_CHECK_VERSION(1, 28, 0)
+GST_START_TEST(a_mirror_tilts_a_box_the_other_way) {
+  const Moved moved("video-direction=horiz", "", [](Meta* meta) {
+    gst_analytics_relation_meta_add_oriented_od_mtd(meta, 0, -10, 20, 30, 40, 0.25, 1, nullptr);
+  });
+  GstAnalyticsODMtd entry{0, moved.meta()};
+  Rect box;
+  float angle = 0;
+  gst_analytics_od_mtd_get_oriented_location(&entry, &box.x, &box.y, &box.width, &box.height,
+                                             &angle, nullptr);
+  expect(box == Rect{1900, 20, 30, 40} && angle == -0.25);
+}
+GST_END_TEST
+
+GST_START_TEST(a_mask_follows_only_whole_and_upright) {
+  const BufferPtr mask = make_padded_frame({"GRAY8", 8, 8}, 0, {});
+  const auto describe = [&](Meta* meta) {
+    guint region = 1;
+    gst_analytics_relation_meta_add_segmentation_mtd(meta, share(mask.get()).release(),
+                                                     GST_SEGMENTATION_TYPE_INSTANCE, 1, &region,
+                                                     300, 300, 600, 300, nullptr);
+  };
+  {
+    const Moved moved("fit=letterbox", ",width=640,height=640", describe);
+    const GstAnalyticsSegmentationMtd entry{0, moved.meta()};
+    Rect box;
+    guint width = 0;
+    guint height = 0;
+    const BufferPtr found(
+        gst_analytics_segmentation_mtd_get_mask(&entry, &box.x, &box.y, &width, &height));
+    expect(found == mask && box.x == 100 && box.y == 240 && width == 200 && height == 100);
+  }
+  expect(Moved("crop=<300,300,600,300>", ",width=333,height=77", describe).length() == 1);
+  for (const char* stranding : {"video-direction=90r", "video-direction=horiz",
+                                "crop=<301,0,900,900>", "crop=<0,0,899,900>"}) {
+    expect(Moved(stranding, "", describe).length() == 0, stranding);
+  }
+  expect(GST_MINI_OBJECT_REFCOUNT_VALUE(mask.get()) == 1);
+}
+GST_END_TEST
+#endif
+
+}  // namespace
+
+bool built_with_analytics() { return true; }
+
+void add_analytics_tests(TCase* tests) {
+  tcase_add_test(tests, detections_follow_a_letterbox_and_a_turn);
+  tcase_add_test(tests, a_crop_drops_detections_with_what_describes_only_them);
+  tcase_add_test(tests, that_nothing_was_found_stays_true);
+#if GST_CHECK_VERSION(1, 28, 0)
+  tcase_add_test(tests, a_mirror_tilts_a_box_the_other_way);
+  tcase_add_test(tests, a_mask_follows_only_whole_and_upright);
+#endif
+}
+
+}  // namespace cudafilters::test

@@ -1,0 +1,295 @@
+// cudaresize among its neighbours: metas, events, and changes while playing.
+#include <gst/video/navigation.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "core/error.hpp"
+#include "core/image.hpp"
+#include "tests/check/rig.hpp"
+#include "tests/check/suites.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+Rig resizer(const std::string& properties, const std::string& fields = "") {
+  return Rig(on_backend("cudaresize " + properties), "video/x-raw" + fields);
+}
+
+void set(const Rig& rig, const char* name, const std::string& value) {
+  gst_util_set_object_arg(G_OBJECT(rig.element()), name, value.c_str());
+}
+
+Output through(Rig& rig, BufferPtr frame) {
+  rig.push(std::move(frame));
+  return std::move(rig.take_outputs().at(0));
+}
+
+Samples first_frame(Rig&& rig, const Video& video = {}) { return rig.run(video).at(0).samples; }
+
+BufferPtr with_crop(BufferPtr frame, Rect rect) {
+  GstVideoCropMeta* meta = gst_buffer_add_video_crop_meta(frame.get());
+  meta->x = rect.x;
+  meta->y = rect.y;
+  meta->width = rect.width;
+  meta->height = rect.height;
+  return frame;
+}
+
+/// Where a box of a 1080p frame ends up.
+std::optional<Rect> moved(Rect box, const std::string& properties, const std::string& fields = "") {
+  const Video video{"NV12", 1920, 1080};
+  Rig rig = resizer(properties, fields);
+  rig.set_input(video.caps());
+  BufferPtr frame = make_frame(video, 0);
+  auto* roi = gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", box.x, box.y,
+                                                           box.width, box.height);
+  roi->id = 7;
+  roi->parent_id = 3;
+  gst_video_region_of_interest_meta_add_param(roi, gst_structure_new_empty("detection"));
+
+  const Output output = through(rig, std::move(frame));
+  roi = gst_buffer_get_video_region_of_interest_meta_id(output.buffer.get(), 7);
+  if (roi == nullptr) return std::nullopt;
+  expect(roi->parent_id == 3 &&
+         gst_video_region_of_interest_meta_get_param(roi, "detection") != nullptr);
+  return Rect(roi->x, roi->y, roi->w, roi->h);
+}
+
+GST_START_TEST(boxes_follow_the_picture) {
+  constexpr Rect kBox{300, 300, 600, 300};
+  const std::string square = ",width=640,height=640";
+  expect(moved(kBox, "fit=letterbox", square) == Rect{100, 240, 200, 100});
+  expect(moved(kBox, "fit=letterbox align=top-left", square + ",format=RGB") ==
+         Rect{100, 100, 200, 100});
+  expect(moved(kBox, "fit=crop", ",width=540,height=540") == Rect{0, 150, 240, 150});
+  expect(moved(kBox, "video-direction=90r") == Rect{480, 300, 300, 600});
+  expect(moved(kBox, "video-direction=90l") == Rect{300, 1020, 300, 600});
+  expect(moved(kBox, "video-direction=180") == Rect{1020, 480, 600, 300});
+  expect(moved(kBox, "crop=<899,0,100,400>") == Rect{0, 300, 1, 100});
+  expect(moved(kBox, "crop=<900,0,100,400>") == std::nullopt);
+  expect(moved({1919, 0, 1, 1}, "", ",width=64,height=36") == Rect{63, 0, 1, 1});
+  expect(moved({-30, 30, 60, -1}, "", ",width=64,height=36") == Rect{0, 1, 1, 35});
+}
+GST_END_TEST
+
+bool click_lands_at(const Rig& rig, std::array<double, 2> click, std::array<double, 2> expected) {
+  gst_harness_push_upstream_event(
+      rig.harness(), gst_navigation_event_new_mouse_button_press(1, click[0], click[1],
+                                                                 GST_NAVIGATION_MODIFIER_NONE));
+  while (const EventPtr event{gst_harness_try_pull_upstream_event(rig.harness())}) {
+    if (GST_EVENT_TYPE(event.get()) != GST_EVENT_NAVIGATION) continue;
+    gst_navigation_event_get_coordinates(event.get(), click.data(), &click[1]);
+    return std::hypot(click[0] - expected[0], click[1] - expected[1]) < 1e-9;
+  }
+  return false;
+}
+
+GST_START_TEST(clicks_are_mapped_back) {
+  const Rig boxed = resizer("fit=letterbox", ",width=32,height=32");
+  boxed.set_input(Video().caps());
+  expect(click_lands_at(boxed, {10, 9.5}, {20, 11}));
+  expect(click_lands_at(boxed, {10, 1}, {20, 0}));
+
+  const Rig turned = resizer("crop=<8,4,40,20> video-direction=90r");
+  turned.set_input(Video().caps());
+  expect(click_lands_at(turned, {5, 30}, {38, 19}));
+}
+GST_END_TEST
+
+GST_START_TEST(a_crop_meta_names_the_picture) {
+  const Video stored{"NV12", 64, 48};
+  const Samples expected = first_frame(resizer("crop=<11,7,40,30>"), stored);
+  // The caps describe either all that is stored, or only the picture.
+  for (const Video& announced : {stored, Video{"NV12", 40, 30}}) {
+    Rig rig = resizer("");
+    rig.set_input(announced.caps());
+    const auto frame = [&] {
+      return with_crop(make_padded_frame(stored, 0, {0, 16}), {11, 7, 40, 30});
+    };
+    const Output output = through(rig, frame());
+    expect(output.samples() == expected);
+    expect(gst_buffer_get_video_crop_meta(output.buffer.get()) == nullptr);
+    expect(click_lands_at(rig, {1, 2},
+                          announced.width == 40 ? std::array{1.0, 2.0} : std::array{12.0, 9.0}));
+
+    set(rig, "crop", "<1,1,20,10>");
+    expect(through(rig, frame()).samples() == first_frame(resizer("crop=<12,8,20,10>"), stored));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(videocrop_leaves_the_cropping_to_us) {
+  const auto play = [](const std::string& elements) {
+    return Pipeline(concat("videotestsrc num-buffers=2 ! ", Video().caps(), " ! ", elements,
+                           " ! video/x-raw,width=20,height=20"))
+        .play();
+  };
+  expect(play("videocrop left=10 top=4 right=14 bottom=2 ! " + on_backend("cudaresize")) ==
+         play(on_backend("cudaresize crop=<10,4,40,42>")));
+
+  const Rig rig = resizer("");
+  rig.set_input(Video().caps());
+  const CapsPtr caps(gst_caps_from_string(Video().caps().c_str()));
+  const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps.get(), TRUE));
+  gst_pad_peer_query(rig.harness()->srcpad, query.get());
+  expect(gst_query_find_allocation_meta(query.get(), GST_VIDEO_CROP_META_API_TYPE, nullptr) !=
+         FALSE);
+}
+GST_END_TEST
+
+GST_START_TEST(a_crop_meta_outside_the_frame_is_an_error) {
+  for (const Rect rect : {Rect{1, 0, 64, 48}, {0, 0, 0, 0}, {-1, 0, 2, 2}}) {
+    const Rig rig = resizer("");
+    rig.set_input(Video().caps());
+    expect(rig.offer(with_crop(make_frame({}, 0), rect)) == GST_FLOW_ERROR);
+    expect(rig.reports("outside its frame of 64x48"));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(the_rows_below_1080_leave_no_green_line) {
+  const GstVideoInfo stored = Video{"NV12", 1920, 1088}.info();
+  for (const bool by_crop_meta : {false, true}) {
+    BufferPtr frame(gst_buffer_new_wrapped(g_malloc0(stored.size), stored.size));
+    gst_buffer_memset(frame.get(), 0, 128, gsize{1920} * 1080);
+    gst_buffer_memset(frame.get(), stored.offset[1], 128, gsize{1920} * 540);
+    GstVideoInfo layout = stored;
+    gst_buffer_add_video_meta_full(frame.get(), GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_FORMAT_NV12,
+                                   1920, by_crop_meta ? 1088 : 1080, 2, std::data(layout.offset),
+                                   std::data(layout.stride));
+    if (by_crop_meta) frame = with_crop(std::move(frame), {0, 0, 1920, 1080});
+    Rig rig = resizer("method=lanczos", ",width=1280,height=720");
+    rig.set_input(Video{"NV12", 1920, 1080}.caps());
+    expect(std::ranges::all_of(through(rig, std::move(frame)).samples(),
+                               [](int level) { return level == 128; }));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_frame_that_needs_no_work_is_passed_on) {
+  Rig rig = resizer("fit=letterbox crop=<0,0,64,48> video-direction=auto");
+  rig.set_input(Video().caps());
+  const BufferPtr frame = make_frame({}, 0);
+  expect(through(rig, share(frame.get())).buffer == frame);
+}
+GST_END_TEST
+
+GST_START_TEST(the_output_is_renegotiated_while_playing) {
+  Rig rig = resizer("");
+  rig.set_input(Video().caps());
+  const auto next_is = [&](const std::string& properties, const std::string& fields) {
+    expect(through(rig, make_frame({}, 0)).samples() == first_frame(resizer(properties, fields)),
+           properties + fields);
+  };
+  next_is("", "");
+  set(rig, "video-direction", "90l");
+  next_is("video-direction=90l", "");
+  set(rig, "video-direction", "identity");
+  set(rig, "crop", "<2,2,30,20>");
+  next_is("crop=<2,2,30,20>", "");
+  set(rig, "crop", "<>");
+  gst_harness_set_sink_caps_str(rig.harness(), "video/x-raw,format=RGB,width=50,height=50");
+  next_is("", ",format=RGB,width=50,height=50");
+  set(rig, "fit", "letterbox");
+  next_is("fit=letterbox", ",format=RGB,width=50,height=50");
+  expect(rig.output_has("pixel-aspect-ratio=1/1"));
+}
+GST_END_TEST
+
+GST_START_TEST(a_zoom_into_a_fixed_size_keeps_its_pool) {
+  Rig rig = resizer("fit=stretch", ",width=32,height=32");
+  rig.set_input(Video().caps());
+  const Output first = through(rig, make_frame({}, 0));
+  for (int side = 20; side < 24; ++side) {
+    set(rig, "crop", concat("<0,0,", side, ",20>"));
+    expect(through(rig, make_frame({}, 0)).buffer->pool == first.buffer->pool);
+  }
+}
+GST_END_TEST
+
+/// Returns the orientation that the tag has downstream.
+std::string send_orientation(const Rig& rig, const char* orientation,
+                             GstTagScope scope = GST_TAG_SCOPE_STREAM) {
+  GstTagList* tags = gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, orientation, nullptr);
+  gst_tag_list_set_scope(tags, scope);
+  rig.send(gst_event_new_tag(tags));
+  std::string arrived;
+  while (const EventPtr event{gst_harness_try_pull_event(rig.harness())}) {
+    if (GST_EVENT_TYPE(event.get()) != GST_EVENT_TAG) continue;
+    gst_event_parse_tag(event.get(), &tags);
+    gst_tag_list_peek_string_index(tags, GST_TAG_IMAGE_ORIENTATION, 0, &orientation);
+    arrived = orientation;
+  }
+  return arrived;
+}
+
+GST_START_TEST(auto_turns_as_videoflip_does_and_marks_the_picture_upright) {
+  for (const char* tag : {"rotate-0", "rotate-90", "rotate-180", "rotate-270", "flip-rotate-0",
+                          "flip-rotate-90", "flip-rotate-180", "flip-rotate-270"}) {
+    Rig ours = resizer("video-direction=auto");
+    Rig stock("videoflip video-direction=auto");
+    expect(GST_IS_VIDEO_DIRECTION(ours.element()));
+    ours.set_input(Video().caps());
+    stock.set_input(Video().caps());
+    expect(send_orientation(ours, tag) == "rotate-0", tag);
+    send_orientation(stock, tag);
+    expect(
+        through(ours, make_frame({}, 0)).samples() == through(stock, make_frame({}, 0)).samples(),
+        tag);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_tag_holds_for_its_stream_and_only_under_auto) {
+  const Rig rig = resizer("");
+  const auto next_has = [&](const char* fields) {
+    rig.push(make_frame({}, 0));
+    return rig.output_has(fields);
+  };
+  rig.set_input(Video().caps());
+  expect(send_orientation(rig, "rotate-90") == "rotate-90" && next_has("width=64"));
+  set(rig, "video-direction", "auto");
+  send_orientation(rig, "rotate-180", GST_TAG_SCOPE_GLOBAL);
+  expect(next_has("width=48"));
+  rig.send(gst_event_new_stream_start("another"));
+  expect(next_has("width=64"));
+}
+GST_END_TEST
+
+GST_START_TEST(fields_turned_upside_down_change_their_order) {
+  const Video video{"I420", 64, 48, "interleaved"};
+  const auto top_first = [](const Output& output) {
+    return GST_BUFFER_FLAG_IS_SET(output.buffer.get(), GST_VIDEO_BUFFER_FLAG_TFF);
+  };
+  Rig by_caps = resizer("video-direction=vert");
+  by_caps.set_input(video.caps() + ",field-order=top-field-first");
+  expect(!top_first(through(by_caps, make_frame(video, 0))) &&
+         by_caps.output_has("field-order=bottom-field-first"));
+
+  Rig by_flag = resizer("video-direction=180");
+  by_flag.set_input(video.caps());
+  expect(top_first(through(by_flag, make_frame(video, 0))));
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_geometry_tests(TCase* tests) {
+  tcase_add_test(tests, boxes_follow_the_picture);
+  tcase_add_test(tests, clicks_are_mapped_back);
+  tcase_add_test(tests, a_crop_meta_names_the_picture);
+  tcase_add_test(tests, videocrop_leaves_the_cropping_to_us);
+  tcase_add_test(tests, a_crop_meta_outside_the_frame_is_an_error);
+  tcase_add_test(tests, the_rows_below_1080_leave_no_green_line);
+  tcase_add_test(tests, a_frame_that_needs_no_work_is_passed_on);
+  tcase_add_test(tests, the_output_is_renegotiated_while_playing);
+  tcase_add_test(tests, a_zoom_into_a_fixed_size_keeps_its_pool);
+  tcase_add_test(tests, auto_turns_as_videoflip_does_and_marks_the_picture_upright);
+  tcase_add_test(tests, a_tag_holds_for_its_stream_and_only_under_auto);
+  tcase_add_test(tests, fields_turned_upside_down_change_their_order);
+}
+
+}  // namespace cudafilters::test
