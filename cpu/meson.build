@@ -5,12 +5,14 @@ cpu_deps = [
 
 cpu_lib = static_library(
   'cudafilters-cpu',
+  'across.cpp',
   'backend.cpp',
   'copy.cpp',
   'labeller.cpp',
   'rows.cpp',
   'separable.cpp',
   'smooth.cpp',
+  'woven.cpp',
   dependencies: [core_dep, cpu_deps],
   gnu_symbol_visibility: 'hidden',
 )

@@ -1,82 +1,17 @@
 // Each output row is filtered down and then across while it is in the cache.
 #include "cpu/separable.hpp"
 
+#include <oneapi/tbb/enumerable_thread_specific.h>
+
 #include <algorithm>
 #include <vector>
 
+#include "cpu/across.hpp"
 #include "cpu/rows.hpp"
 #include "cpu/smooth.hpp"
 
 namespace cudafilters::cpu {
 namespace {
-
-/// Filters rows across. Its input has margins that hold the border, so no tap tests for it.
-class RowFilter {
- public:
-  RowFilter(const Taps& taps, int channels)
-      : taps_(taps.table()),
-        is_identity_(taps.is_identity()),
-        channels_(channels),
-        before_(std::max(-taps_.first_input(0), 0)),
-        after_(std::max(
-            taps_.first_input(taps.shape.out_size - 1) + taps.shape.count - taps.shape.in_size, 0)),
-        padded_((before_ + taps.shape.in_size + after_) * channels_),
-        output_(taps.shape.out_size * channels_) {
-    if (!taps.shape.is_fir()) return;
-    for (int k = 0; k < taps.shape.count; ++k) {
-      shifted_rows_.push_back(reinterpret_cast<const std::byte*>(pixel(taps.first[0] + k)));
-    }
-  }
-
-  float* input() { return pixel(0); }
-
-  const float* run() {
-    if (is_identity_) return input();
-    const auto extend = [&](int x) {
-      std::copy_n(pixel(taps_.shape.source_index(x)), channels_, pixel(x));
-    };
-    for (int i = 0; i < before_; ++i) extend(-1 - i);
-    for (int i = 0; i < after_; ++i) extend(taps_.shape.in_size + i);
-
-    if (taps_.shape.is_fir()) {
-      sum_rows({shifted_rows_.data(), taps_.weights, taps_.shape.count, kWideSample},
-               output_.data(), static_cast<int>(output_.size()));
-    } else {
-      with_channel_count(static_cast<int>(channels_), [this](auto count) { resample<count>(); });
-    }
-    return output_.data();
-  }
-
- private:
-  float* pixel(int x) { return padded_.data() + (before_ + x) * channels_; }
-
-  template <int Channels>
-  void resample() {
-    const TapShape shape = taps_.shape;
-    for (int phase = 0; phase < shape.period; ++phase) {
-      const float* weights = taps_.weights_of(phase);
-      const float* window = pixel(taps_.first[phase]);
-      for (std::ptrdiff_t x = phase; x < shape.out_size; x += shape.period) {
-        std::array<float, Channels> sums{};
-        const float* input = window;
-        for (int k = 0; k < shape.count; ++k) {
-          for (float& sum : sums) sum += weights[k] * *input++;
-        }
-        std::ranges::copy(sums, &output_[x * Channels]);
-        window += std::ptrdiff_t{shape.advance} * Channels;
-      }
-    }
-  }
-
-  TapTable taps_;
-  bool is_identity_;
-  std::ptrdiff_t channels_;
-  int before_;
-  int after_;
-  std::vector<float> padded_;
-  std::vector<float> output_;
-  std::vector<const std::byte*> shifted_rows_;  ///< A FIR across is a sum of shifted rows.
-};
 
 /// `Sink::put` for whole rows.
 class RowWriter {
@@ -114,30 +49,63 @@ class RowWriter {
     return blended_.data();
   }
 
-  const Sink& sink_;
+  Sink sink_;
   Blend blend_;
   int samples_;
   std::vector<float> blended_;
   std::vector<float> input_;
 };
 
-void filter_rows(const Stage& stage, const Plane& source, const Sink& sink) {
-  const TapTable down = stage.y->table();
-  const int cost = std::max(source.row_samples(), sink.target.row_samples());
-  for_bands(sink.target.height, cost, [&](int begin, int end) {
-    RowFilter across(*stage.x, source.channels);
-    RowWriter writer(sink);
-    std::vector<const std::byte*> rows(down.shape.count);
-    for (int y = begin; y < end; ++y) {
-      const int first = down.first_input(y);
-      for (int k = 0; k < down.shape.count; ++k) {
-        rows[k] = source.row<std::byte>(down.shape.source_index(first + k));
-      }
-      sum_rows({rows.data(), down.weights_of(y), down.shape.count, source.sample}, across.input(),
-               source.row_samples());
-      writer.write(y, across.run());
+/// One thread's share of a stage.
+template <class Across>
+class BandFilter {
+ public:
+  BandFilter(const Stage& stage, const Plane& source, const Sink& sink)
+      : source_(source),
+        down_(stage.y->table()),
+        window_(down_.shape.count),
+        across_(*stage.x, source.channels),
+        writer_(sink) {}
+
+  void run(int begin, int end) {
+    for (int top = begin; top < end; top += Across::kRows) {
+      const int rows = std::min(Across::kRows, end - top);
+      for (int i = 0; i < rows; ++i) filter_down(top + i, across_.input(i));
+      across_.run();
+      for (int i = 0; i < rows; ++i) writer_.write(top + i, across_.output(i));
     }
-  });
+  }
+
+ private:
+  void filter_down(int y, float* row) {
+    const int first = down_.first_input(y);
+    for (int k = 0; k < down_.shape.count; ++k) {
+      window_[k] = source_.row<std::byte>(down_.shape.source_index(first + k));
+    }
+    sum_rows({window_.data(), down_.weights_of(y), down_.shape.count, source_.sample}, row,
+             source_.row_samples());
+  }
+
+  Plane source_;
+  TapTable down_;
+  std::vector<const std::byte*> window_;
+  Across across_;
+  RowWriter writer_;
+};
+
+template <class Across>
+void filter_rows_with(const Stage& stage, const Plane& source, const Sink& sink) {
+  tbb::enumerable_thread_specific<BandFilter<Across>> filters(stage, source, sink);
+  for_bands(sink.target.height, std::max(source.row_samples(), sink.target.row_samples()),
+            [&](int begin, int end) { filters.local().run(begin, end); });
+}
+
+void filter_rows(const Stage& stage, const Plane& source, const Sink& sink) {
+  if (stage.x->shape.is_fir()) {
+    filter_rows_with<FirAcross>(stage, source, sink);
+  } else {
+    filter_rows_with<ResampleAcross>(stage, source, sink);
+  }
 }
 
 }  // namespace

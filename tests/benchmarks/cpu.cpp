@@ -1,11 +1,13 @@
-// The CPU backend on one thread beside the stock element, on 1080p frames of four channels.
+// The CPU backend beside the stock elements, with the same number of threads.
 #include <gst/app/gstappsrc.h>
 #include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
 
 #include <chrono>
 #include <cmath>
 #include <format>
 #include <iostream>
+#include <set>
 #include <stdexcept>
 
 #include "tests/benchmarks/benchmarks.hpp"
@@ -14,38 +16,47 @@
 namespace cudafilters::test {
 namespace {
 
-constexpr int kWidth = 1920;
-constexpr int kHeight = 1080;
-
 /// More bytes than any cache of a core holds.
 constexpr int kPictures = 8;
 
-/// The Gaussian at one sample of the first component, straight from its definition.
-double blurred_at(const Samples& samples, int x, int y, double sigma) {
-  const auto radius = static_cast<int>(5 * sigma);
-  double sum = 0;
-  double total = 0;
-  for (int j = -radius; j <= radius; ++j) {
-    for (int i = -radius; i <= radius; ++i) {
-      const double weight = std::exp(-0.5 * (i * i + j * j) / (sigma * sigma));
-      sum += weight * samples[(y + j) * kWidth + x + i];
-      total += weight;
-    }
-  }
-  return sum / total;
-}
+/// A filter by its definition, which shrinks both axes by a whole factor.
+struct Definition {
+  int factor;
+  int radius;
+  std::function<double(double distance)> weight;
 
-/// Milliseconds for each frame.
-double time_blur(const std::string& element, const char* format, double sigma, int frames_per_round,
-                 double tolerance) {
-  const Video video{format, kWidth, kHeight};
+  /// One sample of the first component.
+  [[nodiscard]] double at(const Samples& input, int width, int x, int y) const {
+    const double centre = (factor - 1) / 2.0;
+    double sum = 0;
+    double total = 0;
+    for (int j = -radius; j <= radius; ++j) {
+      for (int i = -radius; i <= radius; ++i) {
+        const double both = weight(std::abs(i - centre)) * weight(std::abs(j - centre));
+        sum += both * input[(y * factor + j) * width + x * factor + i];
+        total += both;
+      }
+    }
+    return sum / total;
+  }
+};
+
+struct Run {
+  std::string elements;
+  Video video;
+  int frames_per_round;
+  double tolerance;
+};
+
+/// Milliseconds for each frame. The output is 1080p, and is checked along a diagonal.
+double time_run(const Run& run, const Definition& definition) {
   std::vector<BufferPtr> frames(kPictures);
-  for (int i = 0; i < kPictures; ++i) frames[i] = make_frame(video, i);
-  const Pipeline pipeline(std::format("appsrc name=source format=time caps={} ! {} sigma={}",
-                                      video.caps(), element, sigma));
+  for (int i = 0; i < kPictures; ++i) frames[i] = make_frame(run.video, i);
+  const Pipeline pipeline(
+      std::format("appsrc name=source format=time caps={} ! {}", run.video.caps(), run.elements));
   const ObjectPtr<GstElement> source = pipeline.element("source");
   pipeline.set_state(GST_STATE_PLAYING);
-  const auto blur = [&](int index) {
+  const auto filter = [&](int index) {
     gst_app_src_push_buffer(GST_APP_SRC(source.get()),
                             share(frames[index % kPictures].get()).release());
     std::optional<Output> output = pipeline.pull();
@@ -56,37 +67,64 @@ double time_blur(const std::string& element, const char* format, double sigma, i
   int next = 0;
   const double time = median_of_rounds([&] {
     const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < frames_per_round; ++i) blur(next++);
+    for (int i = 0; i < run.frames_per_round; ++i) filter(next++);
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
                .count() /
-           frames_per_round;
+           run.frames_per_round;
   });
 
-  const Samples input = samples_of(frames[0].get(), video.info());
-  const Samples output = blur(0).samples();
-  for (int y = 150; y < kHeight - 150; ++y) {
-    if (std::abs(output[y * kWidth + 3 * y / 2] - blurred_at(input, 3 * y / 2, y, sigma)) >
-        tolerance) {
-      throw std::runtime_error(element + ": a frame is wrong.");
+  const Samples input = samples_of(frames[0].get(), run.video.info());
+  const Samples output = filter(0).samples();
+  for (int y = 150; y < 930; ++y) {
+    const int x = 3 * y / 2;
+    if (std::abs(output.at(y * 1920 + x) - definition.at(input, run.video.width, x, y)) >
+        run.tolerance) {
+      throw std::runtime_error(run.elements + ": a frame is wrong.");
     }
   }
   return time;
+}
+
+void compare(const std::string& work, int threads, const Definition& definition, const Run& ours,
+             const Run& stock) {
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  const double our_time = time_run(ours, definition);
+  const double stock_time = time_run(stock, definition);
+  std::cout << std::format("| {} | {} | {:.1f} | {:.1f} | {:.1f}× |\n", work, threads, our_time,
+                           stock_time, stock_time / our_time);
+}
+
+void compare_blur(double sigma) {
+  const Definition gaussian{1, static_cast<int>(5 * sigma), [sigma](double distance) {
+                              return std::exp(-0.5 * distance * distance / (sigma * sigma));
+                            }};
+  // The stock element takes only AYUV, and cuts its kernel at 2.5 sigma.
+  compare(std::format("Blur, 1080p, sigma {}", sigma), 1, gaussian,
+          {std::format("cudagauss backend=cpu sigma={}", sigma), {"RGBA", 1920, 1080}, 16, 1},
+          {std::format("gaussianblur sigma={}", sigma), {"AYUV", 1920, 1080}, 1, 2});
+}
+
+void compare_resize(int threads) {
+  const Definition catmull_rom{2, 4, [](double distance) {
+                                 const double x = std::min(distance / 2, 2.0);
+                                 return x < 1 ? 1.5 * x * x * x - 2.5 * x * x + 1
+                                              : -0.5 * (x - 1) * (x - 2) * (x - 2);
+                               }};
+  const Video video{"NV12", 3840, 2160};
+  const std::string size = " ! video/x-raw,width=1920,height=1080";
+  compare("Bicubic resize, 4K NV12 to 1080p", threads, catmull_rom,
+          {"cudaresize backend=cpu" + size, video, 32, 1},
+          {std::format("videoscale method=catrom n-threads={}{}", threads, size), video, 32, 3});
 }
 
 }  // namespace
 
 void time_cpu(std::string_view wanted) {
   if (!wanted.empty() && wanted != "CPU") return;
-  const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
-  std::cout << "| CPU, 1080p | `cudagauss`, ms | `gaussianblur`, ms | Speed against it "
-               "|\n|---|--:|--:|--:|\n";
-  for (const double sigma : {2.0, 20.0}) {
-    const double ours = time_blur("cudagauss backend=cpu", "RGBA", sigma, 2 * kPictures, 1);
-    // It takes only AYUV, and cuts its kernel at 2.5 sigma.
-    const double stock = time_blur("gaussianblur", "AYUV", sigma, 1, 2);
-    std::cout << std::format("| Sigma {} | {:.1f} | {:.0f} | {:.0f}× |\n", sigma, ours, stock,
-                             stock / ours);
-  }
+  std::cout << "| CPU | Threads | Ours, ms | Stock element, ms | Speed against it |\n"
+               "|---|--:|--:|--:|--:|\n";
+  for (const double sigma : {2.0, 20.0}) compare_blur(sigma);
+  for (const int threads : std::set{1, tbb::info::default_concurrency()}) compare_resize(threads);
   std::cout << '\n';
 }
 
