@@ -7,6 +7,7 @@
 #include "core/immovable.hpp"
 #include "core/label/overlay.hpp"
 #include "core/label/regions.hpp"
+#include "core/label/task.hpp"
 #include "core/resize/plan.hpp"
 #include "core/separable/plan.hpp"
 
@@ -31,16 +32,17 @@ class Backend : Immovable {
 
   virtual void quantize(const Picture& source, const Picture& target, const DctPlan& plan) = 0;
 
-  /// Finds and measures all regions.
-  /// The result is on the host, in label order, and lasts until the next call.
-  virtual std::span<const RegionSums> label(const Picture& source, const LabelRule& rule) = 0;
+  /// Finds, numbers and measures the regions of pictures of any sizes, all at once.
+  /// The results are on the host, and last until the next call.
+  virtual std::span<const Labelling> label(std::span<const LabelTask> tasks) = 0;
 
-  /// Writes the 32-bit labels of the last `label` call.
-  virtual void paint_labels(const Plane& labels) = 0;
+  /// Writes the labels of one task of the last `label` call, with 0 for the background.
+  /// `target` has one channel of 32 or 16 bits. With 8 bits it becomes a mask of 0 and 255.
+  virtual void paint_labels(std::size_t task, const Plane& target) = 0;
 
-  /// Shows the regions of the last `label` call on `source`.
-  virtual void overlay(const Picture& source, const Picture& target, const OverlayStyle& style,
-                       std::span<const Rect> boxes) = 0;
+  /// Shows the regions of such a task on `source`.
+  virtual void overlay(std::size_t task, const Picture& source, const Picture& target,
+                       const OverlayStyle& style, std::span<const Rect> boxes) = 0;
 
   virtual void estimate_motion(const Picture& earlier, const Picture& later) = 0;
 

@@ -13,8 +13,9 @@ namespace cudafilters {
 
 /// What the two backends share: the order of the steps, over one processor's parts.
 ///
-/// Besides what `Interpolator` needs, the executor has `copy(source, target)` for pictures, and
-/// `share(span, buffer)`, which makes host values readable by its steps.
+/// Besides what `Interpolator` needs, the executor has `copy(source, target)` for pictures,
+/// `transpose<Pixel>(view, plane)`, and `share(span, buffer)`, which makes host values readable by
+/// its steps.
 template <class Executor, class Separable, class Labeller>
 class BackendOver final : public Backend {
  public:
@@ -49,16 +50,18 @@ class BackendOver final : public Backend {
     }
   }
 
-  std::span<const RegionSums> label(const Picture& source, const LabelRule& rule) override {
-    return labeller_.find(source, rule);
+  std::span<const Labelling> label(std::span<const LabelTask> tasks) override {
+    return labeller_.find(tasks);
   }
 
-  void paint_labels(const Plane& labels) override { labeller_.paint(labels); }
+  void paint_labels(std::size_t task, const Plane& target) override {
+    labeller_.paint(task, target);
+  }
 
-  void overlay(const Picture& source, const Picture& target, const OverlayStyle& style,
-               std::span<const Rect> boxes) override {
+  void overlay(std::size_t task, const Picture& source, const Picture& target,
+               const OverlayStyle& style, std::span<const Rect> boxes) override {
     const Plane labels = wide_plane(labels_, source.size(), 1);
-    labeller_.paint(labels);
+    labeller_.paint(task, labels);
     draw_overlay(executor_, source, target, labels, style, executor_.share(boxes, boxes_));
   }
 

@@ -112,6 +112,13 @@ Picture field_of(Picture frame, Field field);
 /// `parts` are in the samples of each plane.
 Picture crop(Picture picture, const std::array<Rect, kMaxPlanes>& parts);
 
+/// With a pixel of four bytes, such as RGBA, taken as one 32-bit value.
+inline Plane as_one_channel(Plane plane) {
+  if (plane.channels > 1) plane.sample = kWideSample;
+  plane.channels = 1;
+  return plane;
+}
+
 /// A plane of 32-bit values that has no memory yet, with rows aligned for the widest access.
 Plane wide_plane(Size size, int channels);
 

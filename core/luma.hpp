@@ -1,44 +1,85 @@
+// Any picture as the luma that the measuring operations share.
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
 
 #include "core/image.hpp"
 
 namespace cudafilters {
 
-/// Reads any picture as the luma that the measuring operations share.
+/// The first sample of one component, and the way to the next row.
+struct ComponentRows {
+  const std::byte* data = nullptr;
+  std::ptrdiff_t stride = 0;
+
+  template <class Sample>
+  [[nodiscard]] CF_PORTABLE const Sample* row(int y) const {
+    return reinterpret_cast<const Sample*>(data + y * stride);
+  }
+};
+
+template <class Sample>
+struct GrayLuma {
+  ComponentRows gray;
+  int shift;
+
+  CF_PORTABLE int operator()(int x, int y) const {
+    return gray.row<Sample>(y)[x] >> (sizeof(Sample) == 1 ? 0 : shift);
+  }
+};
+
+template <int PixelBytes>
+struct RgbLuma {
+  std::array<ComponentRows, 3> rgb;
+
+  CF_PORTABLE int operator()(int x, int y) const {
+    const int at = x * PixelBytes;
+    return (77 * rgb[0].row<std::uint8_t>(y)[at] + 150 * rgb[1].row<std::uint8_t>(y)[at] +
+            29 * rgb[2].row<std::uint8_t>(y)[at] + 128) >>
+           8;
+  }
+};
+
+/// The level that the property `name` stands for, in which -1 is half the range.
+/// Throws if the format has no such level.
+int luma_level(std::string_view name, int value, const Format& format);
+
 class Luma {
  public:
-  explicit Luma(const Picture& picture) : rgb_(picture.format->model == ColorModel::Rgb) {
-    for (int i = 0; i < picture.plane_count(); ++i) {
-      const PlaneFormat& plane = picture.format->planes[i];
-      for (int channel = 0; channel < plane.channels; ++channel) {
-        const Source source{picture.planes[i], channel};
-        const Component component = plane.components[channel];
-        if (component == Component::Y || component == Component::R) first_ = source;
-        if (component == Component::G) green_ = source;
-        if (component == Component::B) blue_ = source;
-      }
+  /// The levels of a plane of one channel.
+  explicit Luma(const Plane& plane)
+      : components_{{{plane.data, plane.stride}}}, size_(plane.size()), sample_(plane.sample) {}
+
+  explicit Luma(const Picture& picture);
+
+  [[nodiscard]] CF_PORTABLE Size size() const { return size_; }
+  [[nodiscard]] CF_PORTABLE SampleType sample() const { return sample_; }
+
+  /// Calls `work` with a function of x and y whose type knows the layout, so that loops over it
+  /// have no branches.
+  template <class Work>
+  CF_PORTABLE void visit(const Work& work) const {
+    if (rgb_bytes_ == 1) {
+      work(RgbLuma<1>{components_});
+    } else if (rgb_bytes_ == 3) {
+      work(RgbLuma<3>{components_});
+    } else if (rgb_bytes_ == 4) {
+      work(RgbLuma<4>{components_});
+    } else if (sample_.bytes == 1) {
+      work(GrayLuma<std::uint8_t>{components_[0], 0});
+    } else {
+      work(GrayLuma<std::uint16_t>{components_[0], sample_.shift});
     }
   }
 
-  [[nodiscard]] CF_PORTABLE int operator()(int x, int y) const {
-    if (!rgb_) return first_(x, y);
-    return (77 * first_(x, y) + 150 * green_(x, y) + 29 * blue_(x, y) + 128) >> 8;
-  }
-
  private:
-  struct Source {
-    Plane plane;
-    int channel = 0;
-
-    CF_PORTABLE int operator()(int x, int y) const { return plane.level(x, y, channel); }
-  };
-
-  bool rgb_;
-  Source first_;  ///< Y or R.
-  Source green_;
-  Source blue_;
+  std::array<ComponentRows, 3> components_;  ///< Y, or R, G and B.
+  Size size_;
+  SampleType sample_;
+  int rgb_bytes_ = 0;  ///< From one sample of a component to the next; 0 unless RGB.
 };
 
 }  // namespace cudafilters

@@ -9,6 +9,7 @@ core_lib = static_library(
   'label/regions.cpp',
   'label/report.cpp',
   'label/table.cpp',
+  'luma.cpp',
   'memory/mirror.cpp',
   'resize/axis.cpp',
   'resize/placement.cpp',

@@ -2,7 +2,7 @@
 
 #include "core/backend_over.hpp"
 #include "cpu/executor.hpp"
-#include "cpu/labeller.hpp"
+#include "cpu/label/labeller.hpp"
 #include "cpu/separable.hpp"
 
 namespace cudafilters::cpu {

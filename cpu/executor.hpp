@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "core/image.hpp"
+#include "core/resize/steps.hpp"
 #include "cpu/copy.hpp"
 
 namespace cudafilters::cpu {
@@ -46,6 +46,11 @@ struct Executor {
       const Step local = step;
       for (int x = 0; x < size.width; ++x) local(x, y);
     });
+  }
+
+  template <class Pixel>
+  void transpose(const TurnedView& source, const Plane& target) const {
+    for_each(turn_grid(target.size()), MoveColumn<Pixel>{source, target});
   }
 
   static void copy(const Picture& source, const Picture& target) { copy_picture(source, target); }

@@ -1,7 +1,7 @@
 #include "core/backend_over.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/executor.cuh"
-#include "cuda/labeller.hpp"
+#include "cuda/label/labeller.hpp"
 #include "cuda/separable/separable.hpp"
 
 namespace cudafilters::cuda {

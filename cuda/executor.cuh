@@ -4,6 +4,7 @@
 
 #include "core/image.hpp"
 #include "cuda/runtime.hpp"
+#include "cuda/transpose.cuh"
 
 namespace cudafilters::cuda {
 
@@ -32,6 +33,15 @@ class Executor {
     if (size.area() == 0) return;
     const dim3 blocks(ceil_div(size.width, kWarpSize), ceil_div(size.height, kStepRows));
     run_step<<<blocks, dim3(kWarpSize, kStepRows), 0, stream_>>>(size, step);
+    check(cudaGetLastError(), "launch a kernel");
+  }
+
+  template <class Pixel>
+  void transpose(const TurnedView& source, const Plane& target) const {
+    const dim3 tiles(ceil_div(target.width, kTransposeSide),
+                     ceil_div(target.height, kTransposeSide));
+    transpose_tiles<Pixel>
+        <<<tiles, dim3(kTransposeSide, kTransposeWarps), 0, stream_>>>(source, target);
     check(cudaGetLastError(), "launch a kernel");
   }
 

@@ -39,7 +39,7 @@ if have_cuda
     'backend.cu',
     'context.cpp',
     'device.cpp',
-    'labeller.cu',
+    'label/labeller.cu',
     'runtime.cpp',
     'separable/band.cpp',
     'separable/banded.cpp',

@@ -3,6 +3,7 @@ support_deps = [core_dep, gst_dep, gst_video_dep, gst_app_dep]
 support_dep = declare_dependency(
   link_with: static_library(
     'support',
+    'support/data.cpp',
     'support/pipeline.cpp',
     'support/video.cpp',
     dependencies: support_deps,
@@ -11,6 +12,9 @@ support_dep = declare_dependency(
   dependencies: support_deps,
 )
 test_environment = {'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'}
+if get_option('test-data') != ''
+  test_environment += {'CUDAFILTERS_TEST_DATA': meson.project_source_root() / get_option('test-data')}
+endif
 plugin_environment = test_environment + {'GST_PLUGIN_PATH': plugin_dir}
 
 gst_check_dep = dependency('gstreamer-check-1.0', include_type: 'system', required: get_option('tests').require(gst_app_dep.found()))

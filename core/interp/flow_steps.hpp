@@ -17,19 +17,21 @@ inline constexpr int kPatchArea = kPatchSide * kPatchSide;
 /// The mean luma of a square of `factor` pixels a side.
 struct ReadLuma {
   Luma luma;
-  Size frame;
   int factor;
   float to_8_bits;
   Grid<float> target;
 
   CF_PORTABLE void operator()(int x, int y) const {
     int sum = 0;
-    for (int j = 0; j < factor; ++j) {
-      for (int i = 0; i < factor; ++i) {
-        sum += luma(limit(x * factor + i, 0, frame.width - 1),
-                    limit(y * factor + j, 0, frame.height - 1));
+    const Size frame = luma.size();
+    luma.visit([&](auto luma_at) {
+      for (int j = 0; j < factor; ++j) {
+        for (int i = 0; i < factor; ++i) {
+          sum += luma_at(limit(x * factor + i, 0, frame.width - 1),
+                         limit(y * factor + j, 0, frame.height - 1));
+        }
       }
-    }
+    });
     target(x, y) = static_cast<float>(sum) * to_8_bits / static_cast<float>(factor * factor);
   }
 };

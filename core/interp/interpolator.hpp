@@ -81,8 +81,7 @@ class Interpolator {
       cells += size.area();
     }
     const float to_8_bits = 128 / static_cast<float>(picture.format->sample.mid_level());
-    executor_.for_each(levels_[0],
-                       ReadLuma{Luma(picture), picture.size(), factor_, to_8_bits, side.luma[0]});
+    executor_.for_each(levels_[0], ReadLuma{Luma(picture), factor_, to_8_bits, side.luma[0]});
     for (std::size_t i = 1; i < levels_.size(); ++i) {
       executor_.for_each(levels_[i], Halve{side.luma[i - 1], side.luma[i]});
     }

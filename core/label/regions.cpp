@@ -13,7 +13,7 @@ std::vector<Region> tabulate(std::span<const RegionSums> regions, std::size_t mo
     const auto mean = [&](std::uint64_t sum) { return static_cast<double>(sum) / sums.area; };
     const bool touches_border = sums.left == 0 || sums.top == 0 || sums.right == frame.width - 1 ||
                                 sums.bottom == frame.height - 1;
-    rows.push_back({.label = static_cast<std::uint32_t>(rows.size() + 1),
+    rows.push_back({.label = sums.label,
                     .x = static_cast<std::uint32_t>(box.x),
                     .y = static_cast<std::uint32_t>(box.y),
                     .width = static_cast<std::uint32_t>(box.width),
@@ -28,14 +28,12 @@ std::vector<Region> tabulate(std::span<const RegionSums> regions, std::size_t mo
   return rows;
 }
 
-std::vector<std::uint32_t> largest(std::span<const RegionSums> regions, std::size_t most) {
-  std::vector<std::uint32_t> indices(std::min(most, regions.size()));
-  std::ranges::partial_sort_copy(
-      std::views::iota(std::uint32_t{0}, static_cast<std::uint32_t>(regions.size())), indices,
-      [&](std::uint32_t a, std::uint32_t b) {
-        return regions[a].area != regions[b].area ? regions[a].area > regions[b].area : a < b;
-      });
-  return indices;
+std::vector<RegionSums> largest(std::span<const RegionSums> regions, std::size_t most) {
+  std::vector<RegionSums> result(std::min(most, regions.size()));
+  std::ranges::partial_sort_copy(regions, result, [](const RegionSums& a, const RegionSums& b) {
+    return a.area != b.area ? a.area > b.area : a.label < b.label;
+  });
+  return result;
 }
 
 }  // namespace cudafilters

@@ -44,8 +44,12 @@ template <class Executor>
 void turn_plane(const Executor& executor, const Plane& source, const Plane& target,
                 Orientation orientation) {
   const auto move_as = [&]<class Pixel>(Pixel) {
-    executor.for_each(turn_grid(target.size()),
-                      MoveColumn<Pixel>{TurnedView::of(source, orientation), target});
+    const TurnedView view = TurnedView::of(source, orientation);
+    if (orientation.transposed) {
+      executor.template transpose<Pixel>(view, target);
+    } else {
+      executor.for_each(turn_grid(target.size()), MoveColumn<Pixel>{view, target});
+    }
   };
   const int bytes = source.pixel_bytes();
   const bool aligned = source.aligned_to(bytes) && target.aligned_to(bytes);

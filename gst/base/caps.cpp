@@ -56,6 +56,23 @@ CapsPtr in_either_memory(const GstCaps* caps, bool allow_cuda_memory,
   return CapsPtr(result);
 }
 
+CapsPtr in_formats(const CapsPtr& caps, const std::string& formats) {
+  const CapsPtr allowed(
+      gst_caps_from_string(concat("video/x-raw(ANY),format={", formats, "}").c_str()));
+  return CapsPtr(gst_caps_intersect_full(caps.get(), allowed.get(), GST_CAPS_INTERSECT_FIRST));
+}
+
+CapsPtr for_measurements(GstPadDirection direction, CapsPtr caps, const std::string& formats) {
+  if (direction == GST_PAD_SRC) caps = in_formats(caps, formats);
+  caps.reset(gst_caps_make_writable(caps.release()));
+  for (guint i = 0; i < gst_caps_get_size(caps.get()); ++i) {
+    gst_structure_remove_fields(gst_caps_get_structure(caps.get(), i), "format", "colorimetry",
+                                "chroma-site", "mastering-display-info", "content-light-level",
+                                nullptr);
+  }
+  return direction == GST_PAD_SINK ? in_formats(caps, formats) : std::move(caps);
+}
+
 CapsPtr first_in_preferred_memory(const GstCaps* candidates, GstPad* pad) {
   // Unfiltered, because an answer comes in the order of its filter.
   const CapsPtr accepted(gst_pad_peer_query_caps(pad, nullptr));

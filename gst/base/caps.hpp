@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 
 #include "gst/base/handles.hpp"
 
@@ -18,6 +19,12 @@ CapsPtr template_caps(Interlacing interlacing);
 /// `caps` after `widen`, in system memory and then, if allowed, in CUDA memory.
 CapsPtr in_either_memory(const GstCaps* caps, bool allow_cuda_memory,
                          const std::function<void(GstStructure*)>& widen);
+
+/// `formats` is a list such as "RGBA,GRAY8", and any memory will do.
+CapsPtr in_formats(const CapsPtr& caps, const std::string& formats);
+
+/// The other pad's caps, for an output that is no picture but measurements in one of `formats`.
+CapsPtr for_measurements(GstPadDirection direction, CapsPtr caps, const std::string& formats);
 
 /// The first of `candidates` in the kind of memory that the peer of `pad` lists first.
 CapsPtr first_in_preferred_memory(const GstCaps* candidates, GstPad* pad);

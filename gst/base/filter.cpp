@@ -91,6 +91,12 @@ void Filter::post_result(const GstBuffer* buffer, StructurePtr result) const {
                            gst_message_new_element(GST_OBJECT(transform_), result.release()));
 }
 
+void Filter::set_latency(GstClockTime latency) {
+  if (latency_.exchange(latency) != latency) {
+    gst_element_post_message(element(), gst_message_new_latency(GST_OBJECT(transform_)));
+  }
+}
+
 BufferPtr Filter::next_output() {
   BufferPtr buffer = produce();
   if (buffer && !downstream_.is_ours()) engine().start_download(buffer.get());

@@ -2,6 +2,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
+#include <atomic>
 #include <functional>
 
 #include "gst/base/backend_choice.hpp"
@@ -13,8 +14,8 @@ namespace cudafilters {
 
 /// The behaviour of an element. Its methods report failure by throwing.
 ///
-/// `widen_caps`, `add_formats`, `pass_upstream` and `latency` are called from any thread; the rest
-/// one at a time.
+/// `widen_caps`, `add_formats` and `pass_upstream` are called from any thread; the rest one at a
+/// time.
 class Filter : Immovable {
  public:
   explicit Filter(GstBaseTransform* transform)
@@ -55,6 +56,9 @@ class Filter : Immovable {
   /// No later frame continues the earlier ones. What is left is then taken from `produce`.
   virtual void drain() {}
 
+  /// Whether draining loses nothing, so that no event need overtake a frame that is held.
+  [[nodiscard]] virtual bool drains_freely() const { return false; }
+
   /// Forgets the frames so far.
   virtual void flush() {}
 
@@ -63,7 +67,6 @@ class Filter : Immovable {
 
   [[nodiscard]] virtual bool reads_crop_meta() const { return false; }
   [[nodiscard]] virtual guint held_frames() const { return 0; }
-  [[nodiscard]] virtual GstClockTime latency() const { return 0; }
 
   /// Pushes what `produce` has ready, where GstBaseTransform would not ask for it.
   void push_pending();
@@ -94,6 +97,9 @@ class Filter : Immovable {
   /// Posts `result` with the times of `buffer`.
   void post_result(const GstBuffer* buffer, StructurePtr result) const;
 
+  /// Tells the pipeline if that is a change.
+  void set_latency(GstClockTime latency);
+
   void push_event(GstEvent* event) const { gst_pad_push_event(transform_->srcpad, event); }
 
   /// For when `passes_frames_on` has become true.
@@ -109,6 +115,7 @@ class Filter : Immovable {
   VideoFormat input_;
   VideoFormat output_;
   Downstream downstream_;
+  std::atomic<GstClockTime> latency_ = 0;
 };
 
 /// A filter that makes one frame from each.

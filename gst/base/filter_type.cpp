@@ -170,17 +170,13 @@ struct FilterCallbacks {
   }
 
   static gboolean sink_event(GstBaseTransform* transform, GstEvent* event) {
-    const GstFlowReturn flow = with_filter(transform, [&](Filter& filter) {
-      if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) filter.flush();
-      if (!ends_run(transform, event)) return;
-      filter.drain();
-      filter.push_pending();
-    });
-    if (flow != GST_FLOW_OK) filter_of(transform).flush();
+    Filter& filter = filter_of(transform);
     EventPtr passed(event);
-    if (flow == GST_FLOW_ERROR) return FALSE;
-    if (GST_EVENT_IS_SERIALIZED(event))
-      passed = filter_of(transform).pass_downstream(std::move(passed));
+    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) filter.flush();
+    if (GST_EVENT_IS_SERIALIZED(event)) {
+      if ((filter.drains_freely() || ends_run(transform, event)) && !drain(transform)) return FALSE;
+      passed = filter.pass_downstream(std::move(passed));
+    }
     return parent_class()->sink_event(transform, passed.release());
   }
 
@@ -195,12 +191,25 @@ struct FilterCallbacks {
         filter.backend_choice_.answer_context_query(query)) {
       return TRUE;
     }
+    if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN && filter.drains_freely() && !drain(transform)) {
+      return FALSE;
+    }
     if (parent_class()->query(transform, direction, query) == FALSE) return FALSE;
-    if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) add_latency(query, filter.latency());
+    if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) add_latency(query, filter.latency_);
     return TRUE;
   }
 
  private:
+  /// Fails only after an error. Frames that downstream refuses are dropped.
+  static bool drain(GstBaseTransform* transform) {
+    const GstFlowReturn flow = with_filter(transform, [](Filter& filter) {
+      filter.drain();
+      filter.push_pending();
+    });
+    if (flow != GST_FLOW_OK) filter_of(transform).flush();
+    return flow != GST_FLOW_ERROR;
+  }
+
   static GstPad* other_pad(GstBaseTransform* transform, GstPadDirection direction) {
     return direction == GST_PAD_SINK ? transform->srcpad : transform->sinkpad;
   }

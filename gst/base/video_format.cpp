@@ -26,6 +26,13 @@ VideoFormat::VideoFormat(const GstCaps* caps)
   format_ = &format_named(GST_VIDEO_INFO_NAME(&info_));
 }
 
+VideoFormat VideoFormat::gray(Size size) {
+  VideoFormat result;
+  gst_video_info_set_format(&result.info_, GST_VIDEO_FORMAT_GRAY8, size.width, size.height);
+  result.format_ = &format_named("GRAY8");
+  return result;
+}
+
 Layout VideoFormat::default_layout() const {
   Layout layout;
   std::copy_n(std::begin(info_.offset), format_->plane_count, layout.offsets.begin());

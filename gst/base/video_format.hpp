@@ -16,6 +16,9 @@ class VideoFormat {
   VideoFormat() = default;
   explicit VideoFormat(const GstCaps* caps);
 
+  /// Progressive GRAY8.
+  static VideoFormat gray(Size size);
+
   [[nodiscard]] const GstVideoInfo& info() const { return info_; }
   [[nodiscard]] const Format& format() const { return *format_; }
   [[nodiscard]] Size size() const { return {info_.width, info_.height}; }

@@ -97,19 +97,18 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
     const GaussParams params = settings().params();
     if (params.changes_nothing()) return pass_on(std::move(frame));
 
-    BufferPtr values;
-    Plane unrounded;
+    OwnedPlane unrounded;
     BufferPtr result = render(frame, [&](Job& job, const Picture& source, const Picture& target) {
       if (params.unrounded) {
-        unrounded = job.write_wide(values, source.size(), unrounded_channels(*source.format));
+        unrounded = job.write_plane(source.size(), kWideSample, unrounded_channels(*source.format));
       }
       for (const Field field : frame.fields()) {
         job.backend().filter(field_of(source, field), field_of(target, field),
                              plans_[field](*source.format, source.size(), field, params),
-                             field_of(unrounded, field));
+                             field_of(unrounded.view, field));
       }
     });
-    if (values) attach_plane(result.get(), "gauss", "float32", unrounded, values.get());
+    if (unrounded.values) attach_plane(result.get(), "gauss", "float32", unrounded);
     return result;
   }
 

@@ -1,4 +1,3 @@
-#include <atomic>
 #include <optional>
 #include <utility>
 
@@ -71,14 +70,11 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     } else {
       flush();
     }
-    if (latency_.exchange(wait) != wait) {
-      gst_element_post_message(element(), gst_message_new_latency(GST_OBJECT(element())));
-    }
+    set_latency(wait);
   }
 
   [[nodiscard]] bool passes_frames_on() const override { return true; }
   [[nodiscard]] guint held_frames() const override { return 1; }
-  [[nodiscard]] GstClockTime latency() const override { return latency_; }
 
   void accept(Frame frame) override {
     // What downstream refused of the last pair is not offered again.
@@ -180,7 +176,6 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   bool motion_known_ = false;
   bool held_was_shown_ = false;
   guint64 outputs_ = 0;
-  std::atomic<GstClockTime> latency_ = 0;
 };
 
 }  // namespace

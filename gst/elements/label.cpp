@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <deque>
 #include <optional>
 #include <string>
 #include <utility>
@@ -19,46 +21,76 @@ constexpr const char* kBoxType = "region";
 /// Analytics metas grow with the square of their entries.
 constexpr int kMaxBoxes = 4096;
 
+constexpr int kMaxBatchSize = 128;
+
+/// For the latency of video that states no rate, as encoders assume.
+constexpr int kAssumedRate = 25;
+
+enum class Mode : std::uint8_t { Foreground, Mask, Equal };
 enum class Connectivity : std::uint8_t { Four = 4, Eight = 8 };
-enum class Output : std::uint8_t { Passthrough, Overlay };
+enum class Output : std::uint8_t { Passthrough, Overlay, Mask, Labels };
 
 struct LabelSettings {
+  Mode mode = Mode::Foreground;
   int threshold = -1;
   bool invert = false;
   Connectivity connectivity = Connectivity::Eight;
+  int min_area = 0;
+  int max_area = -1;
+  bool exclude_border = false;
   Output output = Output::Passthrough;
   bool attach_plane = false;
   int max_regions = 65536;
   int max_boxes = 256;
+  int batch_size = 1;
   std::string location;
   std::string summary_location;
   bool post_messages = false;
 
   [[nodiscard]] LabelRule rule(const Format& format) const {
-    if (threshold > format.sample.max_level()) {
-      throw Error(Error::Kind::Settings, "The threshold is ", threshold, ", but luma in ",
-                  format.name, " ends at ", format.sample.max_level(),
-                  ". Lower it, or set -1 for half the range.");
+    if (max_area >= 0 && max_area < min_area) {
+      throw Error(Error::Kind::Settings, "min-area is ", min_area, " and max-area is ", max_area,
+                  ", which no region can meet. Change one, or set max-area=-1 for no limit.");
     }
-    return {.threshold = threshold < 0 ? format.sample.mid_level() : threshold,
-            .invert = invert,
-            .diagonal = connectivity == Connectivity::Eight};
+    return {.threshold = lowest_selected(format),
+            .invert = invert && mode != Mode::Equal,
+            .by_level = mode == Mode::Equal,
+            .diagonal = connectivity == Connectivity::Eight,
+            .min_area = static_cast<std::uint32_t>(min_area),
+            .max_area = static_cast<std::uint32_t>(max_area),
+            .exclude_border = exclude_border,
+            .max_regions = static_cast<std::uint32_t>(max_regions),
+            .max_boxes = static_cast<std::uint32_t>(max_boxes)};
+  }
+
+  [[nodiscard]] int lowest_selected(const Format& format) const {
+    if (mode == Mode::Foreground) return luma_level("threshold", threshold, format);
+    return mode == Mode::Mask ? 1 : 0;
   }
 };
 
-/// What one frame's labelling found.
-struct Findings {
-  std::size_t count = 0;
-  std::vector<Region> rows;
-  std::vector<Rect> boxes;
-  std::vector<int> box_labels;
-  BufferPtr label_pixels;
-  Plane label_plane;
+/// A frame in a batch, with the settings that held when it came.
+struct Item {
+  Frame frame;
+  std::optional<Frame> mask;
+  LabelRule rule;
+  bool attaches_plane;
+  bool posts_message;
+
+  // Once it is labelled.
+  std::size_t task = 0;
+  std::uint32_t count = 0;
+  std::vector<Region> rows{};
+  std::vector<Rect> boxes{};
+  std::vector<int> box_labels{};
+  OwnedPlane labels{};
+
+  [[nodiscard]] bool truncated() const { return rows.size() < count; }
 };
 
-class Label final : public FrameFilter, public Configured<LabelSettings> {
+class Label final : public Filter, public Configured<LabelSettings> {
  public:
-  using FrameFilter::FrameFilter;
+  using Filter::Filter;
 
   static constexpr ElementInfo kInfo{
       .name = "cudalabel",
@@ -71,24 +103,41 @@ class Label final : public FrameFilter, public Configured<LabelSettings> {
 
   static Properties<Settings> properties() {
     return {
+        {&Settings::mode,
+         {"mode", "Mode", "What makes a region"},
+         enum_type<Mode>("GstCudaFiltersLabelMode",
+                         {{Mode::Foreground, "foreground", "Luma from the threshold up"},
+                          {Mode::Mask, "mask", "What is set in the frame's plane \"mask\""},
+                          {Mode::Equal, "equal", "Equal luma, zero included"}})},
         {&Settings::threshold,
          {"threshold", "Threshold", "The lowest luma of the foreground (-1: half the range)"},
          -1,
          65535},
-        {&Settings::invert,
-         {"invert", "Invert", "Take luma below the threshold as the foreground"}},
+        {&Settings::invert, {"invert", "Invert", "Swap foreground and background"}},
         {&Settings::connectivity,
          {"connectivity", "Connectivity", "Which neighbours touch"},
          enum_type<Connectivity>(
              "GstCudaFiltersConnectivity",
              {{Connectivity::Four, "4", "Those that share a side"},
               {Connectivity::Eight, "8", "Those that share a side or a corner"}})},
+        {&Settings::min_area,
+         {"min-area", "Least area", "Drop regions of fewer pixels"},
+         0,
+         G_MAXINT},
+        {&Settings::max_area,
+         {"max-area", "Largest area", "Drop regions of more pixels (-1: no limit)"},
+         -1,
+         G_MAXINT},
+        {&Settings::exclude_border,
+         {"exclude-border", "Exclude border", "Drop regions that touch the frame's edge"}},
         {&Settings::output,
          {"output", "Output", "The picture that goes on", Changes::UpToReady},
          enum_type<Output>(
              "GstCudaFiltersLabelOutput",
              {{Output::Passthrough, "passthrough", "The input, uncopied"},
-              {Output::Overlay, "overlay", "The input with regions tinted and boxed"}})},
+              {Output::Overlay, "overlay", "The input with regions tinted and boxed"},
+              {Output::Mask, "mask", "GRAY8 that is 255 in the regions"},
+              {Output::Labels, "labels", "Each pixel's label: 32 bits in RGBA, or GRAY16_LE"}})},
         {&Settings::attach_plane,
          {"attach-plane", "Attach plane", "Attach every pixel's label as plane \"labels\""}},
         {&Settings::max_regions,
@@ -99,6 +148,10 @@ class Label final : public FrameFilter, public Configured<LabelSettings> {
          {"max-boxes", "Most boxes", "How many of the largest regions get a box"},
          0,
          kMaxBoxes},
+        {&Settings::batch_size,
+         {"batch-size", "Batch size", "How many frames are labelled at once", Changes::UpToReady},
+         1,
+         kMaxBatchSize},
         {&Settings::location,
          {"location", "Location", "File with a row for each region: CSV, or JSON Lines if *.jsonl",
           Changes::UpToReady}},
@@ -110,18 +163,77 @@ class Label final : public FrameFilter, public Configured<LabelSettings> {
     };
   }
 
-  [[nodiscard]] bool passes_frames_on() const override {
-    return settings().output == Output::Passthrough;
+  [[nodiscard]] CapsPtr add_formats(GstPadDirection direction, CapsPtr caps) const override {
+    const Output shown = settings().output;
+    if (shown != Output::Mask && shown != Output::Labels) return caps;
+    return for_measurements(direction, std::move(caps),
+                            shown == Output::Mask ? "GRAY8" : "RGBA,GRAY16_LE");
   }
+
+  [[nodiscard]] CapsPtr choose_formats(const GstCaps* /*from*/, CapsPtr candidates) const override {
+    CapsPtr widest = in_formats(candidates, "RGBA");
+    return std::move(gst_caps_is_empty(widest.get()) == FALSE ? widest : candidates);
+  }
+
+  [[nodiscard]] bool passes_frames_on() const override { return shown_ == Output::Passthrough; }
+  [[nodiscard]] guint held_frames() const override { return batch_size_ - 1; }
+  [[nodiscard]] bool drains_freely() const override { return true; }
 
   void start() override {
     const Settings now = settings();
+    shown_ = now.output;
     report_.emplace(now.location, now.summary_location);
     warned_of_truncation_ = false;
   }
 
+  void configure() override {
+    batch_size_ = std::min(settings().batch_size, label_capacity(input().size()));
+    const GstVideoInfo& info = input().info();
+    const GstClockTime held = held_frames() * GST_SECOND;
+    set_latency(info.fps_n > 0 ? gst_util_uint64_scale_int_ceil(held, info.fps_d, info.fps_n)
+                               : held / kAssumedRate);
+  }
+
+  void accept(Frame frame) override {
+    // GstBaseTransform flags the next output after a break, so that has to be this frame.
+    const bool discontinuous = GST_BUFFER_IS_DISCONT(frame.buffer.get());
+    labelled_.clear();
+    if (discontinuous) {
+      label_batch();
+      push_pending();
+    }
+    const Settings now = settings();
+    std::optional<Frame> mask;
+    if (now.mode == Mode::Mask) mask = mask_of(frame);
+    waiting_.push_back({std::move(frame), std::move(mask), now.rule(input().format()),
+                        now.attach_plane, now.post_messages});
+    if (discontinuous || std::ssize(waiting_) >= batch_size_) label_batch();
+  }
+
+  BufferPtr produce() override {
+    if (labelled_.empty()) return nullptr;
+    Item item = std::move(labelled_.front());
+    labelled_.pop_front();
+    BufferPtr result = show(item);
+    attach(item, result.get());
+    if (item.posts_message) {
+      post_result(result.get(),
+                  StructurePtr(gst_structure_new(
+                      kInfo.name, "count", G_TYPE_UINT, item.count, "truncated", G_TYPE_BOOLEAN,
+                      static_cast<gboolean>(item.truncated()), nullptr)));
+    }
+    return result;
+  }
+
   void drain() override {
+    labelled_.clear();
+    label_batch();
     if (report_) report_->flush();
+  }
+
+  void flush() override {
+    waiting_.clear();
+    labelled_.clear();
   }
 
   void stop() override {
@@ -129,70 +241,78 @@ class Label final : public FrameFilter, public Configured<LabelSettings> {
   }
 
  private:
-  BufferPtr process(Frame frame) override {
-    const Settings now = settings();
-    const Findings found = find(frame, now);
-    BufferPtr result =
-        now.output == Output::Passthrough
-            ? make_writable(pass_on(std::move(frame)))
-            : render(frame, [&](Job& job, const Picture& source, const Picture& target) {
-                job.backend().overlay(source, target,
-                                      overlay_style(*source.format, input().colorimetry()),
-                                      found.boxes);
-              });
-    attach(found, result.get());
-    report(found, result.get(), now);
-    return result;
-  }
-
-  Findings find(Frame& frame, const Settings& now) {
+  void label_batch() {
+    if (waiting_.empty()) return;
+    std::deque<Item> batch = std::exchange(waiting_, {});
     Job job(engine(), element());
-    const auto regions = job.backend().label(job.read(frame), now.rule(input().format()));
-    Findings found;
-    found.count = regions.size();
-    found.rows = tabulate(regions, now.max_regions, input().size());
-    for (const std::uint32_t index : largest(regions, now.max_boxes)) {
-      found.boxes.push_back(regions[index].box());
-      found.box_labels.push_back(static_cast<int>(index) + 1);
+    std::vector<LabelTask> tasks;
+    for (Item& item : batch) {
+      const Luma picture(job.read(item.frame));
+      item.task = tasks.size();
+      tasks.push_back({item.mask ? Luma(job.read(*item.mask)) : picture, picture, item.rule});
     }
-    if (now.attach_plane) {
-      found.label_plane = job.write_wide(found.label_pixels, input().size(), 1);
-      job.backend().paint_labels(found.label_plane);
+    const std::span<const Labelling> found = job.backend().label(tasks);
+    for (Item& item : batch) {
+      if (!item.attaches_plane) continue;
+      item.labels = job.write_plane(input().size(), kWideSample);
+      job.backend().paint_labels(item.task, item.labels.view);
     }
     job.finish();
-    return found;
+    for (Item& item : batch) record(found[item.task], item);
+    labelled_ = std::move(batch);
   }
 
-  void attach(const Findings& found, GstBuffer* buffer) const {
-    attach_regions(buffer, found.rows, found.count, input().size());
-    attach_detections(buffer, kBoxType, found.boxes);
-    attach_boxes(buffer, kBoxType, found.boxes, found.box_labels);
-    remove_plane(buffer, "labels");
-    if (found.label_pixels) {
-      attach_plane(buffer, "labels", "uint32", found.label_plane, found.label_pixels.get());
+  void record(const Labelling& found, Item& item) {
+    item.count = found.count;
+    item.rows = tabulate(found.measured, item.rule.max_regions, input().size());
+    for (const RegionSums& region : largest(found.measured, item.rule.max_boxes)) {
+      item.boxes.push_back(region.box());
+      item.box_labels.push_back(static_cast<int>(region.label));
     }
-  }
-
-  void report(const Findings& found, const GstBuffer* buffer, const Settings& now) {
-    const bool truncated = found.rows.size() < found.count;
-    if (truncated && !std::exchange(warned_of_truncation_, true)) {
+    if (item.truncated() && !std::exchange(warned_of_truncation_, true)) {
       post_warning(element(), GST_RESOURCE_ERROR_SETTINGS,
-                   concat("A frame has ", found.count, " regions, and the table lists the first ",
-                          found.rows.size(), ". Raise max-regions to list more."));
+                   concat("A frame has ", item.count, " regions, and the table lists the first ",
+                          item.rows.size(), ". Raise max-regions to list more."));
     }
-    const GstClockTime time = GST_BUFFER_PTS(buffer);
+    const GstClockTime time = GST_BUFFER_PTS(item.frame.buffer.get());
     if (report_) {
       report_->add_frame(GST_CLOCK_TIME_IS_VALID(time) ? std::optional(time) : std::nullopt,
-                         found.rows, found.count);
-    }
-    if (now.post_messages) {
-      post_result(buffer,
-                  StructurePtr(gst_structure_new(
-                      kInfo.name, "count", G_TYPE_UINT, static_cast<guint>(found.count),
-                      "truncated", G_TYPE_BOOLEAN, static_cast<gboolean>(truncated), nullptr)));
+                         item.rows, item.count);
     }
   }
 
+  BufferPtr show(Item& item) {
+    if (shown_ == Output::Passthrough) return make_writable(pass_on(std::move(item.frame)));
+    if (shown_ == Output::Labels && output().format().sample.bytes == 2 &&
+        item.count > G_MAXUINT16) {
+      throw Error(Error::Kind::Settings, "A frame has ", item.count,
+                  " regions, and GRAY16_LE can number ", G_MAXUINT16,
+                  ". Ask for RGBA, or drop small regions with min-area.");
+    }
+    return render(item.frame, [&](Job& job, const Picture& source, const Picture& target) {
+      if (shown_ == Output::Overlay) {
+        job.backend().overlay(item.task, source, target,
+                              overlay_style(*source.format, input().colorimetry()), item.boxes);
+      } else {
+        job.backend().paint_labels(item.task, as_one_channel(target.planes[0]));
+      }
+    });
+  }
+
+  void attach(const Item& item, GstBuffer* buffer) const {
+    attach_regions(buffer, item.rows, item.count, input().size());
+    attach_detections(buffer, kBoxType, item.boxes);
+    attach_boxes(buffer, kBoxType, item.boxes, item.box_labels);
+    remove_plane(buffer, "labels");
+    if (item.labels.values) attach_plane(buffer, "labels", "uint32", item.labels);
+  }
+
+  Output shown_ = Output::Passthrough;
+  int batch_size_ = 1;
+  std::deque<Item> waiting_;
+
+  /// Valid while the backend has labelled nothing else. What downstream refuses is dropped.
+  std::deque<Item> labelled_;
   std::optional<RegionReport> report_;
   bool warned_of_truncation_ = false;
 };

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "core/error.hpp"
+#include "gst/base/caps.hpp"
 #include "gst/base/video_format.hpp"
 #include "gst/geometry/size_fixation.hpp"
 
@@ -13,17 +13,12 @@ namespace {
 
 constexpr const char* kPixelAspect = "pixel-aspect-ratio";
 
-/// In any memory.
-CapsPtr caps_of_formats(const std::function<bool(const Format&)>& wanted) {
+CapsPtr restricted(const CapsPtr& caps, const std::function<bool(const Format&)>& wanted) {
   std::string names;
   for (const Format& format : all_formats()) {
     if (wanted(format)) names.append(names.empty() ? "" : ",") += format.name;
   }
-  return CapsPtr(gst_caps_from_string(concat("video/x-raw(ANY),format={", names, "}").c_str()));
-}
-
-CapsPtr restricted(const CapsPtr& caps, const CapsPtr& to) {
-  return CapsPtr(gst_caps_intersect_full(caps.get(), to.get(), GST_CAPS_INTERSECT_FIRST));
+  return in_formats(caps, names);
 }
 
 void fixate_shape(const GstVideoInfo& input, const Framing& framing, GstStructure* output) {
@@ -80,14 +75,14 @@ void widen_scaler_caps(GstStructure* caps) {
 }
 
 CapsPtr with_conversions(GstPadDirection direction, CapsPtr caps) {
-  const CapsPtr targets = caps_of_formats(is_conversion_target);
-  CapsPtr converted(gst_caps_make_writable(
-      direction == GST_PAD_SINK ? gst_caps_copy(caps.get()) : restricted(caps, targets).release()));
+  CapsPtr converted(gst_caps_make_writable(direction == GST_PAD_SINK
+                                               ? gst_caps_copy(caps.get())
+                                               : restricted(caps, is_conversion_target).release()));
   for (guint i = 0; i < gst_caps_get_size(converted.get()); ++i) {
     gst_structure_remove_fields(gst_caps_get_structure(converted.get(), i), "format", "colorimetry",
                                 "chroma-site", nullptr);
   }
-  if (direction == GST_PAD_SINK) converted = restricted(converted, targets);
+  if (direction == GST_PAD_SINK) converted = restricted(converted, is_conversion_target);
   return CapsPtr(gst_caps_merge(caps.release(), converted.release()));
 }
 
@@ -100,8 +95,8 @@ CapsPtr least_converted(const GstCaps* input, CapsPtr candidates) {
   const auto same_alpha = [&](const Format& format) {
     return format.has(Component::Alpha) == own.has(Component::Alpha);
   };
-  for (const CapsPtr& wish :
-       {caps_of_formats(same_format), caps_of_formats(same_kind), caps_of_formats(same_alpha)}) {
+  using Wish = std::function<bool(const Format&)>;
+  for (const Wish& wish : {Wish(same_format), Wish(same_kind), Wish(same_alpha)}) {
     CapsPtr narrowed = restricted(candidates, wish);
     if (gst_caps_is_empty(narrowed.get()) == FALSE) candidates = std::move(narrowed);
   }

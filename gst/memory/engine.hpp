@@ -62,14 +62,15 @@ class Job : Immovable {
     return engine_.write(buffer, format);
   }
 
-  /// Sets `buffer` to a new plane of 32-bit values, which stays with the backend until mapped.
-  Plane write_wide(BufferPtr& buffer, Size size, int channels) {
-    return {.data = engine_.write_new(buffer, size.area() * channels * kWideSample.bytes),
-            .stride = std::ptrdiff_t{size.width} * channels * kWideSample.bytes,
-            .width = size.width,
-            .height = size.height,
-            .channels = channels,
-            .sample = kWideSample};
+  /// Its values stay with the backend until they are mapped. Rows are padded as GStreamer does.
+  OwnedPlane write_plane(Size size, SampleType sample, int channels = 1) {
+    OwnedPlane result{
+        .values = nullptr,
+        .view = {
+            .width = size.width, .height = size.height, .channels = channels, .sample = sample}};
+    result.view.stride = round_up(result.view.row_bytes(), 4);
+    result.view.data = engine_.write_new(result.values, result.view.bytes());
+    return result;
   }
 
   /// Hands the buffers back, so that whoever uses them next waits for this work.

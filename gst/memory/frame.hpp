@@ -22,6 +22,12 @@ struct Frame {
   BufferPtr staged;
 };
 
+/// A result that can ride along with a frame. The view's address serves only the job that made it.
+struct OwnedPlane {
+  BufferPtr values;
+  Plane view;
+};
+
 /// From the buffer's GstVideoMeta, or else from the caps.
 Layout layout_of(GstBuffer* buffer, const VideoFormat& format);
 

@@ -5,6 +5,9 @@
 #include <array>
 #include <bit>
 #include <optional>
+#include <utility>
+
+#include "core/error.hpp"
 
 namespace cudafilters {
 namespace {
@@ -108,14 +111,52 @@ void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t
   g_bytes_unref(table);
 }
 
-void attach_plane(GstBuffer* buffer, const char* name, const char* type, const Plane& plane,
-                  GstBuffer* pixels) {
+void attach_plane(GstBuffer* buffer, const char* name, const char* type, const OwnedPlane& plane) {
+  const Plane& view = plane.view;
   const StructurePtr fields(gst_structure_new(
-      "plane", "type", G_TYPE_STRING, type, "width", G_TYPE_INT, plane.width, "height", G_TYPE_INT,
-      plane.height, "channels", G_TYPE_INT, plane.channels, "stride", G_TYPE_INT,
-      static_cast<int>(plane.stride), "buffer", GST_TYPE_BUFFER, pixels, nullptr));
+      "plane", "type", G_TYPE_STRING, type, "width", G_TYPE_INT, view.width, "height", G_TYPE_INT,
+      view.height, "channels", G_TYPE_INT, view.channels, "stride", G_TYPE_INT,
+      static_cast<int>(view.stride), "buffer", GST_TYPE_BUFFER, plane.values.get(), nullptr));
   gst_structure_set(fields_of(buffer, kPlanesMeta), name, GST_TYPE_STRUCTURE, fields.get(),
                     nullptr);
+}
+
+Frame mask_of(const Frame& frame) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(frame.buffer.get(), kPlanesMeta);
+  const GValue* field =
+      meta != nullptr ? gst_structure_get_value(gst_custom_meta_get_structure(meta), kMaskPlane)
+                      : nullptr;
+  if (field == nullptr) {
+    throw Error(Error::Kind::Input,
+                "The frame carries no plane \"mask\". Put a cudacompare or a cudaintegral "
+                "mode=threshold with output=passthrough before this element, and no scaling "
+                "between them.");
+  }
+  const GstStructure* plane =
+      GST_VALUE_HOLDS_STRUCTURE(field) ? gst_value_get_structure(field) : nullptr;
+  const Size wanted = frame.format.size();
+  Size size;
+  int channels = 0;
+  std::array<int, GST_VIDEO_MAX_PLANES> strides{};
+  g_autoptr(GstBuffer) values = nullptr;
+  if (plane == nullptr ||
+      gst_structure_get(plane, "width", G_TYPE_INT, &size.width, "height", G_TYPE_INT, &size.height,
+                        "channels", G_TYPE_INT, &channels, "stride", G_TYPE_INT, strides.data(),
+                        "buffer", GST_TYPE_BUFFER, &values, nullptr) == FALSE ||
+      g_strcmp0(gst_structure_get_string(plane, "type"), "uint8") != 0 || size != wanted ||
+      channels != 1 || strides[0] < size.width || values == nullptr ||
+      std::cmp_less(gst_buffer_get_size(values),
+                    gint64{strides[0]} * (size.height - 1) + size.width)) {
+    throw Error(Error::Kind::Input, "The plane \"mask\" does not hold ", wanted.width, "x",
+                wanted.height, " values of type uint8 in one channel. ",
+                "Correct the element that attached it.");
+  }
+  BufferPtr pixels(gst_buffer_copy_region(values, GST_BUFFER_COPY_MEMORY, 0, -1));
+  if (!pixels) throw std::bad_alloc();
+  std::array<gsize, GST_VIDEO_MAX_PLANES> offsets{};
+  gst_buffer_add_video_meta_full(pixels.get(), GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_FORMAT_GRAY8,
+                                 size.width, size.height, 1, offsets.data(), strides.data());
+  return {std::move(pixels), VideoFormat::gray(size)};
 }
 
 void remove_plane(GstBuffer* buffer, const char* name) {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/label/regions.hpp"
-#include "gst/base/handles.hpp"
+#include "gst/memory/frame.hpp"
 
 namespace cudafilters {
 
@@ -14,9 +14,13 @@ void register_result_metas();
 /// `rows` are the first of `count` regions. Replaces those of an earlier element.
 void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t count, Size frame);
 
-/// `pixels` holds the rows of `plane`. Replaces an earlier plane of the same name.
-void attach_plane(GstBuffer* buffer, const char* name, const char* type, const Plane& plane,
-                  GstBuffer* pixels);
+/// Replaces an earlier plane of the same name.
+void attach_plane(GstBuffer* buffer, const char* name, const char* type, const OwnedPlane& plane);
+
+inline constexpr const char* kMaskPlane = "mask";
+
+/// The mask that rides along with `frame`, as a GRAY8 frame of its own. Throws if there is none.
+Frame mask_of(const Frame& frame);
 
 void remove_plane(GstBuffer* buffer, const char* name);
 

@@ -9,34 +9,10 @@
 #include "core/separable/gauss.hpp"
 #include "cpu/backend.hpp"
 #include "tests/benchmarks/benchmarks.hpp"
-#include "tests/benchmarks/npp.hpp"
+#include "tests/benchmarks/work.hpp"
 
 namespace cudafilters::test {
 namespace {
-
-constexpr Size k4K{3840, 2160};
-constexpr Size k1080p{1920, 1080};
-
-struct Work {
-  std::string name;
-  Video from;
-  Video to;
-  std::function<void(Backend&, const Picture& source, const Picture& next, const Picture& target)>
-      run;
-
-  /// How far the result may be from the CPU backend's, which the reference tests tie to SciPy.
-  int tolerance = 0;
-
-  std::function<Peer()> make_peer = nullptr;
-
-  /// Likewise for the peer; empty where it computes something else.
-  std::optional<int> peer_tolerance = std::nullopt;
-
-  /// Whether the input is black and white.
-  bool binary = false;
-};
-
-Video video(const char* format, Size size) { return {format, size.width, size.height}; }
 
 auto filtering(const SeparablePlan& plan) {
   return [plan](Backend& backend, const Picture& source, const Picture& /*next*/,
@@ -117,20 +93,6 @@ Work quantize() {
                      const Picture& target) { backend.quantize(source, target, plan); }};
 }
 
-Work label(const Gpu& gpu) {
-  return {.name = "Labels and statistics, 4K GRAY8",
-          .from = video("GRAY8", k4K),
-          .to = video("RGBA", k4K),
-          .run =
-              [](Backend& backend, const Picture& source, const Picture& /*next*/,
-                 const Picture& target) {
-                backend.label(source, {});
-                backend.paint_labels(target.planes[0]);
-              },
-          .make_peer = [&gpu] { return npp_label(gpu, k4K); },
-          .binary = true};
-}
-
 Work interpolate(const char* name, Size size) {
   return {.name = name,
           .from = video("NV12", size),
@@ -145,60 +107,72 @@ Work interpolate(const char* name, Size size) {
 std::vector<Work> all_work(const Gpu& gpu) {
   using enum ResizeMethod;
   // Sigmas just below 8, 64 and 256 have the longest taps of their pyramid level.
-  return {gauss(gpu, "RGBA", 0.5),
-          gauss(gpu, "RGBA", 2),
-          gauss(gpu, "RGBA", 4),
-          gauss(gpu, "RGBA", 7.9),
-          gauss(gpu, "RGBA", 10),
-          gauss(gpu, "RGBA", 50),
-          gauss(gpu, "RGBA", 63),
-          gauss(gpu, "RGBA", 255),
-          gauss(gpu, "RGBA", 1000),
-          gauss(gpu, "NV12", 2),
-          gauss(gpu, "NV12", 7.9),
-          gauss(gpu, "NV12", 10),
-          gauss(gpu, "NV12", 50),
-          gauss(gpu, "NV12", 255),
-          gauss(gpu, "NV12", 1000),
-          gauss(gpu, "P010_10LE", 2),
-          gauss(gpu, "P010_10LE", 13.9),
-          gauss(gpu, "RGBA", 11.9, BellKind::Deriche),
-          convolve(5),
-          convolve(255),
-          scale(gpu, "Resize, RGBA, 4K to 1080p, bicubic", k4K, k1080p, Bicubic),
-          scale(gpu, "Resize, RGBA, 4K to 1080p, Lanczos", k4K, k1080p, Lanczos),
-          scale(gpu, "Resize, RGBA, 4K to 1080p, area", k4K, k1080p, Area),
-          scale(gpu, "Resize, RGBA, 1080p to 4K, bicubic", k1080p, k4K, Bicubic),
-          transpose(gpu),
-          resize("Resize, 4K NV12 to letterboxed 640×640 RGB, bilinear", video("NV12", k4K),
-                 video("RGB", {640, 640}), Bilinear),
-          quantize(),
-          label(gpu),
-          interpolate("Motion and one new frame, 1080p NV12", k1080p),
-          interpolate("Motion and one new frame, 4K NV12", k4K)};
+  std::vector all{gauss(gpu, "RGBA", 0.5),
+                  gauss(gpu, "RGBA", 2),
+                  gauss(gpu, "RGBA", 4),
+                  gauss(gpu, "RGBA", 7.9),
+                  gauss(gpu, "RGBA", 10),
+                  gauss(gpu, "RGBA", 50),
+                  gauss(gpu, "RGBA", 63),
+                  gauss(gpu, "RGBA", 255),
+                  gauss(gpu, "RGBA", 1000),
+                  gauss(gpu, "NV12", 2),
+                  gauss(gpu, "NV12", 7.9),
+                  gauss(gpu, "NV12", 10),
+                  gauss(gpu, "NV12", 50),
+                  gauss(gpu, "NV12", 255),
+                  gauss(gpu, "NV12", 1000),
+                  gauss(gpu, "P010_10LE", 2),
+                  gauss(gpu, "P010_10LE", 13.9),
+                  gauss(gpu, "RGBA", 11.9, BellKind::Deriche),
+                  convolve(5),
+                  convolve(255),
+                  scale(gpu, "Resize, RGBA, 4K to 1080p, bicubic", k4K, k1080p, Bicubic),
+                  scale(gpu, "Resize, RGBA, 4K to 1080p, Lanczos", k4K, k1080p, Lanczos),
+                  scale(gpu, "Resize, RGBA, 4K to 1080p, area", k4K, k1080p, Area),
+                  scale(gpu, "Resize, RGBA, 1080p to 4K, bicubic", k1080p, k4K, Bicubic),
+                  transpose(gpu),
+                  resize("Resize, 4K NV12 to letterboxed 640×640 RGB, bilinear", video("NV12", k4K),
+                         video("RGB", {640, 640}), Bilinear),
+                  quantize(),
+                  interpolate("Motion and one new frame, 1080p NV12", k1080p),
+                  interpolate("Motion and one new frame, 4K NV12", k4K)};
+  std::ranges::move(label_work(gpu), std::back_inserter(all));
+  return all;
 }
 
-std::vector<guint8> input_of(const Work& work, int index) {
-  std::vector<guint8> bytes(work.from.info().size);
-  gst_buffer_extract(make_frame(work.from, index).get(), 0, bytes.data(), bytes.size());
-  if (work.binary) {
-    for (guint8& level : bytes) level = level >= 128 ? 255 : 0;
+std::array<std::vector<guint8>, 2> inputs_of(const Work& work) {
+  std::array<std::vector<guint8>, 2> inputs;
+  if (work.make_input) {
+    inputs.fill(work.make_input());
+    return inputs;
   }
-  return bytes;
+  for (int i = 0; i < 2; ++i) {
+    inputs[i].resize(work.from.info().size);
+    gst_buffer_extract(make_frame(work.from, i).get(), 0, inputs[i].data(), inputs[i].size());
+  }
+  return inputs;
 }
 
-Samples on_cpu(const Work& work, void* source, void* next) {
+struct Expected {
+  Samples samples;
+  std::vector<RegionSums> regions;
+};
+
+Expected on_cpu(const Work& work, void* source, void* next) {
   const GstVideoInfo info = work.to.info();
   void* target = g_malloc0(info.size);
   const BufferPtr buffer(gst_buffer_new_wrapped(target, info.size));
-  work.run(*cpu::create_backend(), picture_at(source, work.from), picture_at(next, work.from),
+  const auto backend = cpu::create_backend();
+  work.run(*backend, picture_at(source, work.from), picture_at(next, work.from),
            picture_at(target, work.to));
-  return samples_of(buffer.get(), info);
+  return {samples_of(buffer.get(), info),
+          work.regions ? work.regions() : std::vector<RegionSums>()};
 }
 
 void time_work(const Gpu& gpu, const Work& work) {
-  std::array inputs{input_of(work, 0), input_of(work, 1)};
-  const Samples expected = on_cpu(work, inputs[0].data(), inputs[1].data());
+  std::array inputs = inputs_of(work);
+  const Expected expected = on_cpu(work, inputs[0].data(), inputs[1].data());
   const FrameRing sources(gpu, work.from);
   const FrameRing copies(gpu, work.from);
   const FrameRing targets(gpu, work.to);
@@ -207,7 +181,7 @@ void time_work(const Gpu& gpu, const Work& work) {
   const auto checked_time = [&](const char* who, std::optional<int> tolerance, const auto& call) {
     targets.clear();
     const double time = gpu.time(call);
-    const int difference = largest_difference(targets.read(0), expected);
+    const int difference = largest_difference(targets.read(0), expected.samples);
     if (difference > tolerance.value_or(difference)) {
       throw std::runtime_error(
           std::format("{}: {} result is off by {}.", work.name, who, difference));
@@ -219,6 +193,9 @@ void time_work(const Gpu& gpu, const Work& work) {
   const double ours = checked_time("our", work.tolerance, [&](int i) {
     work.run(*backend, sources[i], sources[i + 1], targets[i]);
   });
+  if (work.regions && work.regions() != expected.regions) {
+    throw std::runtime_error(work.name + ": our measurements are wrong.");
+  }
   const double copy = gpu.time([&](int i) { copies.write(i, sources.bytes(i)); });
   std::cout << std::format("| {} | {:.1f} | {:.1f} | {:.1f} |", work.name, ours, copy, ours / copy);
   if (!work.make_peer) {

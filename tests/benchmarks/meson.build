@@ -15,6 +15,7 @@ if npp_dep.found()
     'cpu.cpp',
     'gpu.cpp',
     'kernels.cpp',
+    'label_work.cpp',
     'main.cpp',
     'npp.cpp',
     'pipelines.cpp',

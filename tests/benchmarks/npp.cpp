@@ -86,7 +86,7 @@ Peer npp_transpose(const Gpu& gpu) {
   };
 }
 
-Peer npp_label(const Gpu& gpu, Size size) {
+Peer npp_label(const Gpu& gpu, Size size, bool diagonal) {
   const auto pixels = static_cast<int>(size.area());
   int label_bytes = 0;
   int compress_bytes = 0;
@@ -94,9 +94,9 @@ Peer npp_label(const Gpu& gpu, Size size) {
   check(nppiCompressMarkerLabelsGetBufferSize_32u_C1R(pixels, &compress_bytes));
   const auto scratch = allocate<Npp8u>(gpu, std::max(label_bytes, compress_bytes));
   return [=, context = context_of(gpu)](const Plane& source, const Plane& target) {
-    check(nppiLabelMarkersUF_8u32u_C1R_Ctx(source.row<Npp8u>(0), step_of(source),
-                                           target.row<Npp32u>(0), step_of(target), size_of(source),
-                                           nppiNormInf, scratch.get(), context));
+    check(nppiLabelMarkersUF_8u32u_C1R_Ctx(
+        source.row<Npp8u>(0), step_of(source), target.row<Npp32u>(0), step_of(target),
+        size_of(source), diagonal ? nppiNormInf : nppiNormL1, scratch.get(), context));
     int count = 0;
     check(nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(target.row<Npp32u>(0), step_of(target),
                                                   size_of(target), pixels, &count, scratch.get(),

@@ -17,7 +17,7 @@ Peer npp_resize(const Gpu& gpu, ResizeMethod method);
 
 Peer npp_transpose(const Gpu& gpu);
 
-/// 8-connected labels of GRAY8, numbered without gaps, as 32 bits.
-Peer npp_label(const Gpu& gpu, Size size);
+/// Labels of equal levels in GRAY8, numbered without gaps, as 32 bits.
+Peer npp_label(const Gpu& gpu, Size size, bool diagonal);
 
 }  // namespace cudafilters::test

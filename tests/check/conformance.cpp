@@ -23,6 +23,12 @@ Rig rig_for(const Subject& subject) {
   return Rig(on_backend(subject.element), subject.output_caps);
 }
 
+bool keeps_format(const Subject& subject) {
+  Rig rig = rig_for(subject);
+  rig.run({});
+  return rig.output_has("format=" + Video().format);
+}
+
 GST_START_TEST(every_format_and_size_gives_the_same_frames_twice) {
   const Subject& subject = subjects()[__i__];
   for (const Video& video : every_format_and_size()) {
@@ -147,6 +153,7 @@ GST_END_TEST
 
 GST_START_TEST(color_fields_pass_through) {
   const Subject& subject = subjects()[__i__];
+  if (!keeps_format(subject)) return;
   const std::string color =
       "colorimetry=bt2100-pq,chroma-site=cosited,content-light-level=(string)1000:400";
   const Rig rig = rig_for(subject);
@@ -248,10 +255,12 @@ GST_START_TEST(fields_are_kept_apart_or_refused) {
   };
   const Samples before = subject.run(video).front().samples;
   const Samples after = rig_for(subject).run(video, other_bottom_field).front().samples;
-  const std::size_t width = subject.output_caps.find("width") == std::string::npos ? 64 : 333;
+  const bool resizes = subject.output_caps.find("width") != std::string::npos;
+  const std::size_t width = resizes ? 333 : 64;
+  const std::size_t height = resizes ? 517 : 48;
   std::array<bool, 2> field_changed{};
   for (std::size_t i = 0; i < before.size(); ++i) {
-    if (before[i] != after[i]) field_changed[i / width % 2] = true;
+    if (before[i] != after[i]) field_changed[i / width % height % 2] = true;
   }
   expect(field_changed[0] != field_changed[1] && (field_changed[1] || rearranges(subject)),
          name_of(subject));
@@ -262,7 +271,7 @@ GST_END_TEST
 GST_START_TEST(the_last_line_of_interlaced_video_keeps_its_color) {
   const Subject& subject = subjects()[__i__];
   const Video video{"I420", 64, 54, "interleaved"};
-  if (refuses_fields(subject, video)) return;
+  if (refuses_fields(subject, video) || !keeps_format(subject)) return;
   const bool resizes = subject.output_caps.find("width") != std::string::npos;
   Rig rig(on_backend(subject.element), resizes ? "video/x-raw,width=36,height=30" : "video/x-raw");
   if (resizes) g_object_set(rig.element(), "pad-color", 0xFF828282, nullptr);

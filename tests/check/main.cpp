@@ -11,6 +11,7 @@
 #include "cuda/device.hpp"
 #include "gst/memory/cuda_link.hpp"
 #include "tests/check/suites.hpp"
+#include "tests/support/data.hpp"
 
 extern "C" {
 GST_PLUGIN_STATIC_DECLARE(cudafilters);
@@ -44,12 +45,19 @@ std::string obstacle_to(std::string_view suite) {
 }
 
 int run(std::span<char*> arguments) {
-  const std::map<std::string_view, void (*)(TCase*)> suites{
-      {"properties", add_property_tests},     {"comparison", add_comparison_tests},
-      {"conformance", add_conformance_tests}, {"fixation", add_fixation_tests},
-      {"interop", add_interop_tests},         {"interp", add_interp_tests},
-      {"memory", add_memory_tests},           {"meta", add_meta_tests},
-      {"geometry", add_geometry_tests},       {"analytics", add_analytics_tests}};
+  const std::map<std::string_view, void (*)(TCase*)> suites{{"properties", add_property_tests},
+                                                            {"comparison", add_comparison_tests},
+                                                            {"conformance", add_conformance_tests},
+                                                            {"fixation", add_fixation_tests},
+                                                            {"interop", add_interop_tests},
+                                                            {"interp", add_interp_tests},
+                                                            {"memory", add_memory_tests},
+                                                            {"meta", add_meta_tests},
+                                                            {"geometry", add_geometry_tests},
+                                                            {"analytics", add_analytics_tests},
+                                                            {"label", add_label_tests},
+                                                            {"batches", add_label_batch_tests},
+                                                            {"real-batches", add_real_batch_tests}};
   if (arguments.size() != 3 || !suites.contains(arguments[1])) {
     std::cerr << "Usage: check SUITE cpu|cuda\n";
     return EXIT_FAILURE;
@@ -61,6 +69,10 @@ int run(std::span<char*> arguments) {
   g_setenv("CK_FORK", "no", TRUE);
   gst_check_init(nullptr, nullptr);
   GST_PLUGIN_STATIC_REGISTER(cudafilters);
+  if (std::string_view(name).starts_with("real-") && !data_folder()) {
+    std::cout << "Skipped: set CUDAFILTERS_TEST_DATA, or Meson's test-data option.\n";
+    return kSkipped;
+  }
   if (const std::string obstacle = obstacle_to(name); !obstacle.empty()) {
     const bool required = g_strcmp0(g_getenv("CUDAFILTERS_REQUIRE_GPU"), "1") == 0;
     std::cout << (required ? "Failed: " : "Skipped: ") << obstacle << '\n';

@@ -8,10 +8,13 @@ suites_lib = static_library(
   'geometry.cpp',
   'interop.cpp',
   'interp.cpp',
+  'label.cpp',
+  'label_batches.cpp',
   'main.cpp',
   'memory.cpp',
   'meta.cpp',
   'properties.cpp',
+  'results.cpp',
   'rig.cpp',
   dependencies: [check_deps, gst_analytics_dep],
 )
@@ -36,10 +39,11 @@ simulated_check = executable(
   dependencies: [check_deps, elements_dep],
 )
 
-on_any_backend = ['conformance', 'geometry', 'interp', 'meta', 'properties']
+on_any_backend = ['conformance', 'geometry', 'interp', 'label', 'meta', 'properties']
+of_kernels = ['batches', 'real-batches']
 runs = {
-  'cpu': [check, 'cpu', on_any_backend + ['analytics', 'fixation']],
-  'cuda': [check, 'cuda', on_any_backend + ['comparison', 'interop', 'memory']],
+  'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'fixation']],
+  'cuda': [check, 'cuda', on_any_backend + of_kernels + ['comparison', 'interop', 'memory']],
   'simulated': [simulated_check, 'cuda', on_any_backend + ['memory']],
 }
 foreach name, run : runs

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/image.hpp"
+#include "tests/check/results.hpp"
 #include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
@@ -35,19 +36,6 @@ Output through(const std::string& element, BufferPtr frame,
   return through(rig, std::move(frame));
 }
 
-const GstStructure* meta_of(const Output& output, const char* name) {
-  GstCustomMeta* meta = gst_buffer_get_custom_meta(output.buffer.get(), name);
-  return meta != nullptr ? gst_custom_meta_get_structure(meta) : nullptr;
-}
-
-bool has_fields(const GstStructure* structure, const char* fields) {
-  expect(structure != nullptr, fields);
-  const std::string text = concat(gst_structure_get_name(structure), ",", fields);
-  return gst_structure_is_subset(
-             structure, StructurePtr(gst_structure_from_string(text.c_str(), nullptr)).get()) !=
-         FALSE;
-}
-
 GST_START_TEST(the_region_table_has_its_documented_layout) {
   const Output output = through(on_backend("cudalabel"), two_regions());
   const GstStructure* regions = meta_of(output, "CudaFiltersRegions");
@@ -68,15 +56,13 @@ GST_END_TEST
 
 GST_START_TEST(the_label_plane_numbers_every_pixel) {
   const Output output = through(on_backend("cudalabel attach-plane=true"), two_regions());
-  const GstStructure* plane = gst_value_get_structure(
-      gst_structure_get_value(meta_of(output, "CudaFiltersPlanes"), "labels"));
+  const GstStructure* plane = plane_of(output, "labels");
   expect(has_fields(plane, "type=uint32,width=100,height=80,channels=1,stride=400"));
 
   std::vector<guint32> expected(gsize{kWidth} * kHeight);
   expected[0] = 1;
   for (gsize y = 40; y < 60; ++y) std::fill_n(&expected[y * kWidth + 30], 30, 2);
-  GstBuffer* labels = gst_value_get_buffer(gst_structure_get_value(plane, "buffer"));
-  expect(gst_buffer_memcmp(labels, 0, expected.data(), expected.size() * sizeof(guint32)) == 0);
+  expect(values_of<guint32>(plane) == expected);
 }
 GST_END_TEST
 
@@ -138,7 +124,7 @@ GST_START_TEST(a_second_labeller_replaces_the_results) {
   Output labelled = through(on_backend("cudalabel attach-plane=true"), two_regions());
   const Output output = through(on_backend("cudalabel threshold=255"), std::move(labelled.buffer));
   expect(has_fields(meta_of(output, "CudaFiltersRegions"), "count=(uint)1"));
-  expect(gst_structure_has_field(meta_of(output, "CudaFiltersPlanes"), "labels") == FALSE);
+  expect(plane_of(output, "labels") == nullptr);
   expect(gst_buffer_get_n_meta(output.buffer.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) ==
          1);
 }
@@ -150,15 +136,10 @@ std::vector<float> gauss_plane(const std::string& properties, const Video& video
   rig.set_input(video.caps());
   rig.push(make_frame(video, 0));
   const Output output = std::move(rig.take_outputs().at(0));
-  const GstStructure* plane = gst_value_get_structure(
-      gst_structure_get_value(meta_of(output, "CudaFiltersPlanes"), "gauss"));
+  const GstStructure* plane = plane_of(output, "gauss");
   expect(has_fields(plane, concat("type=float32,width=", video.width, ",height=", video.height,
-                                  ",channels=", channels, ",stride=", 4 * channels * video.width)
-                               .c_str()));
-  std::vector<float> values(Size{video.width, video.height}.area() * channels);
-  gst_buffer_extract(gst_value_get_buffer(gst_structure_get_value(plane, "buffer")), 0,
-                     values.data(), values.size() * sizeof(float));
-  return values;
+                                  ",channels=", channels, ",stride=", 4 * channels * video.width)));
+  return values_of<float>(plane);
 }
 
 // At sigma 0 the derivative is the central difference, whatever the gain.

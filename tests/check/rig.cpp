@@ -3,6 +3,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -11,6 +12,9 @@
 
 namespace cudafilters::test {
 namespace {
+
+/// Modes that frames alone do not satisfy. Their elements' own tests cover them.
+constexpr std::array<std::string_view, 2> kNeedMore{"mode=mask", "video-direction=custom"};
 
 /// Asks for a new size or rate if the element can change it.
 std::string demanding_caps(GstElement* element) {
@@ -42,12 +46,13 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
     const GParamSpecEnum* choice = G_PARAM_SPEC_ENUM(spec);
     for (const GEnumValue& mode :
          std::span(choice->enum_class->values, choice->enum_class->n_values)) {
-      // GStreamer's list of directions has "custom", which names none.
-      if (mode.value == choice->default_value || std::string_view(mode.value_nick) == "custom")
-        continue;
-      all.push_back({plain.element + " " + spec->name + "=" + mode.value_nick, plain.output_caps});
+      const std::string setting = std::string(spec->name) + "=" + mode.value_nick;
+      if (mode.value != choice->default_value && std::ranges::count(kNeedMore, setting) == 0) {
+        all.push_back({plain.element + " " + setting, plain.output_caps});
+      }
     }
   }
+  if (name == "cudaresize") all.push_back({name, plain.output_caps + ",format=RGB"});
 }
 
 }  // namespace
@@ -132,7 +137,7 @@ const std::vector<Subject>& subjects() {
     }
     gst_plugin_feature_list_free(features);
     g_assert(!all.empty());
-    std::ranges::sort(all, {}, &Subject::element);
+    std::ranges::stable_sort(all, {}, &Subject::element);
     return all;
   }();
   return kSubjects;

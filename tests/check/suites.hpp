@@ -17,6 +17,9 @@ void add_fixation_tests(TCase* tests);
 void add_geometry_tests(TCase* tests);
 void add_interop_tests(TCase* tests);
 void add_interp_tests(TCase* tests);
+void add_label_tests(TCase* tests);
+void add_label_batch_tests(TCase* tests);
+void add_real_batch_tests(TCase* tests);
 void add_memory_tests(TCase* tests);
 void add_meta_tests(TCase* tests);
 

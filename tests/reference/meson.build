@@ -1,6 +1,5 @@
-data = get_option('test-data') == '' ? [] : ['--data', meson.project_source_root() / get_option('test-data')]
 foreach backend : ['cpu', 'cuda']
-  foreach name, selection : {'reference': [], 'real-data': ['--real-data', data]}
+  foreach name, selection : {'reference': [], 'real-data': ['--real-data']}
     test(
       f'@name@-@backend@',
       python,

@@ -10,9 +10,22 @@ from scipy import ndimage
 COLUMNS = "frame,pts_ns,label,x,y,width,height,area,cx,cy,mean,touches_border"
 
 
-def scipy_regions(luma, foreground, connectivity):
+def scipy_labels(foreground, connectivity=8):
+    return ndimage.label(foreground, np.ones((3, 3)) if connectivity == 8 else None)[0]
+
+
+def equal_labels(luma, connectivity=8):
+    """SciPy's regions of each level, numbered together in raster order."""
+    labels = np.zeros(luma.shape, int)
+    for level in np.unique(luma):
+        labels += (scipy_labels(luma == level, connectivity) + labels.max()) * (luma == level)
+    _, first = np.unique(labels, return_index=True)
+    return np.argsort(np.argsort(first))[labels - 1] + 1
+
+
+def table_of(labels, luma):
     """The columns from `label` on."""
-    labels, count = ndimage.label(foreground, np.ones((3, 3)) if connectivity == 8 else None)
+    count = labels.max()
     numbers = np.arange(1, count + 1)
     boxes = [
         (x.start, y.start, x.stop - x.start, y.stop - y.start)
@@ -39,12 +52,42 @@ def our_regions(gst, form, frame, properties):
     return np.array([row[2:] for row in rows], float).reshape(-1, 10)
 
 
-def assert_equals_scipy(gst, image, connectivity):
-    regions = our_regions(gst, GRAY8, [image[..., None]], f"connectivity={connectivity}")
-    np.testing.assert_allclose(
-        regions, scipy_regions(image, image >= 128, connectivity), rtol=1e-12
-    )
-    return regions
+def our_labels(gst, form, frame, properties):
+    (pixels,) = gst.filter(f"cudalabel output=labels {properties}", form, frame, to=FORMATS["RGBA"])
+    return pixels @ 256 ** np.arange(4)
+
+
+def assert_labelled_as(labels, gst, image, properties, form=GRAY8):
+    frame = [image[..., None]]
+    np.testing.assert_array_equal(our_labels(gst, form, frame, properties), labels)
+    regions = our_regions(gst, form, frame, properties)
+    np.testing.assert_allclose(regions, table_of(labels, image), rtol=1e-12)
+    return len(regions)
+
+
+def assert_equals_scipy(gst, image, connectivity, mode="foreground"):
+    """Returns the number of regions."""
+    if mode == "equal":
+        labels = equal_labels(image, connectivity)
+    else:
+        labels = scipy_labels(image >= 128, connectivity)
+    return assert_labelled_as(labels, gst, image, f"connectivity={connectivity} mode={mode}")
+
+
+def spiral(width, height):
+    image = np.zeros((height, width), int)
+    for ring in range(0, min(width, height) // 2 - 1, 2):
+        image[ring, max(ring - 2, 0) : width - ring] = 255
+        image[ring : height - ring, -1 - ring] = image[-1 - ring, ring : width - ring] = 255
+        image[ring + 2 : height - ring, ring] = 255
+    return image
+
+
+def stripes_at_the_sides(width, height):
+    """In memory, each row's last pixel lies next to the first of the row below."""
+    image = np.zeros((height, width), int)
+    image[:, [0, -1]] = 255
+    return image
 
 
 def serpent(width, height):
@@ -61,22 +104,92 @@ SHAPES = {
     "column": GRAY8.noise(1, 999)[0][..., 0],
     "checkerboard": np.indices((64, 64)).sum(axis=0) % 2 * 255,
     "serpent": serpent(641, 479),
-    "more than 65536": (np.indices((540, 960)) % 2).prod(axis=0) * 255,
+    "sides": stripes_at_the_sides(256, 64),
 }
+MODES = ["foreground", "equal"]
 
 
+@pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("connectivity", [4, 8])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_shapes_equal_scipy(gst, shape, connectivity):
-    assert_equals_scipy(gst, SHAPES[shape], connectivity)
+def test_shapes_equal_scipy(gst, shape, connectivity, mode):
+    assert_equals_scipy(gst, SHAPES[shape], connectivity, mode)
+
+
+def dots(width, height):
+    return (1 - np.indices((height, width)) % 2).prod(axis=0) * 255
+
+
+@pytest.mark.parametrize(
+    ("image", "connectivity", "count"),
+    [
+        (spiral(1920, 1080), 4, 1),
+        (spiral(1920, 1080), 8, 1),
+        (SHAPES["checkerboard"], 4, 2048),
+        (SHAPES["checkerboard"], 8, 1),
+        (dots(1920, 1080), 8, 518_400),
+        (SHAPES["sides"], 8, 2),
+    ],
+)
+def test_known_counts(gst, image, connectivity, count):
+    assert assert_equals_scipy(gst, image, connectivity) == count
 
 
 @pytest.mark.parametrize("connectivity", [4, 8])
-@pytest.mark.parametrize("density", [0.1, 0.4, 0.6, 0.9])
-def test_noise_equals_scipy(gst, density, connectivity):
-    random = np.random.default_rng(1)
-    image = 128 * (random.random((479, 641)) < density) + random.integers(0, 128, (479, 641))
+@pytest.mark.parametrize("percent", range(10, 100, 10))
+def test_noise_equals_scipy(gst, percent, connectivity):
+    random = np.random.default_rng(percent)
+    image = 128 * (random.random((479, 641)) < percent / 100) + random.integers(0, 128, (479, 641))
     assert_equals_scipy(gst, image, connectivity)
+
+
+@pytest.mark.parametrize("connectivity", [4, 8])
+def test_equal_tells_apart_all_sixteen_bits(gst, connectivity):
+    image = np.random.default_rng(2).choice([0, 1, 256, 65535], (200, 300), p=[0.5, 0.2, 0.2, 0.1])
+    properties = f"mode=equal invert=true threshold=9 connectivity={connectivity}"
+    labels = equal_labels(image, connectivity)
+    assert_labelled_as(labels, gst, image, properties, FORMATS["GRAY16_LE"])
+
+
+def blobs():
+    noise = np.random.default_rng(3).normal(0, 1, (301, 403))
+    return np.clip(110 + 200 * ndimage.gaussian_filter(noise, 2), 0, 255).astype(int)
+
+
+@pytest.mark.parametrize(
+    ("least", "most", "exclude_border"),
+    [(20, -1, False), (0, 20, False), (0, -1, True), (7, 7, True), (10**6, -1, False)],
+)
+def test_dropped_regions_leave_no_gap(gst, least, most, exclude_border):
+    labels = scipy_labels(blobs() >= 128)
+    table = table_of(labels, blobs())
+    area, on_border = table[:, 5], table[:, 9] == 1
+    kept = (area >= least) & ((area <= most) | (most < 0)) & ~(on_border & exclude_border)
+    assert not kept.all()
+    remaining = scipy_labels(np.isin(labels, table[kept, 0]))
+    properties = f"min-area={least} max-area={most} exclude-border={exclude_border}"
+    assert_labelled_as(remaining, gst, blobs(), properties)
+    mask = gst.filter_gray(f"cudalabel output=mask {properties}", blobs())
+    np.testing.assert_array_equal(mask, 255 * (remaining > 0))
+
+
+def test_sixteen_bit_labels_go_up_to_65535(gst):
+    image = dots(512, 512)
+    gray16 = FORMATS["GRAY16_LE"]
+    with pytest.raises(AssertionError, match="65536 regions, and GRAY16_LE can number 65535"):
+        gst.filter("cudalabel output=labels", GRAY8, [image[..., None]], to=gray16)
+    image[0, 0] = 0
+    (labels,) = gst.filter("cudalabel output=labels", GRAY8, [image[..., None]], to=gray16)
+    np.testing.assert_array_equal(labels[..., 0], scipy_labels(image))
+
+
+@pytest.mark.parametrize("downstream", ["", "videoconvert !"])
+def test_labels_have_32_bits_unless_caps_ask(gst, downstream):
+    gst.run(
+        "videotestsrc num-buffers=1 pattern=white ! video/x-raw,format=GRAY16_LE,width=3,height=2"
+        f" ! cudalabel output=labels ! {downstream} filesink location=out"
+    )
+    assert (gst.folder / "out").read_bytes() == np.ones(6, "<u4").tobytes()
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -85,7 +198,8 @@ def test_every_format_is_read_as_luma(gst, name):
     frame = form.noise(75, 37)
     luma, threshold = form.luma(frame), form.top // 3
     regions = our_regions(gst, form, frame, f"threshold={threshold} invert=true")
-    np.testing.assert_allclose(regions, scipy_regions(luma, luma < threshold, 8), rtol=1e-12)
+    np.testing.assert_allclose(regions, table_of(scipy_labels(luma < threshold), luma), rtol=1e-12)
+    np.testing.assert_array_equal(our_labels(gst, form, frame, "mode=equal"), equal_labels(luma))
 
 
 def test_the_overlay_changes_regions_and_boxes_only(gst):
@@ -103,7 +217,7 @@ def test_json_lines_and_the_summary_have_every_frame(gst):
     gst.run(
         "videotestsrc num-buffers=2 pattern=white"
         " ! video/x-raw,format=GRAY8,width=4,height=2,framerate=25/1"
-        " ! cudalabel location=a.jsonl ! cudalabel invert=true summary-location=b.csv ! fakesink"
+        " ! cudalabel location=a.jsonl batch-size=8 ! cudalabel invert=true summary-location=b.csv ! fakesink"
     )
     rows = [json.loads(line) for line in (gst.folder / "a.jsonl").read_text().splitlines()]
     assert [",".join(row) for row in rows] == [COLUMNS] * 2
@@ -119,7 +233,10 @@ def test_json_lines_and_the_summary_have_every_frame(gst):
         ("location=missing/table.csv", 'Cannot open "missing/table.csv"'),
         ("location=/dev/full", 'Cannot write to "/dev/full"'),
         ("location=a.csv summary-location=./a.csv", "Give each its own file"),
+        ("summary-location=/dev/full batch-size=8", 'Cannot write to "/dev/full"'),
         ("threshold=256", "ends at 255"),
+        ("min-area=9 max-area=8", "which no region can meet"),
+        ("mode=mask", 'carries no plane "mask"'),
     ],
 )
 def test_bad_settings_are_errors(gst, properties, complaint):
@@ -129,12 +246,13 @@ def test_bad_settings_are_errors(gst, properties, complaint):
 @pytest.mark.parametrize(
     ("name", "counts"),
     [
-        ("CT_skull_512x512", (269, 178)),
-        ("PCB2_1024x683", (514, 94)),
-        ("PCB_1280x720", (1163, 1068)),
-        ("PCB_METAL_509x335", (95, 90)),
+        ("CT_skull_512x512", [585, 407, 269, 178]),
+        ("PCB2_1024x683", [2864, 1202, 514, 94]),
+        ("PCB_1280x720", [1587, 1436, 1163, 1068]),
+        ("PCB_METAL_509x335", [4481, 3732, 95, 90]),
     ],
 )
 def test_real_images_equal_scipy(gst, data, name, counts):
     image = np.asarray(Image.open(data / f"nvidia/labels/{name}.png").convert("L"))
-    assert tuple(len(assert_equals_scipy(gst, image, touching)) for touching in (4, 8)) == counts
+    found = [assert_equals_scipy(gst, image, way, mode) for mode in MODES[::-1] for way in (4, 8)]
+    assert found == counts

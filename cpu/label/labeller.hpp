@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/label/regions.hpp"
+#include "core/label/task.hpp"
+#include "cpu/executor.hpp"
+#include "cpu/label/runs.hpp"
+
+namespace cudafilters::cpu {
+
+/// The connected regions of one picture, by union-find over runs of pixels.
+class PictureLabeller {
+ public:
+  Labelling find(const LabelTask& task);
+  void paint(const Plane& target) const;
+
+ private:
+  /// A region, whether the rule keeps it or not.
+  struct Found {
+    std::uint32_t label;  ///< 0 if it is dropped.
+    std::uint32_t slot;   ///< In `sums_`.
+  };
+
+  void join_runs(const LabelTask& task);
+  void find_extents(Size size);
+  std::uint32_t number(const LabelRule& rule);
+  void measure(const Luma& picture);
+
+  template <class Label>
+  void paint_rows(const Plane& target, int begin, int end) const;
+
+  RunForest forest_;  ///< From `find_extents` on, a run's link is the index of its region.
+  Scratch<PixelWord> words_;
+  Scratch<std::uint32_t> first_run_;
+  Scratch<Run> runs_;
+  Scratch<std::uint32_t> links_;
+  Scratch<Extent> extent_room_;
+  std::span<Extent> extents_;
+  std::vector<Found> found_;
+  std::vector<RegionSums> sums_;  ///< The first collects what is not measured, to save a branch.
+};
+
+class Labeller {
+ public:
+  std::span<const Labelling> find(std::span<const LabelTask> tasks);
+  void paint(std::size_t task, const Plane& target) const { pictures_[task].paint(target); }
+
+ private:
+  std::vector<PictureLabeller> pictures_;
+  std::vector<Labelling> results_;
+};
+
+}  // namespace cudafilters::cpu

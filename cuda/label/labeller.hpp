@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "cuda/label/forest.hpp"
+#include "cuda/runtime.hpp"
+
+namespace cudafilters::cuda {
+
+/// Connected regions, numbered in raster order.
+class Labeller {
+ public:
+  explicit Labeller(cudaStream_t stream) : stream_(stream) {}
+
+  /// Waits for the GPU twice: for the counts, which size the tables, and for the tables.
+  std::span<const Labelling> find(std::span<const LabelTask> tasks);
+
+  void paint(std::size_t task, const Plane& target) const;
+
+ private:
+  void lay_out(std::span<const LabelTask> tasks);
+  std::span<const Tally> count_regions();
+
+  /// Returns how many regions are to be measured.
+  std::uint32_t number_regions(std::span<const Tally> tallies);
+  void choose_largest(const PlacedTask& task, const Tally& tally, Unlisted unlisted,
+                      Unlisted spare);
+
+  template <class... Parameters, class... Arguments>
+  void launch(void (*kernel)(Forest, Parameters...), const Arguments&... arguments) const;
+
+  /// Calls a CUB algorithm once for the size of its storage, and once to run.
+  template <class Algorithm>
+  void run_cub(const Algorithm& algorithm);
+
+  cudaStream_t stream_;
+  std::vector<PlacedTask> tasks_;
+  Size largest_;  ///< Covers every picture of the batch.
+  Forest forest_;
+  std::vector<Labelling> results_;
+
+  Scratch<PlacedTask> device_tasks_;
+  Scratch<Segments> segments_;
+  Scratch<Joins> seam_joins_;
+  Scratch<Word> roots_;
+  Scratch<std::uint32_t> kept_before_;
+  Scratch<Node> parents_;
+  Scratch<std::uint32_t> values_;
+  Scratch<std::uint32_t> unlisted_;
+  Scratch<std::byte> cub_storage_;
+  Scratch<RegionSums> sums_;
+  Scratch<Tally, Side::Host> tallies_;
+  Scratch<RegionSums, Side::Host> host_sums_;
+};
+
+}  // namespace cudafilters::cuda

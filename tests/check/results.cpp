@@ -1,0 +1,27 @@
+#include "tests/check/results.hpp"
+
+#include "core/error.hpp"
+#include "tests/check/suites.hpp"
+
+namespace cudafilters::test {
+
+const GstStructure* meta_of(const Output& output, const char* name) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(output.buffer.get(), name);
+  return meta != nullptr ? gst_custom_meta_get_structure(meta) : nullptr;
+}
+
+const GstStructure* plane_of(const Output& output, const char* name) {
+  const GstStructure* planes = meta_of(output, "CudaFiltersPlanes");
+  const GValue* plane = planes != nullptr ? gst_structure_get_value(planes, name) : nullptr;
+  return plane != nullptr ? gst_value_get_structure(plane) : nullptr;
+}
+
+bool has_fields(const GstStructure* structure, const std::string& fields) {
+  expect(structure != nullptr, fields);
+  const std::string text = concat(gst_structure_get_name(structure), ",", fields);
+  return gst_structure_is_subset(
+             structure, StructurePtr(gst_structure_from_string(text.c_str(), nullptr)).get()) !=
+         FALSE;
+}
+
+}  // namespace cudafilters::test

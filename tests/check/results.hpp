@@ -1,0 +1,29 @@
+// Results as an application reads and writes them, by the names in docs/metadata.md.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tests/support/pipeline.hpp"
+
+namespace cudafilters::test {
+
+/// Null if the buffer has no such custom meta.
+const GstStructure* meta_of(const Output& output, const char* name);
+
+/// Null if the buffer has no such plane.
+const GstStructure* plane_of(const Output& output, const char* name);
+
+/// `fields` are as in caps, such as "count=(uint)2,truncated=false".
+bool has_fields(const GstStructure* structure, const std::string& fields);
+
+/// All that the plane's buffer holds.
+template <class Value>
+std::vector<Value> values_of(const GstStructure* plane) {
+  GstBuffer* buffer = gst_value_get_buffer(gst_structure_get_value(plane, "buffer"));
+  std::vector<Value> values(gst_buffer_get_size(buffer) / sizeof(Value));
+  gst_buffer_extract(buffer, 0, values.data(), values.size() * sizeof(Value));
+  return values;
+}
+
+}  // namespace cudafilters::test
