@@ -9,6 +9,7 @@ cpu_lib = static_library(
   'backend.cpp',
   'copy.cpp',
   'label/labeller.cpp',
+  'label/measure.cpp',
   'label/runs.cpp',
   'luma_row.cpp',
   'rows.cpp',

@@ -4,8 +4,9 @@
 #include <bit>
 #include <numeric>
 #include <ranges>
+#include <utility>
 
-#include "cpu/luma_row.hpp"
+#include "cpu/label/measure.hpp"
 
 namespace cudafilters::cpu {
 
@@ -21,8 +22,8 @@ Labelling PictureLabeller::find(const LabelTask& task) {
   join_runs(task);
   find_extents(task.levels.size());
   const std::uint32_t count = number(task.rule);
-  measure(task.picture);
-  return {count, std::span(sums_).subspan(1)};
+  measure_runs(forest_, task.picture, slots_.data(), sums_.data());
+  return {count, sums_};
 }
 
 void PictureLabeller::join_runs(const LabelTask& task) {
@@ -70,53 +71,29 @@ void PictureLabeller::find_extents(Size size) {
 
 std::uint32_t PictureLabeller::number(const LabelRule& rule) {
   const auto choose = [&](std::uint32_t region) {
-    found_[region].slot = static_cast<std::uint32_t>(sums_.size());
-    sums_.push_back({.label = found_[region].label, .area = area_of(extents_[region])});
+    slots_[region] = static_cast<std::uint32_t>(sums_.size());
+    sums_.push_back({.label = labels_[region], .area = area_of(extents_[region])});
   };
-  found_.resize(extents_.size());
-  sums_.resize(1);
+  const auto regions = std::views::iota(0U, static_cast<std::uint32_t>(extents_.size()));
+  labels_.resize(regions.size());
+  slots_.assign(regions.size(), kNoSlot);
+  sums_.clear();
   std::uint32_t count = 0;
-  for (std::uint32_t region = 0; region < extents_.size(); ++region) {
+  for (const std::uint32_t region : regions) {
     const bool kept = rule.keeps(extents_[region]);
-    found_[region] = {kept ? ++count : 0, 0};
+    labels_[region] = kept ? ++count : 0;
     if (kept && count <= rule.max_regions) choose(region);
   }
 
   std::vector<std::uint32_t> largest(
       std::min(rule.max_boxes, count - std::min(count, rule.max_regions)));
   const auto rank = [&](std::uint32_t region) {
-    const bool unlisted = found_[region].label > rule.max_regions;
+    const bool unlisted = labels_[region] > rule.max_regions;
     return std::uint64_t{unlisted ? area_of(extents_[region]) : 0} << 32 | ~region;
   };
-  std::ranges::partial_sort_copy(std::views::iota(0U, static_cast<std::uint32_t>(found_.size())),
-                                 largest, std::greater(), rank, rank);
+  std::ranges::partial_sort_copy(regions, largest, std::greater(), rank, rank);
   std::ranges::for_each(largest, choose);
   return count;
-}
-
-void PictureLabeller::measure(const Luma& picture) {
-  const auto [width, height] = picture.size();
-  const RunForest forest = forest_;
-  std::vector<std::uint16_t> levels(width);
-  std::vector<std::uint32_t> luma_before(width + 1);
-  for (int y = 0; y < height; ++y) {
-    const std::uint32_t last = forest.first_run[y + 1];
-    if (forest.first_run[y] == last) continue;
-    read_luma_row(picture, y, levels.data());
-    std::inclusive_scan(levels.begin(), levels.end(), luma_before.begin() + 1, std::plus(), 0U);
-    for (std::uint32_t run = forest.first_run[y]; run < last; ++run) {
-      const int begin = forest.runs[run].begin;
-      const int end = forest.runs[run].end;
-      RegionSums& sums = sums_[found_[forest.links[run]].slot];
-      sums.x += (begin + end - 1) * (end - begin) / 2;
-      sums.y += static_cast<std::uint32_t>(y * (end - begin));
-      sums.luma += luma_before[end] - luma_before[begin];
-      sums.left = std::min(sums.left, begin);
-      sums.right = std::max(sums.right, end - 1);
-      sums.top = std::min(sums.top, y);
-      sums.bottom = y;
-    }
-  }
 }
 
 // Whole blocks are written past the end of a run, and then overwritten: short runs need no branch.
@@ -136,7 +113,7 @@ void PictureLabeller::paint_rows(const Plane& target, int begin, int end) const 
     for (std::uint32_t run = forest.first_run[y]; run < forest.first_run[y + 1]; ++run) {
       fill(done, forest.runs[run].begin, 0);
       done = forest.runs[run].end;
-      fill(forest.runs[run].begin, done, label_as<Label>(found_[forest.links[run]].label));
+      fill(forest.runs[run].begin, done, label_as<Label>(labels_[forest.links[run]]));
     }
     fill(done, target.width, 0);
     std::copy_n(row.begin(), target.width, target.row<Label>(y));

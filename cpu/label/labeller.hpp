@@ -18,16 +18,9 @@ class PictureLabeller {
   void paint(const Plane& target) const;
 
  private:
-  /// A region, whether the rule keeps it or not.
-  struct Found {
-    std::uint32_t label;  ///< 0 if it is dropped.
-    std::uint32_t slot;   ///< In `sums_`.
-  };
-
   void join_runs(const LabelTask& task);
   void find_extents(Size size);
   std::uint32_t number(const LabelRule& rule);
-  void measure(const Luma& picture);
 
   template <class Label>
   void paint_rows(const Plane& target, int begin, int end) const;
@@ -38,9 +31,12 @@ class PictureLabeller {
   Scratch<Run> runs_;
   Scratch<std::uint32_t> links_;
   Scratch<Extent> extent_room_;
+  std::vector<RegionSums> sums_;
+
+  // For each region, whether the rule keeps it or not.
   std::span<Extent> extents_;
-  std::vector<Found> found_;
-  std::vector<RegionSums> sums_;  ///< The first collects what is not measured, to save a branch.
+  std::vector<std::uint32_t> labels_;  ///< 0 if it is dropped.
+  std::vector<std::uint32_t> slots_;   ///< Its place in `sums_`, if it is measured.
 };
 
 class Labeller {

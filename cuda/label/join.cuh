@@ -73,10 +73,9 @@ __device__ inline Word border_of(const Site& site) {
   return (Site::x() == 0 ? 1 : 0) | (last < kWordBits ? Word{1} << last : 0);
 }
 
-template <::cuda::thread_scope Scope>
-__device__ void add_extent(Extent& total, Extent part) {
-  atomic<Scope>(total).fetch_add(area_of(part), kRelaxed);
-  if (part >= kTouchesBorder) atomic<Scope>(total).fetch_or(kTouchesBorder, kRelaxed);
+__device__ inline void add_extent(Extent& total, Extent part) {
+  atomicAdd(&total, area_of(part));
+  if (part >= kTouchesBorder) atomicOr(&total, kTouchesBorder);
 }
 
 /// Writes out a tile whose nodes link straight to their roots. The cell of a root, which needs no
@@ -92,8 +91,7 @@ __device__ inline void publish_tile(const Forest& forest, const Site& site, Node
   for (int rank = 0; segments.starts != 0; ++rank) {
     const Word pixels = take_segment(segments);
     const Node root = (roots >> rank & 1) != 0 ? first + rank : cells[first + rank];
-    add_extent<kInBlock>(cells[root],
-                         __popc(pixels) | ((pixels & border) != 0 ? kTouchesBorder : 0));
+    add_extent(cells[root], __popc(pixels) | ((pixels & border) != 0 ? kTouchesBorder : 0));
     forest.parents[published + rank] = site.word(root / kWordBits) * kWordBits + root % kWordBits;
   }
   __syncthreads();
@@ -118,8 +116,7 @@ static __global__ void __launch_bounds__(kTileWords)
   });
   __syncthreads();
 
-  const UnionFind<kInBlock> tile{
-      tile_segments.data(), kTileColumns, {tile_parents.data(), kTileWords}};
+  const UnionFind tile{tile_segments.data(), kTileColumns, {tile_parents.data(), kTileWords}};
   const Segments segments = tile_segments[thread];
   const Node first = thread * kWordBits;
   const Node end = first + __popc(segments.starts);
@@ -144,7 +141,7 @@ static __global__ void __launch_bounds__(kTileWords)
   forest.roots[site.word()] = roots;
 }
 
-__device__ inline UnionFind<kOnDevice> across_tiles(const Forest& forest, const Site& site) {
+__device__ inline UnionFind across_tiles(const Forest& forest, const Site& site) {
   return {forest.segments, site.task.words_per_row, forest.parents};
 }
 
@@ -163,7 +160,7 @@ struct GatherExtents {
       const Node node = site.word() * kWordBits + rank;
       const Node root = across_tiles(forest, site).flatten(node);
       if (root == node) return;
-      add_extent<kOnDevice>(forest.values[root], forest.values[node]);
+      add_extent(forest.values[root], forest.values[node]);
       roots ^= Word{1} << rank;
     });
     forest.roots[site.word()] = roots;

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <utility>
 
 #include "cuda/executor.cuh"
 #include "cuda/label/join.cuh"

@@ -26,27 +26,56 @@ struct PartSums {
   int bottom;
 };
 
-template <::cuda::thread_scope Scope, class Sums>
-__device__ void add_part(Sums& total, const PartSums& part) {
-  atomic<Scope>(total.x).fetch_add(part.x, kRelaxed);
-  atomic<Scope>(total.y).fetch_add(part.y, kRelaxed);
-  atomic<Scope>(total.luma).fetch_add(part.luma, kRelaxed);
-  atomic<Scope>(total.left).fetch_min(part.left, kRelaxed);
-  atomic<Scope>(total.top).fetch_min(part.top, kRelaxed);
-  atomic<Scope>(total.right).fetch_max(part.right, kRelaxed);
-  atomic<Scope>(total.bottom).fetch_max(part.bottom, kRelaxed);
+__device__ inline PartSums no_pixels() { return {0, 0, 0, kMaxFrameSide, kMaxFrameSide, -1, -1}; }
+
+__device__ inline void add(std::uint32_t& total, std::uint32_t part) { atomicAdd(&total, part); }
+
+__device__ inline void add(std::uint64_t& total, std::uint32_t part) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(&total), part);
 }
 
-template <class Group>
-__device__ PartSums total_of(const Group& peers, const PartSums& part) {
+template <class Sums>
+__device__ void add_part(Sums& total, const PartSums& part) {
+  add(total.x, part.x);
+  add(total.y, part.y);
+  add(total.luma, part.luma);
+  atomicMin(&total.left, part.left);
+  atomicMin(&total.top, part.top);
+  atomicMax(&total.right, part.right);
+  atomicMax(&total.bottom, part.bottom);
+}
+
+__device__ inline PartSums total_of_warp(const PartSums& part) {
   namespace groups = cooperative_groups;
-  const groups::plus<std::uint32_t> sum;
-  const groups::less<int> least;
-  const groups::greater<int> most;
-  return {groups::reduce(peers, part.x, sum),      groups::reduce(peers, part.y, sum),
-          groups::reduce(peers, part.luma, sum),   groups::reduce(peers, part.left, least),
-          groups::reduce(peers, part.top, least),  groups::reduce(peers, part.right, most),
-          groups::reduce(peers, part.bottom, most)};
+  const auto warp = groups::tiled_partition<kWordBits>(groups::this_thread_block());
+  const auto sum = [&](std::uint32_t own) {
+    return groups::reduce(warp, own, groups::plus<std::uint32_t>());
+  };
+  const auto least = [&](int own) { return groups::reduce(warp, own, groups::less<int>()); };
+  const auto most = [&](int own) { return groups::reduce(warp, own, groups::greater<int>()); };
+  return {sum(part.x),     sum(part.y),      sum(part.luma),   least(part.left),
+          least(part.top), most(part.right), most(part.bottom)};
+}
+
+/// Where many lanes have the same slot, the first takes over the parts of the others, whose slot
+/// becomes none. For a few lanes, atomics cost less.
+__device__ inline void merge_crowds(std::uint32_t& slot, PartSums& part) {
+  constexpr int kLeastCrowd = 4;
+  const int lane = Site::thread() % kWordBits;
+  const Word peers = __match_any_sync(kAllLanes, slot);
+  Word crowded =
+      __ballot_sync(kAllLanes, static_cast<int>(slot != kNoSlot && __popc(peers) >= kLeastCrowd));
+  while (crowded != 0) {
+    const int first = lowest_bit(crowded);
+    const Word crowd = __shfl_sync(kAllLanes, peers, first);
+    const PartSums total = total_of_warp(peers == crowd ? part : no_pixels());
+    if (lane == first) {
+      part = total;
+    } else if (peers == crowd) {
+      slot = kNoSlot;
+    }
+    crowded ^= crowd;
+  }
 }
 
 /// A word's luma, padded so that the threads of a warp read from different banks.
@@ -80,7 +109,6 @@ __device__ inline std::uint32_t resolve(const Forest& forest, const PlacedTask& 
 
 static __global__ void __launch_bounds__(kTileWords)
     measure_tiles(const __grid_constant__ Forest forest) {
-  namespace groups = cooperative_groups;
   __shared__ std::array<WordLuma, kTileWords> tile_luma;
   // A hash table without probing: a region that finds its place taken goes straight to the device.
   __shared__ std::array<std::uint32_t, kTileWords> tile_slots;
@@ -98,31 +126,28 @@ static __global__ void __launch_bounds__(kTileWords)
     }
   });
   tile_slots[thread] = kNoSlot;
-  tile_sums[thread] = {0, 0, 0, kMaxFrameSide, kMaxFrameSide, -1, -1};
+  tile_sums[thread] = no_pixels();
   __syncthreads();
 
-  const auto warp = groups::tiled_partition<kWordBits>(groups::this_thread_block());
   Segments rest = site.has_word() ? forest.segments[site.word()] : Segments{};
-  for (Node node = site.word() * kWordBits; warp.any(rest.starts != 0 ? 1 : 0) != 0; ++node) {
+  Node node = site.word() * kWordBits;
+  for (; __any_sync(kAllLanes, static_cast<int>(rest.starts != 0)) != 0; ++node) {
     const Word pixels = take_segment(rest);
-    const std::uint32_t slot = pixels != 0 ? resolve(forest, site.task, node) : kNoSlot;
-    const PartSums own = slot != kNoSlot ? sums_of(pixels, tile_luma[thread]) : PartSums{};
-    const auto peers = groups::labeled_partition(warp, slot);
+    std::uint32_t slot = pixels != 0 ? resolve(forest, site.task, node) : kNoSlot;
+    PartSums part = slot != kNoSlot ? sums_of(pixels, tile_luma[thread]) : no_pixels();
+    merge_crowds(slot, part);
     if (slot == kNoSlot) continue;
-    const PartSums part = total_of(peers, own);
-    if (peers.thread_rank() != 0) continue;
 
-    std::uint32_t holder = kNoSlot;
-    atomic<kInBlock>(tile_slots[slot % kTileWords]).compare_exchange_strong(holder, slot, kRelaxed);
+    const std::uint32_t holder = atomicCAS(&tile_slots[slot % kTileWords], kNoSlot, slot);
     if (holder == kNoSlot || holder == slot) {
-      add_part<kInBlock>(tile_sums[slot % kTileWords], part);
+      add_part(tile_sums[slot % kTileWords], part);
     } else {
-      add_part<kOnDevice>(forest.sums[slot], part);
+      add_part(forest.sums[slot], part);
     }
   }
   __syncthreads();
   if (tile_slots[thread] != kNoSlot) {
-    add_part<kOnDevice>(forest.sums[tile_slots[thread]], tile_sums[thread]);
+    add_part(forest.sums[tile_slots[thread]], tile_sums[thread]);
   }
 }
 

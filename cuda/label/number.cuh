@@ -22,8 +22,8 @@ struct CountKept {
     if (word == 0) forest.kept_before[0] = 0;
 
     // Looking first keeps nearly all threads from queueing for one address.
-    const auto record = atomic<kOnDevice>(site.task.largest_area);
-    if (largest > 0 && largest > record.load(kRelaxed)) record.fetch_max(largest, kRelaxed);
+    std::uint32_t& record = site.task.largest_area;
+    if (largest > 0 && largest > latest(record)) atomicMax(&record, largest);
   }
 };
 

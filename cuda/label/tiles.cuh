@@ -1,8 +1,6 @@
 // How threads lie over the pictures, and the union-find that they share.
 #pragma once
 
-#include <cuda/atomic>
-
 #include "cuda/label/forest.hpp"
 
 namespace cudafilters::cuda {
@@ -13,13 +11,11 @@ inline constexpr int kTileRows = 32;
 inline constexpr int kTileWords = kTileColumns * kTileRows;
 
 inline constexpr Word kAllLanes = ~Word{0};
-inline constexpr auto kRelaxed = ::cuda::memory_order_relaxed;
-inline constexpr auto kInBlock = ::cuda::thread_scope_block;
-inline constexpr auto kOnDevice = ::cuda::thread_scope_device;
 
-template <::cuda::thread_scope Scope, class T>
-__device__ auto atomic(T& value) {
-  return ::cuda::atomic_ref<T, Scope>(value);
+/// Reads a value that other threads change with atomics. These files use the intrinsics, since
+/// `cuda::atomic_ref` hides from the compiler which addresses are in shared memory.
+__device__ inline std::uint32_t latest(const std::uint32_t& value) {
+  return static_cast<const volatile std::uint32_t&>(value);
 }
 
 /// The calling thread's tile and word. In a batch of mixed sizes, either may be off the picture.
@@ -78,7 +74,6 @@ __device__ inline Node node_at(std::uint32_t word, Word starts, int bit) {
 }
 
 /// Lock-free, over the words of a tile or of the batch.
-template <::cuda::thread_scope Scope>
 struct UnionFind {
   const Segments* segments;
   int words_per_row;
@@ -86,11 +81,11 @@ struct UnionFind {
 
   /// Also shortens the path. A minimum cannot undo a shorter one that another thread has written.
   [[nodiscard]] __device__ Node root_of(Node node) const {
-    Node parent = atomic<Scope>(parents[node]).load(kRelaxed);
+    Node parent = latest(parents[node]);
     while (parent != node) {
-      const Node grandparent = atomic<Scope>(parents[parent]).load(kRelaxed);
+      const Node grandparent = latest(parents[parent]);
       if (grandparent == parent) return parent;
-      atomic<Scope>(parents[node]).fetch_min(grandparent, kRelaxed);
+      atomicMin(&parents[node], grandparent);
       node = parent;
       parent = grandparent;
     }
@@ -100,7 +95,7 @@ struct UnionFind {
   /// Links `node` straight to its root, once all joins are done.
   [[nodiscard]] __device__ Node flatten(Node node) const {
     const Node root = root_of(node);
-    atomic<Scope>(parents[node]).store(root, kRelaxed);
+    if (root != node) atomicMin(&parents[node], root);
     return root;
   }
 
@@ -108,11 +103,8 @@ struct UnionFind {
     while (true) {
       a = root_of(a);
       b = root_of(b);
-      Node later = max(a, b);
-      if (a == b ||
-          atomic<Scope>(parents[later]).compare_exchange_strong(later, min(a, b), kRelaxed)) {
-        return;
-      }
+      const Node later = max(a, b);
+      if (a == b || atomicCAS(&parents[later], later, min(a, b)) == later) return;
     }
   }
 
