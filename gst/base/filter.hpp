@@ -14,8 +14,8 @@ namespace cudafilters {
 
 /// The behaviour of an element. Its methods report failure by throwing.
 ///
-/// `widen_caps`, `add_formats` and `pass_upstream` are called from any thread; the rest one at a
-/// time.
+/// `widen_caps`, `add_formats`, `prefers_equal_caps` and `pass_upstream` are called from any
+/// thread; the rest one at a time.
 class Filter : Immovable {
  public:
   explicit Filter(GstBaseTransform* transform)
@@ -29,6 +29,9 @@ class Filter : Immovable {
   [[nodiscard]] virtual CapsPtr add_formats(GstPadDirection /*direction*/, CapsPtr caps) const {
     return caps;
   }
+
+  /// Whether upstream should, if it can, make what downstream asks for.
+  [[nodiscard]] virtual bool prefers_equal_caps() const { return true; }
 
   /// For the input `from`, these narrow the output's formats and then fix its free fields.
   [[nodiscard]] virtual CapsPtr choose_formats(const GstCaps* /*from*/, CapsPtr candidates) const {

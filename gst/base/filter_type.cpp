@@ -194,6 +194,10 @@ struct FilterCallbacks {
     if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN && filter.drains_freely() && !drain(transform)) {
       return FALSE;
     }
+    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS) {
+      gst_base_transform_set_prefer_passthrough(transform,
+                                                static_cast<gboolean>(filter.prefers_equal_caps()));
+    }
     if (parent_class()->query(transform, direction, query) == FALSE) return FALSE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) add_latency(query, filter.latency_);
     return TRUE;

@@ -10,6 +10,7 @@
 #include "gst/base/errors.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/meta/carry.hpp"
 #include "gst/meta/detections.hpp"
 #include "gst/meta/results.hpp"
 
@@ -164,10 +165,14 @@ class Label final : public Filter, public Configured<LabelSettings> {
   }
 
   [[nodiscard]] CapsPtr add_formats(GstPadDirection direction, CapsPtr caps) const override {
-    const Output shown = settings().output;
-    if (shown != Output::Mask && shown != Output::Labels) return caps;
+    if (prefers_equal_caps()) return caps;
     return for_measurements(direction, std::move(caps),
-                            shown == Output::Mask ? "GRAY8" : "RGBA,GRAY16_LE");
+                            settings().output == Output::Mask ? "GRAY8" : "RGBA,GRAY16_LE");
+  }
+
+  [[nodiscard]] bool prefers_equal_caps() const override {
+    const Output shown = settings().output;
+    return shown == Output::Passthrough || shown == Output::Overlay;
   }
 
   [[nodiscard]] CapsPtr choose_formats(const GstCaps* /*from*/, CapsPtr candidates) const override {

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iomanip>
 #include <utility>
 
 #include "core/error.hpp"
+#include "gst/meta/carry.hpp"
 
 namespace cudafilters {
 namespace {
@@ -64,9 +66,10 @@ Rect part_of(Rect picture, std::span<const double> numbers) {
           rect_within(picture.size(), numbers[0], numbers[1], numbers[2], numbers[3])) {
     return {picture.x + rect->x, picture.y + rect->y, rect->width, rect->height};
   }
-  throw Error(Error::Kind::Settings, "The crop (", numbers[2], "x", numbers[3], " at ", numbers[0],
-              ",", numbers[1], ") is empty or reaches outside the frame of ", picture.width, "x",
-              picture.height, ". Give a rectangle inside it.");
+  throw Error(Error::Kind::Settings, std::setprecision(15), "The crop (", numbers[2], "x",
+              numbers[3], " at ", numbers[0], ",", numbers[1],
+              ") is empty or reaches outside the frame of ", picture.width, "x", picture.height,
+              ". Give a rectangle inside it.");
 }
 
 }  // namespace cudafilters

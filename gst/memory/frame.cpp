@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "cpu/copy.hpp"
+#include "gst/meta/carry.hpp"
 
 namespace cudafilters {
 namespace {
@@ -81,15 +82,6 @@ Layout layout_of(GstBuffer* buffer, const VideoFormat& format) {
 bool samples_aligned(const Picture& picture) {
   return std::ranges::all_of(
       picture.planes, [](const Plane& plane) { return plane.aligned_to(plane.sample.bytes); });
-}
-
-BufferPtr make_writable(BufferPtr buffer) {
-  if (gst_buffer_is_writable(buffer.get()) != FALSE) return buffer;
-  BufferPtr copy(gst_buffer_copy(buffer.get()));
-  if (!copy) throw std::bad_alloc();
-  // A pool throws away a buffer that comes back while its memory is still shared.
-  if (buffer->pool != nullptr) gst_buffer_add_parent_buffer_meta(copy.get(), buffer.get());
-  return copy;
 }
 
 BufferPtr allocate_buffer(GstAllocator* allocator, std::size_t bytes) {

@@ -34,9 +34,6 @@ Layout layout_of(GstBuffer* buffer, const VideoFormat& format);
 /// Whether all samples lie at multiples of their size, as kernels need.
 bool samples_aligned(const Picture& picture);
 
-/// A buffer whose times and metas may be changed. It shares its memory with `buffer`.
-BufferPtr make_writable(BufferPtr buffer);
-
 BufferPtr allocate_buffer(GstAllocator* allocator, std::size_t bytes);
 
 /// A copy of the picture in `allocator`'s memory with the default layout, made on the host.

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <initializer_list>
+#include <new>
 #include <optional>
 #include <string_view>
 
-#include "gst/base/handles.hpp"
 #include "gst/meta/detections.hpp"
 
 namespace cudafilters {
@@ -28,6 +28,7 @@ bool transform(GstMeta* meta, GstBuffer* from, GstBuffer* to, GQuark type, gpoin
 }
 
 void copy(GstMeta* meta, GstBuffer* from, GstBuffer* to) {
+  if (copy_analytics(meta, from, to)) return;
   GstMetaTransformCopy all{.region = FALSE, .offset = 0, .size = static_cast<gsize>(-1)};
   meta->info->transform_func(to, meta, from, g_quark_from_static_string("gst-copy"), &all);
 }
@@ -123,6 +124,21 @@ void carry_metadata(GstBuffer* from, GstBuffer* to, const Geometry& geometry) {
       move(meta, from, to, geometry);
     }
   }
+}
+
+BufferPtr make_writable(BufferPtr buffer) {
+  if (gst_buffer_is_writable(buffer.get()) != FALSE) return buffer;
+  BufferPtr result(gst_buffer_copy_region(
+      buffer.get(),
+      combine(GST_BUFFER_COPY_FLAGS, GST_BUFFER_COPY_TIMESTAMPS, GST_BUFFER_COPY_MEMORY), 0, -1));
+  if (!result) throw std::bad_alloc();
+  gpointer state = nullptr;
+  while (GstMeta* meta = gst_buffer_iterate_meta(buffer.get(), &state)) {
+    if (meta->info->transform_func != nullptr) copy(meta, buffer.get(), result.get());
+  }
+  // A pool throws away a buffer that comes back while its memory is still shared.
+  if (buffer->pool != nullptr) gst_buffer_add_parent_buffer_meta(result.get(), buffer.get());
+  return result;
 }
 
 void remove_unrepeatable_metas(GstBuffer* buffer) {

@@ -3,6 +3,7 @@
 #include <gst/video/video.h>
 
 #include "core/resize/placement.hpp"
+#include "gst/base/handles.hpp"
 
 namespace cudafilters {
 
@@ -15,6 +16,9 @@ struct Geometry {
 /// Gives a new frame the times, flags and metas of the one that it was made from.
 /// Metas about memory stay behind, as do those that cannot follow a new geometry or format.
 void carry_metadata(GstBuffer* from, GstBuffer* to, const Geometry& geometry);
+
+/// A buffer whose times and metas may be changed. It shares its memory with `buffer`.
+BufferPtr make_writable(BufferPtr buffer);
 
 /// Removes what may appear only once in a stream: captions, timecodes and ancillary data.
 void remove_unrepeatable_metas(GstBuffer* buffer);

@@ -2,6 +2,7 @@
 
 #include <gst/analytics/analytics.h>
 
+#include <cmath>
 #include <cstring>
 #include <optional>
 #include <utility>
@@ -52,8 +53,22 @@ guint add_detection(GstAnalyticsRelationMeta* meta, const Detection& detection) 
   return entry.id;
 }
 
+/// The upright box round one that may be tilted about its centre.
+Rect outline_of(const Detection& detection) {
+  const auto [x, y, width, height] = detection.box;
+  const double cosine = std::abs(std::cos(detection.angle));
+  const double sine = std::abs(std::sin(detection.angle));
+  const double across = width * cosine + height * sine;
+  const double down = width * sine + height * cosine;
+  const auto nearest = [](double value) {
+    return static_cast<int>(std::round(limit<double>(value, G_MININT, G_MAXINT)));
+  };
+  return {nearest(x + (width - across) / 2), nearest(y + (height - down) / 2), nearest(across),
+          nearest(down)};
+}
+
 std::optional<Detection> moved(Detection detection, const Placement& placement) {
-  const std::optional<Rect> visible = placement.forward_clipped(detection.box);
+  const std::optional<Rect> visible = placement.forward_clipped(outline_of(detection));
   if (!visible) return std::nullopt;
   // Clipping would move the centre that a tilted box turns about.
   detection.box = detection.angle == 0 ? *visible : placement.forward(detection.box);
@@ -102,19 +117,39 @@ bool is_stranded_mask([[maybe_unused]] GstAnalyticsMtd& entry,
   return false;
 }
 
+std::optional<guint> move_entry(GstAnalyticsMtd entry, GstBuffer* from,
+                                GstAnalyticsRelationMeta* result, GstBuffer* to,
+                                const MetaTransform& own_transform) {
+  const GstAnalyticsMtdImpl* kind = implementation_of(entry);
+  if (kind->mtd_meta_transform == nullptr) return copy_entry(entry, from, result, to);
+
+  // Only its own code can move such an entry, and GStreamer calls that only for a whole meta.
+  const BufferPtr before(gst_buffer_new());
+  const BufferPtr after(gst_buffer_new());
+  GstAnalyticsRelationMeta* alone = add_meta_with_room(before.get(), 1);
+  copy_entry(entry, from, alone, before.get());
+  if (!own_transform(reinterpret_cast<GstMeta*>(alone), before.get(), after.get())) {
+    return std::nullopt;
+  }
+  GstAnalyticsMtd arrived{0, gst_buffer_get_analytics_relation_meta(after.get())};
+  if (gst_analytics_relation_get_length(arrived.meta) == 0 || implementation_of(arrived) != kind) {
+    return std::nullopt;
+  }
+  return copy_entry(arrived, after.get(), result, to);
+}
+
 /// One relation meta on its way to another. Entries cannot be removed or changed, so it is rebuilt.
 class Rebuild {
  public:
-  Rebuild(GstAnalyticsRelationMeta* meta, GstBuffer* from, const Placement& placement)
-      : meta_(meta),
-        from_(from),
-        placement_(placement),
-        entries_(gst_analytics_relation_get_length(meta)) {
+  /// `change` gives what becomes of a detection, if anything.
+  template <class Change>
+  Rebuild(GstAnalyticsRelationMeta* meta, const Change& change)
+      : meta_(meta), entries_(gst_analytics_relation_get_length(meta)) {
     for (guint id = 0; id < entries_.size(); ++id) {
       GstAnalyticsMtd entry{};
       if (gst_analytics_relation_meta_get_od_mtd(meta, id, &entry) != FALSE) {
         entries_[id].is_detection = true;
-        entries_[id].detection = moved(read_detection(entry), placement);
+        entries_[id].detection = change(read_detection(entry));
       }
       gpointer state = nullptr;
       while (gst_analytics_relation_meta_get_direct_related(meta, id, GST_ANALYTICS_REL_TYPE_ANY,
@@ -129,14 +164,18 @@ class Rebuild {
     }
   }
 
-  void write(GstBuffer* to, const MetaTransform& own_transform) {
-    GstAnalyticsRelationMeta* result = add_meta_with_room(to, entries_.size());
+  /// `transfer(entry, result)` adds an entry of another kind, and gives its id if it could.
+  template <class Transfer>
+  GstAnalyticsRelationMeta* write(GstBuffer* to, gsize spare_entries, const Transfer& transfer) {
+    GstAnalyticsRelationMeta* result = add_meta_with_room(to, entries_.size() + spare_entries);
     for (guint id = 0; id < entries_.size(); ++id) {
       Entry& entry = entries_[id];
+      GstAnalyticsMtd original{id, meta_};
       if (entry.detection) {
         entry.new_id = add_detection(result, *entry.detection);
-      } else if (!entry.is_detection && (entry.of_kept || !entry.of_dropped)) {
-        entry.new_id = move_entry({id, meta_}, result, to, own_transform);
+      } else if (!entry.is_detection && (entry.of_kept || !entry.of_dropped) &&
+                 implementation_of(original) != nullptr) {
+        entry.new_id = transfer(original, result);
       }
     }
     for (const auto& [one, other] : relations_) {
@@ -146,6 +185,7 @@ class Rebuild {
       gst_analytics_relation_meta_set_relation(
           result, gst_analytics_relation_meta_get_relation(meta_, one, other), *first, *second);
     }
+    return result;
   }
 
  private:
@@ -155,57 +195,60 @@ class Rebuild {
     }
 
     bool is_detection = false;
-    std::optional<Detection> detection;  ///< If it is still in the picture.
+    std::optional<Detection> detection;  ///< If it is kept.
     bool of_kept = false;                ///< Whether it is related to such a detection.
     bool of_dropped = false;
     std::optional<guint> new_id;
   };
 
-  std::optional<guint> move_entry(GstAnalyticsMtd entry, GstAnalyticsRelationMeta* result,
-                                  GstBuffer* to, const MetaTransform& own_transform) const {
-    const GstAnalyticsMtdImpl* kind = implementation_of(entry);
-    if (kind == nullptr) return std::nullopt;
-    if (kind->mtd_meta_transform == nullptr) return copy_entry(entry, from_, result, to);
-    if (is_stranded_mask(entry, placement_)) return std::nullopt;
-
-    // Only its own code can move such an entry, and GStreamer calls that only for a whole meta.
-    const BufferPtr before(gst_buffer_new());
-    const BufferPtr after(gst_buffer_new());
-    GstAnalyticsRelationMeta* alone = add_meta_with_room(before.get(), 1);
-    copy_entry(entry, from_, alone, before.get());
-    if (!own_transform(reinterpret_cast<GstMeta*>(alone), before.get(), after.get())) {
-      return std::nullopt;
-    }
-    GstAnalyticsMtd arrived{0, gst_buffer_get_analytics_relation_meta(after.get())};
-    if (gst_analytics_relation_get_length(arrived.meta) == 0 ||
-        implementation_of(arrived) != kind) {
-      return std::nullopt;
-    }
-    return copy_entry(arrived, after.get(), result, to);
-  }
-
   GstAnalyticsRelationMeta* meta_;
-  GstBuffer* from_;
-  Placement placement_;
   std::vector<Entry> entries_;
   std::vector<std::pair<guint, guint>> relations_;
 };
 
+/// Leaves out the detections of type `dropped`, if there is one.
+GstAnalyticsRelationMeta* copy_meta(GstAnalyticsRelationMeta* meta, GstBuffer* from, GstBuffer* to,
+                                    std::optional<GQuark> dropped = {}, gsize spare_entries = 0) {
+  const auto keep = [&](const Detection& found) {
+    return found.type != dropped ? std::optional(found) : std::nullopt;
+  };
+  return Rebuild(meta, keep).write(to, spare_entries, [&](auto entry, auto* result) {
+    return copy_entry(entry, from, result, to);
+  });
+}
+
 }  // namespace
 
 void attach_detections(GstBuffer* buffer, const char* type, std::span<const Rect> boxes) {
+  const GQuark quark = g_quark_from_static_string(type);
   GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
-  if (meta == nullptr) meta = add_meta_with_room(buffer, boxes.size());
-  for (const Rect& box : boxes) {
-    add_detection(meta, {.type = g_quark_from_static_string(type), .box = box, .confidence = 1});
+  if (meta == nullptr) {
+    meta = add_meta_with_room(buffer, boxes.size());
+  } else {
+    // A buffer holds only one, so the entries that stay wait on another.
+    const BufferPtr aside(gst_buffer_new());
+    GstAnalyticsRelationMeta* kept = copy_meta(meta, buffer, aside.get(), quark);
+    gst_buffer_remove_meta(buffer, reinterpret_cast<GstMeta*>(meta));
+    meta = copy_meta(kept, aside.get(), buffer, std::nullopt, boxes.size());
   }
+  for (const Rect& box : boxes) add_detection(meta, {.type = quark, .box = box, .confidence = 1});
+}
+
+bool copy_analytics(GstMeta* meta, GstBuffer* from, GstBuffer* to) {
+  if (meta->info->api != GST_ANALYTICS_RELATION_META_API_TYPE) return false;
+  copy_meta(reinterpret_cast<GstAnalyticsRelationMeta*>(meta), from, to);
+  return true;
 }
 
 bool move_analytics(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Placement& placement,
                     const MetaTransform& own_transform) {
   if (meta->info->api != GST_ANALYTICS_RELATION_META_API_TYPE) return false;
-  Rebuild(reinterpret_cast<GstAnalyticsRelationMeta*>(meta), from, placement)
-      .write(to, own_transform);
+  const auto follow = [&](const Detection& found) { return moved(found, placement); };
+  Rebuild(reinterpret_cast<GstAnalyticsRelationMeta*>(meta), follow)
+      .write(to, 0, [&](GstAnalyticsMtd entry, auto* result) -> std::optional<guint> {
+        if (is_stranded_mask(entry, placement)) return std::nullopt;
+        return move_entry(entry, from, result, to, own_transform);
+      });
   return true;
 }
 

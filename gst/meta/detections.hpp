@@ -10,8 +10,13 @@
 namespace cudafilters {
 
 /// Adds the boxes as analytics object detections, in builds that have the analytics feature.
-/// With no boxes the meta is still attached: it says that nothing was found.
+/// They replace any earlier ones of that type. With no boxes the meta is still attached: it says
+/// that nothing was found.
 void attach_detections(GstBuffer* buffer, const char* type, std::span<const Rect> boxes);
+
+/// Copies `meta` if it is an analytics meta that this build can read, and says whether it is.
+/// The copy that GStreamer 1.28.1 makes has lost its detections.
+bool copy_analytics(GstMeta* meta, GstBuffer* from, GstBuffer* to);
 
 /// Moves a meta to another buffer as GStreamer does, and says whether it could.
 using MetaTransform = std::function<bool(GstMeta* meta, GstBuffer* from, GstBuffer* to)>;

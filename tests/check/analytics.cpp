@@ -1,4 +1,4 @@
-// Analytics metas on their way through cudaresize.
+// Analytics metas on their way through the elements, and those that cudalabel adds.
 #include <gst/analytics/analytics.h>
 
 #include <functional>
@@ -92,7 +92,81 @@ GST_START_TEST(that_nothing_was_found_stays_true) {
 }
 GST_END_TEST
 
+/// The number of detections of `type`.
+int count_of(const Output& output, const char* type) {
+  Meta* meta = gst_buffer_get_analytics_relation_meta(output.buffer.get());
+  int count = 0;
+  for (guint id = 0; meta != nullptr && id < gst_analytics_relation_get_length(meta); ++id) {
+    GstAnalyticsODMtd entry{};
+    if (gst_analytics_relation_meta_get_od_mtd(meta, id, &entry) != FALSE &&
+        gst_analytics_od_mtd_get_obj_type(&entry) == g_quark_from_string(type)) {
+      ++count;
+    }
+  }
+  return count;
+}
+
+// The input stays shared, as after a tee, so that passing it on takes a copy too.
+GST_START_TEST(every_element_keeps_detections) {
+  const Subject& subject = subjects()[__i__];
+  for (const std::string& caps : {subject.output_caps, std::string("video/x-raw")}) {
+    Rig rig(on_backend(subject.element), caps);
+    rig.set_input(Video().caps());
+    std::vector<BufferPtr> frames;
+    for (int i = 0; i < 2; ++i) {
+      GstBuffer* frame = frames.emplace_back(make_frame({}, i)).get();
+      detect(gst_buffer_add_analytics_relation_meta(frame), {28, 20, 8, 8});
+      rig.push(share(frame));
+    }
+    rig.send(gst_event_new_eos());
+    const std::vector<Output> outputs = rig.take_outputs();
+    expect(outputs.size() >= 2, subject.element);
+    for (const Output& output : outputs) expect(count_of(output, "face") == 1, subject.element);
+  }
+}
+GST_END_TEST
+
+/// A ball, which moves a little in each frame.
+std::string labelled_ball() {
+  return "videotestsrc pattern=ball num-buffers=6 ! video/x-raw,format=I420 ! " +
+         on_backend("cudalabel");
+}
+
+GST_START_TEST(a_second_labeller_replaces_the_regions) {
+  const Pipeline pipeline(labelled_ball() + " ! " + on_backend("cudalabel output=overlay"));
+  pipeline.set_state(GST_STATE_PLAYING);
+  const std::optional<Output> output = pipeline.pull();
+  expect(output && count_of(*output, "region") == 1);
+}
+GST_END_TEST
+
 #if GST_CHECK_VERSION(1, 28, 0)
+GST_START_TEST(the_stock_tracker_follows_a_region) {
+  const Pipeline pipeline(labelled_ball() + " ! ioutracker iou-score-threshold=0.2");
+  pipeline.set_state(GST_STATE_PLAYING);
+  std::vector<guint64> tracks;
+  while (const std::optional<Output> output = pipeline.pull()) {
+    Meta* meta = gst_buffer_get_analytics_relation_meta(output->buffer.get());
+    GstAnalyticsTrackingMtd track{};
+    gpointer state = nullptr;
+    expect(gst_analytics_relation_meta_get_direct_related(meta, 0, GST_ANALYTICS_REL_TYPE_ANY,
+                                                          gst_analytics_tracking_mtd_get_mtd_type(),
+                                                          &state, &track) != FALSE);
+    gst_analytics_tracking_mtd_get_info(&track, &tracks.emplace_back(), nullptr, nullptr, nullptr);
+  }
+  expect(tracks == std::vector(6, tracks.at(0)));
+}
+GST_END_TEST
+
+GST_START_TEST(a_tilted_box_stays_while_any_of_it_shows) {
+  const auto upright_bar = [](Meta* meta) {
+    gst_analytics_relation_meta_add_oriented_od_mtd(meta, 0, 600, 500, 400, 20, G_PI_2, 1, nullptr);
+  };
+  expect(Moved("crop=<0,0,1000,450>", "", upright_bar).length() == 1);
+  expect(Moved("crop=<0,0,700,1000>", "", upright_bar).length() == 0);
+}
+GST_END_TEST
+
 GST_START_TEST(a_mirror_tilts_a_box_the_other_way) {
   const Moved moved("video-direction=horiz", "", [](Meta* meta) {
     gst_analytics_relation_meta_add_oriented_od_mtd(meta, 0, -10, 20, 30, 40, 0.25, 1, nullptr);
@@ -142,7 +216,12 @@ void add_analytics_tests(TCase* tests) {
   tcase_add_test(tests, detections_follow_a_letterbox_and_a_turn);
   tcase_add_test(tests, a_crop_drops_detections_with_what_describes_only_them);
   tcase_add_test(tests, that_nothing_was_found_stays_true);
+  tcase_add_loop_test(tests, every_element_keeps_detections, 0,
+                      static_cast<int>(subjects().size()));
+  tcase_add_test(tests, a_second_labeller_replaces_the_regions);
 #if GST_CHECK_VERSION(1, 28, 0)
+  tcase_add_test(tests, the_stock_tracker_follows_a_region);
+  tcase_add_test(tests, a_tilted_box_stays_while_any_of_it_shows);
   tcase_add_test(tests, a_mirror_tilts_a_box_the_other_way);
   tcase_add_test(tests, a_mask_follows_only_whole_and_upright);
 #endif
