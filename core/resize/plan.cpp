@@ -29,14 +29,14 @@ Stage stage_between(const PlaneSpans& from, const PlaneSpans& to, Orientation or
   return orientation.transposed ? Stage{to_y, to_x} : Stage{to_x, to_y};
 }
 
-Field field_after(Field field, Orientation orientation) {
+Field field_after(Field field, const ResizeParams& params) {
   if (field == Field::Both) return field;
-  if (orientation.transposed) {
+  if (params.placement.orientation.transposed) {
     throw Error(Error::Kind::Input,
                 "Interlaced video cannot be turned on its side: its fields would become columns. "
                 "Add a deinterlace.");
   }
-  return (field == Field::Top) != orientation.reverses_y ? Field::Top : Field::Bottom;
+  return (field == Field::Top) != params.swaps_fields ? Field::Top : Field::Bottom;
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ ResizePlan plan_resize(const ResizeParams& params, Field field) {
   const auto& [source, orientation, area] = params.placement;
   ResizePlan plan;
   plan.from_field = field;
-  plan.to_field = field_after(field, orientation);
+  plan.to_field = field_after(field, params);
   plan.orientation = orientation;
   plan.pad = encode_color(params.pad_color, *params.to.format, params.to.colorimetry);
   if (params.converts()) {

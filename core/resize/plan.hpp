@@ -34,6 +34,7 @@ struct ResizeParams {
   Placement placement;
   Resampling resampling;
   std::uint32_t pad_color = 0xFF000000;
+  bool swaps_fields = false;
 
   [[nodiscard]] bool converts() const;
   [[nodiscard]] bool changes_nothing() const;
@@ -54,7 +55,7 @@ struct ResizePlan {
   Color pad{};
 };
 
-/// Plans `field` of the source. Turned upside down, it becomes the other field.
+/// Plans `field` of the source.
 ResizePlan plan_resize(const ResizeParams& params, Field field);
 
 }  // namespace cudafilters

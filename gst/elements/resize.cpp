@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/memo.hpp"
 #include "core/resize/plan.hpp"
 #include "gst/base/filter_type.hpp"
@@ -82,6 +83,8 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
     return with_conversions(direction, std::move(caps));
   }
 
+  [[nodiscard]] bool prefers_equal_caps() const override { return settings().crop.empty(); }
+
   [[nodiscard]] CapsPtr choose_formats(const GstCaps* from, CapsPtr candidates) const override {
     return least_converted(from, std::move(candidates));
   }
@@ -123,7 +126,16 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
                                   negotiated_->outcome(negotiated_->framing).get()) == FALSE;
   }
 
-  void configure() override { adopt(params_for(input()), input()); }
+  void configure() override {
+    if (output().format().model == ColorModel::Yuv &&
+        input().colorimetry() != output().colorimetry()) {
+      throw Error(
+          Error::Kind::Settings,
+          "The output's caps name another YUV matrix or range than the input's imply. State "
+          "the input's colorimetry if it is the same, or else add a videoconvert.");
+    }
+    adopt(params_for(input()), input());
+  }
 
   void stop() override {
     direction_ = {};
@@ -148,7 +160,10 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
 
   BufferPtr process(Frame frame) override {
     if (meta_crop_) frame = uncropped(std::move(frame));
-    const ResizeParams params = params_for(frame.format);
+    for (EventPtr& tags : direction_.revised_tags(now_.direction)) push_event(tags.release());
+    const bool top_first = frame.format.has_top_field_first(frame.buffer.get());
+    ResizeParams params = params_for(frame.format);
+    params.swaps_fields = frame.fields().size() > 1 && swaps_fields(frame.format, top_first);
     adopt(params, frame.format);
     if (changes_nothing_) return pass_on(std::move(frame));
 
@@ -158,13 +173,21 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
             job.backend().resize(source, target, plans_[field](params, field));
           }
         });
-    if (params.placement.orientation.reverses_y && frame.fields().size() > 1) {
+    if (params.swaps_fields) {
       GST_BUFFER_FLAG_UNSET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
-      if (!frame.format.has_top_field_first(frame.buffer.get())) {
-        GST_BUFFER_FLAG_SET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
-      }
+      if (!top_first) GST_BUFFER_FLAG_SET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
     }
     return result;
+  }
+
+  /// A picture turned upside down gets the field order that the output's caps state, if they do.
+  [[nodiscard]] bool swaps_fields(const VideoFormat& format, bool top_first) const {
+    const Framing shown = framing(format);
+    const GstVideoFieldOrder order = GST_VIDEO_INFO_FIELD_ORDER(&output().info());
+    if (!shown.orientation.reverses_y || order == GST_VIDEO_FIELD_ORDER_UNKNOWN) {
+      return shown.swaps_row_parity();
+    }
+    return top_first != (order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST);
   }
 
   [[nodiscard]] Rect source_in(const VideoFormat& format) const {

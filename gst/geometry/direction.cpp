@@ -1,5 +1,7 @@
 #include "gst/geometry/direction.hpp"
 
+#include <utility>
+
 #include "core/error.hpp"
 
 namespace cudafilters {
@@ -18,10 +20,35 @@ EventPtr Direction::follow(EventPtr event, GstVideoOrientationMethod setting) {
   GstTagList* tags = nullptr;
   gst_event_parse_tag(event.get(), &tags);
   GstVideoOrientationMethod tagged = GST_VIDEO_ORIENTATION_IDENTITY;
-  if (gst_video_orientation_from_tag(tags, &tagged) == FALSE) return event;
-  (gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_STREAM ? stream_tag_ : global_tag_) = tagged;
-  if (setting != GST_VIDEO_ORIENTATION_AUTO) return event;
+  std::optional<Tag>& tag =
+      gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_STREAM ? stream_tag_ : global_tag_;
+  if (gst_video_orientation_from_tag(tags, &tagged) == FALSE) {
+    // It replaces the tags downstream, which are then not to be sent again.
+    if (tag) tag->event.reset();
+    return event;
+  }
+  tag = {std::move(event), tagged};
+  return tag->to_pass_on(setting);
+}
 
+std::vector<EventPtr> Direction::revised_tags(GstVideoOrientationMethod setting) {
+  std::vector<EventPtr> events;
+  const auto revise = [&](Tag& tag) {
+    if (tag.event && tag.passed_upright != (setting == GST_VIDEO_ORIENTATION_AUTO)) {
+      events.push_back(tag.to_pass_on(setting));
+    }
+  };
+  if (global_tag_) revise(*global_tag_);
+  if (stream_tag_) revise(*stream_tag_);
+  return events;
+}
+
+EventPtr Direction::Tag::to_pass_on(GstVideoOrientationMethod setting) {
+  passed_upright = setting == GST_VIDEO_ORIENTATION_AUTO;
+  if (!passed_upright) return EventPtr(gst_event_ref(event.get()));
+
+  GstTagList* tags = nullptr;
+  gst_event_parse_tag(event.get(), &tags);
   GstTagList* upright = gst_tag_list_copy(tags);
   gst_tag_list_add(upright, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0", nullptr);
   EventPtr replacement(gst_event_new_tag(upright));
@@ -31,7 +58,8 @@ EventPtr Direction::follow(EventPtr event, GstVideoOrientationMethod setting) {
 
 Orientation Direction::orientation(GstVideoOrientationMethod setting) const {
   if (setting == GST_VIDEO_ORIENTATION_AUTO) {
-    setting = stream_tag_.value_or(global_tag_.value_or(GST_VIDEO_ORIENTATION_IDENTITY));
+    const std::optional<Tag>& tag = stream_tag_ ? stream_tag_ : global_tag_;
+    setting = tag ? tag->method : GST_VIDEO_ORIENTATION_IDENTITY;
   }
   switch (setting) {
     case GST_VIDEO_ORIENTATION_IDENTITY:

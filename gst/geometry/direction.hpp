@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/resize/placement.hpp"
 #include "gst/base/handles.hpp"
@@ -17,12 +18,23 @@ class Direction {
   /// as upright, so that nobody turns it again.
   EventPtr follow(EventPtr event, GstVideoOrientationMethod setting);
 
+  /// The tags that have to be sent again because the setting has changed since they passed.
+  std::vector<EventPtr> revised_tags(GstVideoOrientationMethod setting);
+
   [[nodiscard]] Orientation orientation(GstVideoOrientationMethod setting) const;
 
  private:
+  struct Tag {
+    EventPtr to_pass_on(GstVideoOrientationMethod setting);
+
+    EventPtr event;
+    GstVideoOrientationMethod method;
+    bool passed_upright = false;
+  };
+
   std::string stream_id_;
-  std::optional<GstVideoOrientationMethod> stream_tag_;
-  std::optional<GstVideoOrientationMethod> global_tag_;
+  std::optional<Tag> stream_tag_;
+  std::optional<Tag> global_tag_;
 };
 
 }  // namespace cudafilters

@@ -32,23 +32,36 @@ void fixate_shape(const GstVideoInfo& input, const Framing& framing, GstStructur
   fixate_size(framing.orientation.turn(framing.source), framing.orientation.turn(pixel), output);
 }
 
-void fixate_field_order(const GstVideoInfo& input, Orientation orientation, GstStructure* output) {
+/// Takes `value` if the field is free or offers it.
+void prefer(GstStructure* output, const char* field, const char* value) {
+  if (gst_structure_has_field(output, field) != FALSE) {
+    gst_structure_fixate_field_string(output, field, value);
+  } else {
+    gst_structure_set(output, field, G_TYPE_STRING, value, nullptr);
+  }
+}
+
+void fixate_field_order(const GstVideoInfo& input, const Framing& framing, GstStructure* output) {
   const GstVideoFieldOrder order = GST_VIDEO_INFO_FIELD_ORDER(&input);
   if (order == GST_VIDEO_FIELD_ORDER_UNKNOWN) return;
-  const bool top_first = (order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST) != orientation.reverses_y;
-  gst_structure_set(output, "field-order", G_TYPE_STRING,
-                    top_first ? "top-field-first" : "bottom-field-first", nullptr);
+  // Only a flip may change the order.
+  if (!framing.orientation.reverses_y) gst_structure_remove_field(output, "field-order");
+  const bool top_first =
+      (order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST) != framing.swaps_row_parity();
+  prefer(output, "field-order", top_first ? "top-field-first" : "bottom-field-first");
+}
+
+VideoFormat implied_by(const GstStructure* fields) {
+  return VideoFormat(
+      CapsPtr(gst_caps_fixate(gst_caps_new_full(gst_structure_copy(fields), nullptr))).get());
 }
 
 /// Caps that leave out colorimetry or chroma site imply them by format and size. Where they would
 /// imply something untrue, this writes down what holds.
 void fixate_color(const GstVideoInfo& input, GstStructure* output) {
-  const CapsPtr caps(gst_caps_fixate(gst_caps_new_full(gst_structure_copy(output), nullptr)));
-  const GstVideoInfo implied = VideoFormat(caps.get()).info();
+  const GstVideoInfo implied = implied_by(output).info();
   const auto state = [&](const char* field, gchar* value) {
-    if (value != nullptr && gst_structure_has_field(output, field) == FALSE) {
-      gst_structure_set(output, field, G_TYPE_STRING, value, nullptr);
-    }
+    if (value != nullptr) prefer(output, field, value);
     g_free(value);
   };
 
@@ -100,12 +113,23 @@ CapsPtr least_converted(const GstCaps* input, CapsPtr candidates) {
     CapsPtr narrowed = restricted(candidates, wish);
     if (gst_caps_is_empty(narrowed.get()) == FALSE) candidates = std::move(narrowed);
   }
-  return candidates;
+  if (gst_caps_is_empty(restricted(candidates, same_format).get()) == FALSE) return candidates;
+
+  // Encoders echo the input's colorimetry for every format, before they offer to take any.
+  CapsPtr free(gst_caps_new_empty());
+  for (guint i = 0; i < gst_caps_get_size(candidates.get()); ++i) {
+    const GstStructure* fields = gst_caps_get_structure(candidates.get(), i);
+    if (gst_structure_has_field(fields, "colorimetry") == FALSE &&
+        gst_structure_has_field(fields, "chroma-site") == FALSE) {
+      gst_caps_append(free.get(), gst_caps_copy_nth(candidates.get(), i));
+    }
+  }
+  return std::move(gst_caps_is_empty(free.get()) == FALSE ? free : candidates);
 }
 
 void fixate_scaler_caps(const GstVideoInfo& input, const Framing& framing, GstStructure* output) {
   fixate_shape(input, framing, output);
-  fixate_field_order(input, framing.orientation, output);
+  fixate_field_order(input, framing, output);
   fixate_color(input, output);
 }
 

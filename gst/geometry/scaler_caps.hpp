@@ -14,6 +14,10 @@ struct Framing {
   Orientation orientation;
   bool square_pixels = false;
 
+  /// Whether turning the picture over puts its even rows on odd ones.
+  [[nodiscard]] bool swaps_row_parity() const {
+    return orientation.reverses_y && source.height % 2 == 0;
+  }
   bool operator==(const Framing&) const = default;
 };
 

@@ -210,20 +210,26 @@ GST_START_TEST(a_zoom_into_a_fixed_size_keeps_its_pool) {
 }
 GST_END_TEST
 
-/// Returns the orientation that the tag has downstream.
-std::string send_orientation(const Rig& rig, const char* orientation,
-                             GstTagScope scope = GST_TAG_SCOPE_STREAM) {
-  GstTagList* tags = gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, orientation, nullptr);
-  gst_tag_list_set_scope(tags, scope);
-  rig.send(gst_event_new_tag(tags));
+/// What the last tag said that has arrived since the last call.
+std::string orientation_downstream(const Rig& rig) {
   std::string arrived;
   while (const EventPtr event{gst_harness_try_pull_event(rig.harness())}) {
     if (GST_EVENT_TYPE(event.get()) != GST_EVENT_TAG) continue;
+    GstTagList* tags = nullptr;
+    const char* orientation = nullptr;
     gst_event_parse_tag(event.get(), &tags);
     gst_tag_list_peek_string_index(tags, GST_TAG_IMAGE_ORIENTATION, 0, &orientation);
     arrived = orientation;
   }
   return arrived;
+}
+
+std::string send_orientation(const Rig& rig, const char* orientation,
+                             GstTagScope scope = GST_TAG_SCOPE_STREAM) {
+  GstTagList* tags = gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, orientation, nullptr);
+  gst_tag_list_set_scope(tags, scope);
+  rig.send(gst_event_new_tag(tags));
+  return orientation_downstream(rig);
 }
 
 GST_START_TEST(auto_turns_as_videoflip_does_and_marks_the_picture_upright) {
@@ -272,6 +278,58 @@ GST_START_TEST(fields_turned_upside_down_change_their_order) {
   Rig by_flag = resizer("video-direction=180");
   by_flag.set_input(video.caps());
   expect(top_first(through(by_flag, make_frame(video, 0))));
+
+  const Video odd{"GRAY8", 64, 47, "interleaved"};
+  Rig same_parity = resizer("video-direction=vert");
+  same_parity.set_input(odd.caps() + ",field-order=top-field-first");
+  through(same_parity, make_frame(odd, 0));
+  expect(same_parity.output_has("field-order=top-field-first"));
+}
+GST_END_TEST
+
+// The top field is white, and comes first.
+GST_START_TEST(flipped_fields_keep_the_order_that_downstream_demands) {
+  const Video video{"GRAY8", 4, 4, "interleaved"};
+  for (const char* stated : {"", ",field-order=top-field-first"}) {
+    Rig rig(on_backend("cudaresize video-direction=vert"),
+            "video/x-raw,field-order=top-field-first");
+    rig.set_input(video.caps() + stated);
+    BufferPtr frame = make_frame(video, 0);
+    for (gsize y = 0; y < 4; ++y) gst_buffer_memset(frame.get(), 4 * y, y % 2 == 0 ? 255 : 0, 4);
+    GST_BUFFER_FLAG_SET(frame.get(), GST_VIDEO_BUFFER_FLAG_TFF);
+    const Output output = through(rig, std::move(frame));
+    expect(output.samples()[0] == 255 && output.samples()[4] == 0 &&
+               GST_BUFFER_FLAG_IS_SET(output.buffer.get(), GST_VIDEO_BUFFER_FLAG_TFF),
+           stated);
+  }
+}
+GST_END_TEST
+
+// Caps of this size that name no colorimetry mean BT.709.
+GST_START_TEST(yuv_is_never_relabelled) {
+  const Video video{"I420", 1280, 720};
+  const std::string small = "video/x-raw,format=I420,width=32,height=18,colorimetry=";
+  const Rig with_choice(on_backend("cudaresize"), small + "{bt601,bt709}");
+  with_choice.set_input(video.caps());
+  with_choice.push(make_frame(video, 0));
+  expect(with_choice.output_has("colorimetry=bt709"));
+
+  const Rig without(on_backend("cudaresize"), small + "bt601");
+  without.set_input(video.caps());
+  expect(without.offer(make_frame(video, 0)) != GST_FLOW_OK &&
+         without.reports("another YUV matrix or range"));
+}
+GST_END_TEST
+
+GST_START_TEST(the_tag_follows_a_change_of_the_direction) {
+  const Rig rig = resizer("");
+  rig.set_input(Video().caps());
+  send_orientation(rig, "rotate-90");
+  for (const auto& [direction, tag] : {std::pair{"auto", "rotate-0"}, {"identity", "rotate-90"}}) {
+    set(rig, "video-direction", direction);
+    rig.push(make_frame({}, 0));
+    expect(orientation_downstream(rig) == tag, direction);
+  }
 }
 GST_END_TEST
 
@@ -290,6 +348,9 @@ void add_geometry_tests(TCase* tests) {
   tcase_add_test(tests, auto_turns_as_videoflip_does_and_marks_the_picture_upright);
   tcase_add_test(tests, a_tag_holds_for_its_stream_and_only_under_auto);
   tcase_add_test(tests, fields_turned_upside_down_change_their_order);
+  tcase_add_test(tests, flipped_fields_keep_the_order_that_downstream_demands);
+  tcase_add_test(tests, yuv_is_never_relabelled);
+  tcase_add_test(tests, the_tag_follows_a_change_of_the_direction);
 }
 
 }  // namespace cudafilters::test

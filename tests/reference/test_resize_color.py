@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from formats import FORMATS, GRAY8
+from PIL import Image
 from resampling import METHODS, Axis, decode, encode, resample
 
 TARGETS = ["RGB", "BGR", "RGBA", "BGRA", "RGBx", "BGRx", "RGBP", "ARGB", "ABGR", "GRAY8"]
@@ -123,3 +124,12 @@ def test_limited_luma_becomes_full_range_grey(gst):
     form = FORMATS["Y444"]
     frame = [np.array([[[16], [126], [235]]])] * 3
     assert gst.filter("cudaresize", form, frame, to=GRAY8)[0].ravel().tolist() == [0, 128, 255]
+
+
+@pytest.mark.parametrize(("name", "encoder"), [("I420", "pngenc"), ("P010_10LE", "jpegenc")])
+def test_an_encoder_gets_full_range_rgb(gst, name, encoder):
+    gst.run(
+        f"videotestsrc num-buffers=1 pattern=white ! video/x-raw,format={name},colorimetry=bt709"
+        f" ! cudaresize ! {encoder} ! filesink location=image"
+    )
+    assert np.asarray(Image.open(gst.folder / "image")).min() >= 254

@@ -207,3 +207,21 @@ def test_interlaced_video_flips_exactly(gst, turn):
     result = gst.filter(element, form, frame, caps=",interlace-mode=interleaved")
     for actual, plane in zip(result, frame, strict=True):
         np.testing.assert_array_equal(actual, TURNS[turn](plane))
+
+
+def test_an_odd_number_of_interlaced_rows_flips_exactly(gst):
+    frame = FORMATS["Y42B"].noise(16, 47)
+    element = "cudaresize video-direction=vert"
+    result = gst.filter(element, FORMATS["Y42B"], frame, caps=",interlace-mode=interleaved")
+    for actual, plane in zip(result, frame, strict=True):
+        np.testing.assert_array_equal(actual, plane[::-1])
+
+
+def test_a_source_of_any_size_is_not_shrunk_before_the_crop(gst):
+    source = "videotestsrc num-buffers=1"
+    crop = "cudaresize crop=<10,10,100,100>"
+    (free,) = gst.frames_of(f"{source} ! {crop}", FORMATS["GRAY8"], (64, 64))
+    (fixed,) = gst.frames_of(
+        f"{source} ! video/x-raw,width=320,height=240 ! {crop}", FORMATS["GRAY8"], (64, 64)
+    )
+    np.testing.assert_array_equal(free, fixed)
