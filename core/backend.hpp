@@ -2,9 +2,12 @@
 
 #include <span>
 
+#include "core/compare/comparison.hpp"
 #include "core/dct/quantizer.hpp"
 #include "core/image.hpp"
 #include "core/immovable.hpp"
+#include "core/integral/statistics.hpp"
+#include "core/integral/tables.hpp"
 #include "core/label/overlay.hpp"
 #include "core/label/regions.hpp"
 #include "core/label/task.hpp"
@@ -31,6 +34,18 @@ class Backend : Immovable {
   virtual void resize(const Picture& source, const Picture& target, const ResizePlan& plan) = 0;
 
   virtual void quantize(const Picture& source, const Picture& target, const DctPlan& plan) = 0;
+
+  /// How many pixels have each level. The result is on the host, and lasts until the next call.
+  virtual std::span<const std::uint32_t> histogram(const Luma& source) = 0;
+
+  /// Writes 255 where the comparison holds and 0 elsewhere. Returns how often it held, if it
+  /// counts.
+  virtual std::uint32_t compare(const Luma& source, Comparison comparison, const Plane& mask) = 0;
+
+  /// `tables` are laid out by `tables_for`.
+  virtual void integrate(const Luma& source, const Tables& tables) = 0;
+
+  virtual void measure_windows(const WindowTask& task) = 0;
 
   /// Finds, numbers and measures the regions of pictures of any sizes, all at once.
   /// The results are on the host, and last until the next call.

@@ -16,13 +16,15 @@ namespace cudafilters {
 /// Besides what `Interpolator` needs, the executor has `copy(source, target)` for pictures,
 /// `transpose<Pixel>(view, plane)`, and `share(span, buffer)`, which makes host values readable by
 /// its steps.
-template <class Executor, class Separable, class Labeller>
+template <class Executor, class Separable, class Comparer, class Integrator, class Labeller>
 class BackendOver final : public Backend {
  public:
   template <class... Context>
   explicit BackendOver(Context... context)
       : executor_(context...),
         separable_(context...),
+        comparer_(context...),
+        integrator_(context...),
         labeller_(context...),
         interpolator_(executor_) {}
 
@@ -49,6 +51,26 @@ class BackendOver final : public Backend {
       executor_.for_each(step.grid(), step);
     }
   }
+
+  std::span<const std::uint32_t> histogram(const Luma& source) override {
+    return comparer_.histogram(source);
+  }
+
+  std::uint32_t compare(const Luma& source, Comparison comparison, const Plane& mask) override {
+    Plane stored;
+    if (comparison.background) {
+      stored = wide_plane(background_, source.size(), 1);
+      comparison.background->restarts |= background_size_ != source.size();
+      background_size_ = source.size();
+    }
+    return comparer_.compare(source, comparison, stored, mask);
+  }
+
+  void integrate(const Luma& source, const Tables& tables) override {
+    integrator_.integrate(source, tables);
+  }
+
+  void measure_windows(const WindowTask& task) override { integrator_.measure_windows(task); }
 
   std::span<const Labelling> label(std::span<const LabelTask> tasks) override {
     return labeller_.find(tasks);
@@ -77,10 +99,14 @@ class BackendOver final : public Backend {
  private:
   Executor executor_;
   Separable separable_;
+  Comparer comparer_;
+  Integrator integrator_;
   Labeller labeller_;
   Interpolator<Executor> interpolator_;
   Executor::template Buffer<float> between_stages_;
   Executor::template Buffer<float> resampled_;
+  Executor::template Buffer<float> background_;
+  Size background_size_;
   Executor::template Buffer<std::uint32_t> labels_;
   Executor::template Buffer<Rect> boxes_;
 };

@@ -26,6 +26,7 @@ class Error : public std::runtime_error {
     NoDevice,
     Device,
     NoMemory,
+    ReadFile,
     OpenFile,
     WriteFile
   };

@@ -1,9 +1,12 @@
 core_lib = static_library(
   'cudafilters-core',
   'color.cpp',
+  'compare/comparison.cpp',
+  'compare/otsu.cpp',
   'dct/quantizer.cpp',
   'format.cpp',
   'image.cpp',
+  'integral/statistics.cpp',
   'interp/schedule.cpp',
   'label/overlay.cpp',
   'label/regions.cpp',

@@ -37,8 +37,10 @@ if have_cuda
   cuda_lib = static_library(
     'cudafilters-cuda',
     'backend.cu',
+    'comparer.cu',
     'context.cpp',
     'device.cpp',
+    'integral/integrator.cu',
     'label/labeller.cu',
     'runtime.cpp',
     'separable/band.cpp',

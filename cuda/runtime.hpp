@@ -46,6 +46,18 @@ class Scratch {
     return cells;
   }
 
+  /// Waits for the stream.
+  std::span<const T> download(std::span<const T> values, cudaStream_t stream)
+    requires(Where == Side::Host)
+  {
+    T* const cells = reserve(std::max<std::size_t>(values.size(), 1));
+    check(
+        cudaMemcpyAsync(cells, values.data(), values.size_bytes(), cudaMemcpyDeviceToHost, stream),
+        "download results");
+    check(cudaStreamSynchronize(stream), "measure a frame");
+    return {cells, values.size()};
+  }
+
  private:
   struct Free {
     void operator()(T* cells) const { free_on(Where, cells); }

@@ -80,14 +80,16 @@ struct Words {
     }
   }
 
+  [[nodiscard]] __device__ Sample sample(int index) const {
+    return static_cast<Sample>(words[index / kPerWord] >> index % kPerWord * kBits);
+  }
+
   /// Shifted down to its depth.
   [[nodiscard]] __device__ float level(int index, SampleType type) const {
-    const std::uint32_t word = words[index / kPerWord];
     if constexpr (std::is_same_v<Sample, float>) {
-      return __uint_as_float(word);
+      return __uint_as_float(words[index]);
     } else {
-      const auto stored = static_cast<Sample>(word >> index % kPerWord * kBits);
-      return sizeof(Sample) == 1 ? stored : stored >> type.shift;
+      return sizeof(Sample) == 1 ? sample(index) : sample(index) >> type.shift;
     }
   }
 

@@ -12,7 +12,8 @@ gboolean init_plugin(GstPlugin* plugin) {
   register_result_metas();
   return static_cast<gboolean>(register_gauss(plugin) && register_convolve(plugin) &&
                                register_resize(plugin) && register_dct(plugin) &&
-                               register_label(plugin) && register_interp(plugin));
+                               register_label(plugin) && register_interp(plugin) &&
+                               register_compare(plugin) && register_integral(plugin));
 }
 
 }  // namespace

@@ -41,15 +41,12 @@ std::span<const Labelling> Labeller::find(std::span<const LabelTask> tasks) {
   const std::uint32_t measured = number_regions(tallies);
   launch(measure_tiles);
 
-  RegionSums* const sums = host_sums_.reserve(room_for(measured));
-  check(cudaMemcpyAsync(sums, forest_.sums, measured * sizeof(RegionSums), cudaMemcpyDeviceToHost,
-                        stream_),
-        "download the regions");
-  check(cudaStreamSynchronize(stream_), "measure the regions");
+  host_sums_.reserve(room_for(measured));
+  const std::span<const RegionSums> sums = host_sums_.download({forest_.sums, measured}, stream_);
   results_.clear();
   for (std::size_t i = 0; i < tasks_.size(); ++i) {
     const Shares shares(tasks_[i].rule, tallies[i].count);
-    results_.push_back({tallies[i].count, {sums + tasks_[i].first_sum, shares.measured()}});
+    results_.push_back({tallies[i].count, sums.subspan(tasks_[i].first_sum, shares.measured())});
   }
   return results_;
 }

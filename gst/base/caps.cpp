@@ -62,6 +62,11 @@ CapsPtr in_formats(const CapsPtr& caps, const std::string& formats) {
   return CapsPtr(gst_caps_intersect_full(caps.get(), allowed.get(), GST_CAPS_INTERSECT_FIRST));
 }
 
+CapsPtr preferring(CapsPtr caps, const std::string& formats) {
+  CapsPtr preferred = in_formats(caps, formats);
+  return std::move(gst_caps_is_empty(preferred.get()) == FALSE ? preferred : caps);
+}
+
 CapsPtr for_measurements(GstPadDirection direction, CapsPtr caps, const std::string& formats) {
   if (direction == GST_PAD_SRC) caps = in_formats(caps, formats);
   caps.reset(gst_caps_make_writable(caps.release()));

@@ -23,6 +23,9 @@ CapsPtr in_either_memory(const GstCaps* caps, bool allow_cuda_memory,
 /// `formats` is a list such as "RGBA,GRAY8", and any memory will do.
 CapsPtr in_formats(const CapsPtr& caps, const std::string& formats);
 
+/// Those of `caps` in `formats`, or all if there are none.
+CapsPtr preferring(CapsPtr caps, const std::string& formats);
+
 /// The other pad's caps, for an output that is no picture but measurements in one of `formats`.
 CapsPtr for_measurements(GstPadDirection direction, CapsPtr caps, const std::string& formats);
 

@@ -20,6 +20,8 @@ Code code_of(Error::Kind kind) {
       return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND};
     case Error::Kind::NoMemory:
       return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT};
+    case Error::Kind::ReadFile:
+      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_OPEN_READ};
     case Error::Kind::OpenFile:
       return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_OPEN_WRITE};
     case Error::Kind::WriteFile:

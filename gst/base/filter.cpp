@@ -78,6 +78,15 @@ BufferPtr Filter::pass_on(Frame frame) {
   return result;
 }
 
+BufferPtr Filter::inspect(Frame frame, const std::function<void(Job&, const Picture&)>& read) {
+  {
+    Job job(engine(), element());
+    read(job, job.read(frame));
+    job.finish();
+  }
+  return make_writable(pass_on(std::move(frame)));
+}
+
 void Filter::post_result(const GstBuffer* buffer, StructurePtr result) const {
   const GstClockTime time = GST_BUFFER_PTS(buffer);
   const bool timed = segment().format == GST_FORMAT_TIME;

@@ -97,6 +97,9 @@ class Filter : Immovable {
   /// `frame` as an output, copied only if downstream cannot take it as it is.
   BufferPtr pass_on(Frame frame);
 
+  /// Passes `frame` on after `read` has seen it. The result's metas may be changed.
+  BufferPtr inspect(Frame frame, const std::function<void(Job&, const Picture& source)>& read);
+
   /// Posts `result` with the times of `buffer`.
   void post_result(const GstBuffer* buffer, StructurePtr result) const;
 

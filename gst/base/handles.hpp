@@ -31,6 +31,9 @@ using EventPtr = MiniObjectPtr<GstEvent>;
 using PoolPtr = ObjectPtr<GstBufferPool>;
 using StructurePtr = std::unique_ptr<GstStructure, FreeStructure>;
 
+/// Copies share one reference, so that settings can hold it.
+using SharedSample = std::shared_ptr<GstSample>;
+
 inline BufferPtr share(GstBuffer* buffer) {
   return BufferPtr(buffer != nullptr ? gst_buffer_ref(buffer) : nullptr);
 }

@@ -4,7 +4,6 @@
 
 #include "core/error.hpp"
 #include "gst/base/errors.hpp"
-#include "gst/base/handles.hpp"
 
 namespace cudafilters {
 namespace {
@@ -69,6 +68,11 @@ GParamSpec* make_spec(const PropertyInfo& info, const std::vector<double>& /*ini
                               flags_of(info, false));
 }
 
+GParamSpec* make_spec(const PropertyInfo& info, const SharedSample& /*initial*/) {
+  return g_param_spec_boxed(info.name, info.nick, info.description, GST_TYPE_SAMPLE,
+                            flags_of(info, false));
+}
+
 GParamSpec* make_enum_spec(const PropertyInfo& info, int initial, GType type) {
   return g_param_spec_enum(info.name, info.nick, info.description, type, initial, flags_of(info));
 }
@@ -82,6 +86,10 @@ void read_value(const GValue* value, guint64& field) { field = g_value_get_uint6
 void read_value(const GValue* value, std::string& field) {
   const char* text = g_value_get_string(value);
   field = text != nullptr ? text : "";
+}
+
+void read_value(const GValue* value, SharedSample& field) {
+  field = MiniObjectPtr<GstSample>(static_cast<GstSample*>(g_value_dup_boxed(value)));
 }
 
 void read_value(const GValue* value, std::vector<double>& field) {
@@ -99,6 +107,10 @@ void write_value(GValue* value, guint64 field) { g_value_set_uint64(value, field
 
 void write_value(GValue* value, const std::string& field) {
   g_value_set_string(value, field.empty() ? nullptr : field.c_str());
+}
+
+void write_value(GValue* value, const SharedSample& field) {
+  g_value_set_boxed(value, field.get());
 }
 
 void write_value(GValue* value, const std::vector<double>& field) {

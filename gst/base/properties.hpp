@@ -12,6 +12,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "gst/base/handles.hpp"
+
 namespace cudafilters {
 
 /// Settings that any thread may change. The streaming thread takes one copy for each frame.
@@ -80,6 +82,7 @@ GParamSpec* make_spec(const PropertyInfo& info, double initial, double least, do
 GParamSpec* make_spec(const PropertyInfo& info, guint64 initial, guint64 least, guint64 most);
 GParamSpec* make_spec(const PropertyInfo& info, const std::string& initial);
 GParamSpec* make_spec(const PropertyInfo& info, const std::vector<double>& initial);
+GParamSpec* make_spec(const PropertyInfo& info, const SharedSample& initial);
 GParamSpec* make_enum_spec(const PropertyInfo& info, int initial, GType type);
 
 template <class Enum>
@@ -94,6 +97,7 @@ void read_value(const GValue* value, guint& field);
 void read_value(const GValue* value, double& field);
 void read_value(const GValue* value, guint64& field);
 void read_value(const GValue* value, std::string& field);
+void read_value(const GValue* value, SharedSample& field);
 
 /// What is not a number becomes NaN, for the element to refuse with the rest of its rules.
 void read_value(const GValue* value, std::vector<double>& field);
@@ -110,6 +114,7 @@ void write_value(GValue* value, guint field);
 void write_value(GValue* value, double field);
 void write_value(GValue* value, guint64 field);
 void write_value(GValue* value, const std::string& field);
+void write_value(GValue* value, const SharedSample& field);
 void write_value(GValue* value, const std::vector<double>& field);
 
 template <class Enum>

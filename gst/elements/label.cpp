@@ -176,8 +176,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
   }
 
   [[nodiscard]] CapsPtr choose_formats(const GstCaps* /*from*/, CapsPtr candidates) const override {
-    CapsPtr widest = in_formats(candidates, "RGBA");
-    return std::move(gst_caps_is_empty(widest.get()) == FALSE ? widest : candidates);
+    return preferring(std::move(candidates), "RGBA");
   }
 
   [[nodiscard]] bool passes_frames_on() const override { return shown_ == Output::Passthrough; }

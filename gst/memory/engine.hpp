@@ -62,15 +62,19 @@ class Job : Immovable {
     return engine_.write(buffer, format);
   }
 
-  /// Its values stay with the backend until they are mapped. Rows are padded as GStreamer does.
-  OwnedPlane write_plane(Size size, SampleType sample, int channels = 1) {
-    OwnedPlane result{
-        .values = nullptr,
-        .view = {
-            .width = size.width, .height = size.height, .channels = channels, .sample = sample}};
-    result.view.stride = round_up(result.view.row_bytes(), 4);
-    result.view.data = engine_.write_new(result.values, result.view.bytes());
+  /// Gives `layout` memory, whose values stay with the backend until they are mapped.
+  OwnedPlane write_plane(const Plane& layout) {
+    OwnedPlane result{.values = nullptr, .view = layout};
+    result.view.data = engine_.write_new(result.values, layout.bytes());
     return result;
+  }
+
+  /// Rows are padded as GStreamer does.
+  OwnedPlane write_plane(Size size, SampleType sample, int channels = 1) {
+    Plane layout{
+        .width = size.width, .height = size.height, .channels = channels, .sample = sample};
+    layout.stride = round_up(layout.row_bytes(), 4);
+    return write_plane(layout);
   }
 
   /// Hands the buffers back, so that whoever uses them next waits for this work.

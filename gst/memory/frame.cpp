@@ -23,24 +23,25 @@ void check_video_meta(const GstVideoMeta* meta, const GstVideoInfo& info) {
 }
 
 /// Throws if a plane leaves the buffer. Says whether each lies within one of its memories.
-bool check_planes(GstBuffer* buffer, const VideoFormat& format) {
-  const Layout layout = layout_of(buffer, format);
+bool check_planes(GstBuffer* buffer, const GstVideoInfo& info) {
+  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
   const gsize size = gst_buffer_get_size(buffer);
   bool whole = true;
-  for (int i = 0; i < format.format().plane_count; ++i) {
-    const PlaneFormat& plane = format.format().planes[i];
-    const Size samples = plane_size(plane, format.size());
-    const std::ptrdiff_t row_bytes =
-        std::ptrdiff_t{samples.width} * plane.channels * format.format().sample.bytes;
-    const std::ptrdiff_t stride = layout.strides[i];
-    const auto offset = static_cast<std::ptrdiff_t>(std::min(layout.offsets[i], size));
-    const std::ptrdiff_t last_row = offset + stride * (samples.height - 1);
+  for (guint component = 0; component < info.finfo->n_components; ++component) {
+    const guint plane = GST_VIDEO_INFO_COMP_PLANE(&info, component);
+    const std::ptrdiff_t row_bytes = std::ptrdiff_t{GST_VIDEO_INFO_COMP_WIDTH(&info, component)} *
+                                     GST_VIDEO_INFO_COMP_PSTRIDE(&info, component);
+    const std::ptrdiff_t stride = meta != nullptr ? meta->stride[plane] : info.stride[plane];
+    const gsize start = meta != nullptr ? meta->offset[plane] : info.offset[plane];
+    const auto offset = static_cast<std::ptrdiff_t>(std::min(start, size));
+    const std::ptrdiff_t last_row =
+        offset + stride * (GST_VIDEO_INFO_COMP_HEIGHT(&info, component) - 1);
     const std::ptrdiff_t begin = std::min(offset, last_row);
     const std::ptrdiff_t end = std::max(offset, last_row) + row_bytes;
     if (std::abs(stride) < row_bytes || begin < 0 || std::cmp_greater(end, size)) {
-      throw Error(Error::Kind::Input, "The buffer has ", size, " bytes, too few for ",
-                  format.size().width, "x", format.size().height, " ", format.format().name,
-                  " with plane ", i, " at offset ", layout.offsets[i], " and stride ", stride,
+      throw Error(Error::Kind::Input, "The buffer has ", size, " bytes, too few for ", info.width,
+                  "x", info.height, " ", info.finfo->name, " with plane ", plane, " at offset ",
+                  start, " and stride ", stride,
                   ". Check that the caps and the video meta describe the data.");
     }
     guint index = 0;
@@ -54,15 +55,18 @@ bool check_planes(GstBuffer* buffer, const VideoFormat& format) {
 
 }  // namespace
 
-Frame::Frame(BufferPtr input, const VideoFormat& input_format)
-    : buffer(std::move(input)), format(input_format) {
-  check_video_meta(gst_buffer_get_video_meta(buffer.get()), format.info());
-  if (check_planes(buffer.get(), format)) return;
+BufferPtr whole_picture(BufferPtr buffer, const GstVideoInfo& info) {
+  check_video_meta(gst_buffer_get_video_meta(buffer.get()), info);
+  if (check_planes(buffer.get(), info)) return buffer;
   buffer = make_writable(std::move(buffer));
   GstMemory* merged = gst_buffer_get_all_memory(buffer.get());
   if (merged == nullptr) throw std::bad_alloc();
   gst_buffer_replace_all_memory(buffer.get(), merged);
+  return buffer;
 }
+
+Frame::Frame(BufferPtr input, const VideoFormat& input_format)
+    : buffer(whole_picture(std::move(input), input_format.info())), format(input_format) {}
 
 Frame Frame::share() const {
   Frame other(cudafilters::share(buffer.get()), format);
@@ -97,20 +101,23 @@ BufferPtr repack(GstBuffer* buffer, const VideoFormat& format, GstAllocator* all
   return copy;
 }
 
-MappedFrame::MappedFrame(GstBuffer* buffer, const VideoFormat& format, GstMapFlags flags) {
+VideoMap::VideoMap(GstBuffer* buffer, GstVideoInfo info, GstMapFlags flags) {
   // Without a video meta GStreamer demands the padding after the last row as well.
-  GstVideoInfo info = format.info();
   info.size = std::min(info.size, gst_buffer_get_size(buffer));
   if (gst_video_frame_map(&frame_, &info, buffer, flags) == FALSE) {
     throw Error(Error::Kind::NoMemory,
                 "A frame cannot be mapped. Memory may have run out, or a GPU failed; "
                 "GST_DEBUG=2 shows which.");
   }
-  picture_ =
-      view_picture(format.format(), format.size(), static_cast<std::byte*>(frame_.data[0]), {});
+}
+
+MappedFrame::MappedFrame(GstBuffer* buffer, const VideoFormat& format, GstMapFlags flags)
+    : map_(buffer, format.info(), flags),
+      picture_(view_picture(format.format(), format.size(),
+                            static_cast<std::byte*>(map_.get()->data[0]), {})) {
   for (int i = 0; i < picture_.plane_count(); ++i) {
-    picture_.planes[i].data = static_cast<std::byte*>(frame_.data[i]);
-    picture_.planes[i].stride = frame_.info.stride[i];
+    picture_.planes[i].data = static_cast<std::byte*>(map_.get()->data[i]);
+    picture_.planes[i].stride = map_.get()->info.stride[i];
   }
 }
 

@@ -7,6 +7,9 @@
 
 namespace cudafilters {
 
+/// `buffer` with each plane in one memory. Throws if a plane lies outside it.
+BufferPtr whole_picture(BufferPtr buffer, const GstVideoInfo& info);
+
 /// An input buffer that is known to hold a whole picture.
 struct Frame {
   /// Throws if a plane lies outside the buffer.
@@ -39,15 +42,25 @@ BufferPtr allocate_buffer(GstAllocator* allocator, std::size_t bytes);
 /// A copy of the picture in `allocator`'s memory with the default layout, made on the host.
 BufferPtr repack(GstBuffer* buffer, const VideoFormat& format, GstAllocator* allocator);
 
-class MappedFrame : Immovable {
+class VideoMap : Immovable {
+ public:
+  VideoMap(GstBuffer* buffer, GstVideoInfo info, GstMapFlags flags);
+  ~VideoMap() { gst_video_frame_unmap(&frame_); }
+
+  GstVideoFrame* get() { return &frame_; }
+
+ private:
+  GstVideoFrame frame_{};
+};
+
+class MappedFrame {
  public:
   MappedFrame(GstBuffer* buffer, const VideoFormat& format, GstMapFlags flags);
-  ~MappedFrame() { gst_video_frame_unmap(&frame_); }
 
   [[nodiscard]] const Picture& picture() const { return picture_; }
 
  private:
-  GstVideoFrame frame_{};
+  VideoMap map_;
   Picture picture_;
 };
 

@@ -121,6 +121,11 @@ void attach_plane(GstBuffer* buffer, const char* name, const char* type, const O
                     nullptr);
 }
 
+const char* unsigned_type(SampleType sample) {
+  constexpr std::array kNames{"uint8", "uint16", "uint32", "uint64"};
+  return kNames.at(std::countr_zero(static_cast<unsigned>(sample.bytes)));
+}
+
 Frame mask_of(const Frame& frame) {
   GstCustomMeta* meta = gst_buffer_get_custom_meta(frame.buffer.get(), kPlanesMeta);
   const GValue* field =

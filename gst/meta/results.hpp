@@ -17,6 +17,9 @@ void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t
 /// Replaces an earlier plane of the same name.
 void attach_plane(GstBuffer* buffer, const char* name, const char* type, const OwnedPlane& plane);
 
+/// The `type` of a plane of unsigned integers.
+const char* unsigned_type(SampleType sample);
+
 inline constexpr const char* kMaskPlane = "mask";
 
 /// The mask that rides along with `frame`, as a GRAY8 frame of its own. Throws if there is none.

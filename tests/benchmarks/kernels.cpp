@@ -138,6 +138,7 @@ std::vector<Work> all_work(const Gpu& gpu) {
                   interpolate("Motion and one new frame, 1080p NV12", k1080p),
                   interpolate("Motion and one new frame, 4K NV12", k4K)};
   std::ranges::move(label_work(gpu), std::back_inserter(all));
+  std::ranges::move(mask_work(gpu), std::back_inserter(all));
   return all;
 }
 
@@ -204,7 +205,7 @@ void time_work(const Gpu& gpu, const Work& work) {
   }
   const Peer peer = work.make_peer();
   const double theirs = checked_time("NPP's", work.peer_tolerance, [&](int i) {
-    peer(sources[i].planes[0], targets[i].planes[0]);
+    peer(sources[i].planes[0], sources[i + 1].planes[0], targets[i].planes[0]);
   });
   std::cout << std::format(" {:.1f} | {:.2f}× |\n", theirs, theirs / ours);
 }

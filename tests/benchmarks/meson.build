@@ -4,7 +4,7 @@ wanted = get_option('benchmarks').require(
 )
 npp_dep = dependency(
   'cuda',
-  modules: ['cudart_static', 'nppc', 'nppidei', 'nppif', 'nppig'],
+  modules: ['cudart_static', 'nppc', 'nppidei', 'nppif', 'nppig', 'nppist', 'nppitc'],
   static: false,
   include_type: 'system',
   required: wanted,
@@ -17,6 +17,7 @@ if npp_dep.found()
     'kernels.cpp',
     'label_work.cpp',
     'main.cpp',
+    'mask_work.cpp',
     'npp.cpp',
     'pipelines.cpp',
     link_language: 'cpp',

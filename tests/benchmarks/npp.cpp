@@ -57,7 +57,8 @@ Peer npp_gauss(const Gpu& gpu, Size size, double sigma) {
                            reinterpret_cast<const std::byte*>(weights.data()),
                            weights.size() * sizeof(float));
   const auto between = allocate<Npp8u>(gpu, 4 * size.area());
-  return [=, context = context_of(gpu)](const Plane& source, const Plane& target) {
+  return [=, context = context_of(gpu)](const Plane& source, const Plane& /*next*/,
+                                        const Plane& target) {
     check(nppiFilterRowBorder32f_8u_C4R_Ctx(
         source.row<Npp8u>(0), step_of(source), size_of(source), {}, between.get(), 4 * size.width,
         size_of(source), taps.get(), 2 * radius + 1, radius, NPP_BORDER_REPLICATE, context));
@@ -72,7 +73,8 @@ Peer npp_resize(const Gpu& gpu, ResizeMethod method) {
                                                {ResizeMethod::Lanczos, NPPI_INTER_LANCZOS},
                                                {ResizeMethod::Area, NPPI_INTER_SUPER}}
                        .at(method);
-  return [mode, context = context_of(gpu)](const Plane& source, const Plane& target) {
+  return [mode, context = context_of(gpu)](const Plane& source, const Plane& /*next*/,
+                                           const Plane& target) {
     check(nppiResize_8u_C4R_Ctx(source.row<Npp8u>(0), step_of(source), size_of(source),
                                 whole(source), target.row<Npp8u>(0), step_of(target),
                                 size_of(target), whole(target), mode, context));
@@ -80,10 +82,11 @@ Peer npp_resize(const Gpu& gpu, ResizeMethod method) {
 }
 
 Peer npp_transpose(const Gpu& gpu) {
-  return [context = context_of(gpu)](const Plane& source, const Plane& target) {
-    check(nppiTranspose_8u_C4R_Ctx(source.row<Npp8u>(0), step_of(source), target.row<Npp8u>(0),
-                                   step_of(target), size_of(source), context));
-  };
+  return
+      [context = context_of(gpu)](const Plane& source, const Plane& /*next*/, const Plane& target) {
+        check(nppiTranspose_8u_C4R_Ctx(source.row<Npp8u>(0), step_of(source), target.row<Npp8u>(0),
+                                       step_of(target), size_of(source), context));
+      };
 }
 
 Peer npp_label(const Gpu& gpu, Size size, bool diagonal) {
@@ -93,7 +96,8 @@ Peer npp_label(const Gpu& gpu, Size size, bool diagonal) {
   check(nppiLabelMarkersUFGetBufferSize_32u_C1R({size.width, size.height}, &label_bytes));
   check(nppiCompressMarkerLabelsGetBufferSize_32u_C1R(pixels, &compress_bytes));
   const auto scratch = allocate<Npp8u>(gpu, std::max(label_bytes, compress_bytes));
-  return [=, context = context_of(gpu)](const Plane& source, const Plane& target) {
+  return [=, context = context_of(gpu)](const Plane& source, const Plane& /*next*/,
+                                        const Plane& target) {
     check(nppiLabelMarkersUF_8u32u_C1R_Ctx(
         source.row<Npp8u>(0), step_of(source), target.row<Npp32u>(0), step_of(target),
         size_of(source), diagonal ? nppiNormInf : nppiNormL1, scratch.get(), context));
@@ -101,6 +105,49 @@ Peer npp_label(const Gpu& gpu, Size size, bool diagonal) {
     check(nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(target.row<Npp32u>(0), step_of(target),
                                                   size_of(target), pixels, &count, scratch.get(),
                                                   context));
+  };
+}
+
+Peer npp_compare(const Gpu& gpu, std::optional<int> level) {
+  return [level, context = context_of(gpu)](const Plane& source, const Plane& next,
+                                            const Plane& target) {
+    check(level ? nppiCompareC_8u_C1R_Ctx(source.row<Npp8u>(0), step_of(source), *level,
+                                          target.row<Npp8u>(0), step_of(target), size_of(source),
+                                          NPP_CMP_GREATER_EQ, context)
+                : nppiCompare_8u_C1R_Ctx(source.row<Npp8u>(0), step_of(source), next.row<Npp8u>(0),
+                                         step_of(next), target.row<Npp8u>(0), step_of(target),
+                                         size_of(source), NPP_CMP_GREATER_EQ, context));
+  };
+}
+
+Peer npp_integral(const Gpu& gpu, const Tables& layout) {
+  return [layout, context = context_of(gpu)](const Plane& source, const Plane& /*next*/,
+                                             const Plane& target) {
+    auto* const sums = target.row<Npp32s>(0);
+    auto* const squares = reinterpret_cast<Npp64f*>(target.data + layout.sums.bytes());
+    check(layout.squares.height == 0
+              ? nppiIntegral_8u32s_C1R_Ctx(source.row<Npp8u>(0), step_of(source), sums,
+                                           step_of(layout.sums), size_of(source), 0, context)
+              : nppiSqrIntegral_8u32s64f_C1R_Ctx(
+                    source.row<Npp8u>(0), step_of(source), sums, step_of(layout.sums), squares,
+                    step_of(layout.squares), size_of(source), 0, 0, context));
+  };
+}
+
+Peer npp_deviation(const Gpu& gpu, Size size, int side) {
+  const int columns = round_up(size.width + 1, 32);
+  const std::size_t cells = Size{columns, size.height + 1}.area();
+  const auto sums = allocate<Npp32f>(gpu, cells);
+  const auto squares = allocate<Npp64f>(gpu, cells);
+  const auto deviations = allocate<Npp32f>(gpu, cells);
+  return [=, context = context_of(gpu)](const Plane& source, const Plane& /*next*/,
+                                        const Plane& /*target*/) {
+    check(nppiSqrIntegral_8u32f64f_C1R_Ctx(source.row<Npp8u>(0), step_of(source), sums.get(),
+                                           4 * columns, squares.get(), 8 * columns, size_of(source),
+                                           0, 0, context));
+    check(nppiRectStdDev_32f_C1R_Ctx(
+        sums.get(), 4 * columns, squares.get(), 8 * columns, deviations.get(), 4 * columns,
+        {size.width - side + 1, size.height - side + 1}, {0, 0, side, side}, context));
   };
 }
 

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "tests/benchmarks/gpu.hpp"
 
 namespace cudafilters::test {
 
-using Peer = std::function<void(const Plane& source, const Plane& target)>;
+using Peer = std::function<void(const Plane& source, const Plane& next, const Plane& target)>;
 
 /// RGBA by rows and then by columns, out to three sigma.
 Peer npp_gauss(const Gpu& gpu, Size size, double sigma);
@@ -19,5 +20,14 @@ Peer npp_transpose(const Gpu& gpu);
 
 /// Labels of equal levels in GRAY8, numbered without gaps, as 32 bits.
 Peer npp_label(const Gpu& gpu, Size size, bool diagonal);
+
+/// 255 where GRAY8 reaches `level`, or without one the next frame.
+Peer npp_compare(const Gpu& gpu, std::optional<int> level);
+
+/// One table after the other in the target's memory. NPP's squares are doubles.
+Peer npp_integral(const Gpu& gpu, const Tables& layout);
+
+/// Both tables, and from them the deviation as floats in memory of its own.
+Peer npp_deviation(const Gpu& gpu, Size size, int side);
 
 }  // namespace cudafilters::test

@@ -38,5 +38,6 @@ struct Work {
 };
 
 std::vector<Work> label_work(const Gpu& gpu);
+std::vector<Work> mask_work(const Gpu& gpu);
 
 }  // namespace cudafilters::test

@@ -2,10 +2,12 @@ check_deps = [support_dep, gst_check_dep, dependency('gstreamer-controller-1.0',
 suites_lib = static_library(
   'suites',
   gst_analytics_dep.found() ? 'analytics.cpp' : 'analytics_disabled.cpp',
-  'comparison.cpp',
+  'agreement.cpp',
+  'compare.cpp',
   'conformance.cpp',
   'fixation.cpp',
   'geometry.cpp',
+  'integral.cpp',
   'interop.cpp',
   'interp.cpp',
   'label.cpp',
@@ -39,11 +41,11 @@ simulated_check = executable(
   dependencies: [check_deps, elements_dep],
 )
 
-on_any_backend = ['conformance', 'geometry', 'interp', 'label', 'meta', 'properties']
-of_kernels = ['batches', 'real-batches']
+on_any_backend = ['compare', 'conformance', 'geometry', 'interp', 'label', 'meta', 'properties']
+of_kernels = ['batches', 'integral', 'real-batches']
 runs = {
   'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'fixation']],
-  'cuda': [check, 'cuda', on_any_backend + of_kernels + ['comparison', 'interop', 'memory']],
+  'cuda': [check, 'cuda', on_any_backend + of_kernels + ['agreement', 'interop', 'memory']],
   'simulated': [simulated_check, 'cuda', on_any_backend + ['memory']],
 }
 foreach name, run : runs

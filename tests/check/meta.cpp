@@ -84,10 +84,8 @@ GST_END_TEST
 GST_START_TEST(the_message_has_the_count_and_the_times) {
   Rig rig(on_backend("cudalabel post-messages=true"));
   through(rig, two_regions());
-  const MiniObjectPtr<GstMessage> message(gst_bus_pop_filtered(rig.bus(), GST_MESSAGE_ELEMENT));
-  expect(message && gst_message_has_name(message.get(), "cudalabel") != FALSE);
   expect(has_fields(
-      gst_message_get_structure(message.get()),
+      pop_result(rig.bus(), "cudalabel").get(),
       "count=(uint)2,truncated=false,timestamp=(guint64)200000000,duration=(guint64)40000000,"
       "stream-time=(guint64)200000000,running-time=(guint64)200000000"));
 }

@@ -16,6 +16,15 @@ const GstStructure* plane_of(const Output& output, const char* name) {
   return plane != nullptr ? gst_value_get_structure(plane) : nullptr;
 }
 
+StructurePtr pop_result(GstBus* bus, const char* name) {
+  while (const MiniObjectPtr<GstMessage> message{gst_bus_pop_filtered(bus, GST_MESSAGE_ELEMENT)}) {
+    if (gst_message_has_name(message.get(), name) != FALSE) {
+      return StructurePtr(gst_structure_copy(gst_message_get_structure(message.get())));
+    }
+  }
+  return nullptr;
+}
+
 bool has_fields(const GstStructure* structure, const std::string& fields) {
   expect(structure != nullptr, fields);
   const std::string text = concat(gst_structure_get_name(structure), ",", fields);

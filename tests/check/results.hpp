@@ -14,6 +14,9 @@ const GstStructure* meta_of(const Output& output, const char* name);
 /// Null if the buffer has no such plane.
 const GstStructure* plane_of(const Output& output, const char* name);
 
+/// The fields of the next element message called `name`, or null.
+StructurePtr pop_result(GstBus* bus, const char* name);
+
 /// `fields` are as in caps, such as "count=(uint)2,truncated=false".
 bool has_fields(const GstStructure* structure, const std::string& fields);
 
@@ -25,5 +28,20 @@ std::vector<Value> values_of(const GstStructure* plane) {
   gst_buffer_extract(buffer, 0, values.data(), values.size() * sizeof(Value));
   return values;
 }
+
+/// A plane of one channel, by position.
+template <class Value>
+class Cells {
+ public:
+  explicit Cells(const GstStructure* plane)
+      : values_(values_of<Value>(plane)),
+        step_(g_value_get_int(gst_structure_get_value(plane, "stride")) / sizeof(Value)) {}
+
+  [[nodiscard]] Value at(int x, int y) const { return values_.at(y * step_ + x); }
+
+ private:
+  std::vector<Value> values_;
+  std::size_t step_;
+};
 
 }  // namespace cudafilters::test

@@ -14,7 +14,8 @@ namespace cudafilters::test {
 namespace {
 
 /// Modes that frames alone do not satisfy. Their elements' own tests cover them.
-constexpr std::array<std::string_view, 2> kNeedMore{"mode=mask", "video-direction=custom"};
+constexpr std::array<std::string_view, 4> kNeedMore{"mode=mask", "reference=file",
+                                                    "reference=sample", "video-direction=custom"};
 
 /// Asks for a new size or rate if the element can change it.
 std::string demanding_caps(GstElement* element) {
@@ -51,6 +52,10 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
         all.push_back({plain.element + " " + setting, plain.output_caps});
       }
     }
+  }
+  if (name == "cudaintegral") {
+    all.push_back({name + " mode=threshold method=sauvola", plain.output_caps});
+    all.push_back({name + " mode=stddev window=101", plain.output_caps});
   }
   if (name == "cudaresize") all.push_back({name, plain.output_caps + ",format=RGB"});
 }

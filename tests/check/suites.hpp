@@ -11,10 +11,12 @@ namespace cudafilters::test {
 
 void add_analytics_tests(TCase* tests);
 void add_property_tests(TCase* tests);
-void add_comparison_tests(TCase* tests);
+void add_compare_tests(TCase* tests);
+void add_agreement_tests(TCase* tests);
 void add_conformance_tests(TCase* tests);
 void add_fixation_tests(TCase* tests);
 void add_geometry_tests(TCase* tests);
+void add_integral_tests(TCase* tests);
 void add_interop_tests(TCase* tests);
 void add_interp_tests(TCase* tests);
 void add_label_tests(TCase* tests);

@@ -9,7 +9,10 @@ from pathlib import Path
 import numpy as np
 from formats import FORMATS, GRAY8
 
-ELEMENTS = {"cudaconvolve", "cudadct", "cudagauss", "cudainterp", "cudalabel", "cudaresize"}
+ELEMENTS = {
+    f"cuda{name}"
+    for name in ["compare", "convolve", "dct", "gauss", "integral", "interp", "label", "resize"]
+}
 
 
 def gst_launch(pipeline, folder=None, **environment):

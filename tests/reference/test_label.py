@@ -217,7 +217,8 @@ def test_json_lines_and_the_summary_have_every_frame(gst):
     gst.run(
         "videotestsrc num-buffers=2 pattern=white"
         " ! video/x-raw,format=GRAY8,width=4,height=2,framerate=25/1"
-        " ! cudalabel location=a.jsonl batch-size=8 ! cudalabel invert=true summary-location=b.csv ! fakesink"
+        " ! cudalabel location=a.jsonl batch-size=8"
+        " ! cudalabel invert=true summary-location=b.csv ! fakesink"
     )
     rows = [json.loads(line) for line in (gst.folder / "a.jsonl").read_text().splitlines()]
     assert [",".join(row) for row in rows] == [COLUMNS] * 2

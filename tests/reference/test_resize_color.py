@@ -106,7 +106,8 @@ def test_a_decoded_frame_is_turned_letterboxed_and_converted_at_once(gst):
     (result,) = gst.filter(element, form, frame, (64, 64), caps_of(form), RGB)
     expected = converted(form, frame, (64, 36))
     assert largest_error(RGB, [np.rot90(result[:, 14:50])], expected) <= 1
-    assert (result[:, :14] == 114).all() and (result[:, 50:] == 114).all()
+    assert (result[:, :14] == 114).all()
+    assert (result[:, 50:] == 114).all()
 
 
 def test_fields_keep_their_own_chroma(gst):

@@ -45,7 +45,7 @@ GST_END_TEST
 
 }  // namespace
 
-void add_comparison_tests(TCase* tests) {
+void add_agreement_tests(TCase* tests) {
   tcase_add_loop_test(tests, backends_agree, 0, static_cast<int>(subjects().size()));
   tcase_add_test(tests, scratch_memory_stays_within_five_frames_and_16_mb);
 }

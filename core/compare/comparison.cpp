@@ -1,0 +1,35 @@
+#include "core/compare/comparison.hpp"
+
+#include <utility>
+
+namespace cudafilters {
+namespace {
+
+/// The differences for which `op` does not hold. For `Equal` the range wraps round.
+std::pair<int, int> failing_range(CompareOp op, int tolerance) {
+  constexpr int kFar = 1 << 20;
+  switch (op) {
+    case CompareOp::Less:
+      return {0, kFar};
+    case CompareOp::LessEqual:
+      return {1, kFar};
+    case CompareOp::Equal:
+      return {1, -1};
+    case CompareOp::GreaterEqual:
+      return {-kFar, -1};
+    case CompareOp::Greater:
+      return {-kFar, 0};
+    default:
+      return {-tolerance, tolerance};
+  }
+}
+
+}  // namespace
+
+DifferenceTest::DifferenceTest(CompareOp op, int tolerance) {
+  const auto [low, high] = failing_range(op, tolerance);
+  low_ = low;
+  width_ = static_cast<std::uint32_t>(high - low);
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,50 @@
+// Luma against a reference, as both backends compute it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/luma.hpp"
+
+namespace cudafilters {
+
+enum class CompareOp : std::uint8_t { Less, LessEqual, Equal, GreaterEqual, Greater, Differs };
+
+/// Every operation is the question whether luma minus the reference lies outside one range.
+class DifferenceTest {
+ public:
+  DifferenceTest(CompareOp op, int tolerance);
+
+  [[nodiscard]] CF_PORTABLE bool operator()(int difference) const {
+    return static_cast<std::uint32_t>(difference - low_) > width_;
+  }
+
+ private:
+  int low_ = 0;
+  std::uint32_t width_ = 0;
+};
+
+/// A reference that the backend keeps from call to call, and moves towards each frame.
+struct Background {
+  float rate = 0;  ///< 0 keeps the first frame, and 1 the previous.
+  bool restarts = false;
+
+  /// Returns the level to compare with, and then learns `luma`.
+  CF_PORTABLE int advance(float& stored, int luma) const {
+    const auto level = static_cast<float>(luma);
+    const float before = restarts ? level : stored;
+    stored = before + rate * (level - before);
+    return nearest_level(before, {.bytes = 2, .depth = 16});
+  }
+};
+
+/// The reference is the background or the image if there is one, and otherwise the level.
+struct Comparison {
+  DifferenceTest test;
+  int level = 0;
+  std::optional<Luma> image = std::nullopt;
+  std::optional<Background> background = std::nullopt;
+  bool counts = false;  ///< Counting the set pixels makes the host wait for them.
+};
+
+}  // namespace cudafilters

@@ -1,0 +1,67 @@
+// Windows of any size at the same cost, from the four corners of each in the tables.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/integral/statistics.hpp"
+#include "core/integral/tables.hpp"
+
+namespace cudafilters {
+
+/// `Square` is at least as wide as `Sum`.
+template <class Sum, class Square>
+struct ReadWindow {
+  WindowTask task;
+  Tables tables;
+
+  template <class Total>
+  CF_PORTABLE static Total total(const Plane& table, Reach across, Reach down) {
+    const Total* top = table.row<Total>(down.begin);
+    const Total* bottom = table.row<Total>(down.end);
+    return bottom[across.end] - bottom[across.begin] - top[across.end] + top[across.begin];
+  }
+
+  CF_PORTABLE void operator()(int x, int y) const {
+    const WindowRule& rule = task.rule;
+    const Reach across(x, rule.radius().width, task.target.width);
+    const Reach down(y, rule.radius().height, task.target.height);
+    const Moments<Square> window{
+        total<Sum>(tables.sums, across, down),
+        rule.needs_squares() ? total<Square>(tables.squares, across, down) : 0,
+        across.length() * down.length()};
+    int luma = 0;
+    if (rule.needs_luma()) task.source.visit([&](auto luma_at) { luma = luma_at(x, y); });
+    task.target.set_level(x, y, 0, rule.level(window, luma));
+    if (task.unrounded.data != nullptr) {
+      task.unrounded.row<float>(y)[x] = static_cast<float>(rule.value<double>(window));
+    }
+  }
+};
+
+/// `integrate(tables)` fills them from the task's source.
+template <class Executor, class Integrate>
+void read_windows(const Executor& executor, const WindowTask& task,
+                  typename Executor::template Buffer<std::uint64_t>& scratch,
+                  const Integrate& integrate) {
+  const Size size = task.source.size();
+  const Size radius = task.rule.radius();
+  const Size window{std::min(2 * radius.width + 1, size.width),
+                    std::min(2 * radius.height + 1, size.height)};
+  Tables tables = tables_for(size, task.source.sample(), window.area());
+  if (!task.rule.needs_squares()) tables.squares = {.sample = tables.sums.sample};
+  tables.sums.data = reinterpret_cast<std::byte*>(
+      scratch.reserve((tables.sums.bytes() + tables.squares.bytes()) / sizeof(std::uint64_t)));
+  if (task.rule.needs_squares()) tables.squares.data = tables.sums.data + tables.sums.bytes();
+  integrate(tables);
+
+  if (tables.sums.sample == kWidestSample) {
+    executor.for_each(size, ReadWindow<std::uint64_t, std::uint64_t>{task, tables});
+  } else if (tables.squares.sample == kWidestSample) {
+    executor.for_each(size, ReadWindow<std::uint32_t, std::uint64_t>{task, tables});
+  } else {
+    executor.for_each(size, ReadWindow<std::uint32_t, std::uint32_t>{task, tables});
+  }
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,56 @@
+#include <algorithm>
+
+#include "core/integral/windows.hpp"
+#include "cuda/integral/integrator.hpp"
+#include "cuda/integral/sliding.cuh"
+#include "cuda/integral/tables.cuh"
+
+namespace cudafilters::cuda {
+namespace {
+
+TableWork work_for(const Plane& table, bool squared, Scratch<std::byte>& scratch) {
+  TableWork work{.table = table, .squared = squared, .down = {}, .across = {}};
+  const auto carries = [&](int width, int height) {
+    Plane plane{.width = width, .height = height, .sample = table.sample};
+    plane.stride = round_up(plane.row_bytes(), kTableAlignment);
+    return plane;
+  };
+  work.down = carries(work.tiles() * (work.tile_width() + 1), work.bands());
+  work.across = carries(work.bands() * kBandRows, work.tiles());
+  work.down.data = scratch.reserve(work.down.bytes() + work.across.bytes());
+  work.across.data = work.down.data + work.down.bytes();
+  return work;
+}
+
+}  // namespace
+
+void Integrator::integrate(const Luma& source, const Tables& tables) {
+  const int count = tables.squares.data != nullptr ? 2 : 1;
+  TableLaunch launch{source, {work_for(tables.sums, false, carries_[0])}};
+  if (count == 2) launch.work[1] = work_for(tables.squares, true, carries_[1]);
+
+  // Squares have cells at least as wide, and so at least as many tiles.
+  const TableWork& widest = launch.work[count - 1];
+  const dim3 blocks(ceil_div(widest.tiles(), kTableWarps), widest.bands(), count);
+  const int columns = std::max(launch.work[0].down.width, widest.down.width);
+  pass_over_tiles<false><<<blocks, kTableWarps * kWarpSize, 0, stream_>>>(launch);
+  Executor(stream_).for_each({columns, count}, ScanBands{launch.work});
+  pass_over_tiles<true><<<blocks, kTableWarps * kWarpSize, 0, stream_>>>(launch);
+  check(cudaGetLastError(), "launch a kernel");
+}
+
+void Integrator::measure_windows(const WindowTask& task) {
+  const Size size = task.source.size();
+  const Size radius = task.rule.radius();
+  if (task.source.sample().bytes > 1 || std::max(radius.width, radius.height) > kMostSlideRadius) {
+    read_windows(Executor(stream_), task, tables_,
+                 [&](const Tables& tables) { integrate(task.source, tables); });
+    return;
+  }
+  const dim3 blocks(ceil_div(size.width, slide_width(radius.width)),
+                    ceil_div(size.height, kSlideRows));
+  slide_windows<<<blocks, kSlideThreads, 0, stream_>>>(task);
+  check(cudaGetLastError(), "launch a kernel");
+}
+
+}  // namespace cudafilters::cuda

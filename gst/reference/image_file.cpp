@@ -1,0 +1,58 @@
+#include "gst/reference/image_file.hpp"
+
+#include "core/error.hpp"
+
+namespace cudafilters {
+namespace {
+
+/// Far more than the largest frame takes.
+constexpr int kMostSeconds = 60;
+
+struct StopPipeline {
+  void operator()(GstElement* pipeline) const {
+    gst_element_set_state(pipeline, GST_STATE_NULL);
+    gst_object_unref(pipeline);
+  }
+};
+
+Error unreadable(const std::string& path, const std::string& reason) {
+  return Error(Error::Kind::ReadFile, "The reference image \"", path, "\" cannot be read: ", reason,
+               " Set reference-location to an image that GStreamer decodes.");
+}
+
+ObjectPtr<GstElement> child_of(GstElement* pipeline, const char* name) {
+  return ObjectPtr<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline), name));
+}
+
+std::string text_of_error(GstMessage* message) {
+  g_autoptr(GError) error = nullptr;
+  gst_message_parse_error(message, &error, nullptr);
+  return error->message;
+}
+
+}  // namespace
+
+SharedSample decode_image(const std::string& path) {
+  g_autoptr(GError) error = nullptr;
+  GstElement* parsed =
+      gst_parse_launch_full("filesrc name=file ! decodebin ! video/x-raw ! fakesink name=sink",
+                            nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  if (parsed == nullptr) throw unreadable(path, concat(error->message, "."));
+  const std::unique_ptr<GstElement, StopPipeline> pipeline(hold(parsed).release());
+  g_object_set(child_of(parsed, "file").get(), "location", path.c_str(), nullptr);
+
+  gst_element_set_state(parsed, GST_STATE_PAUSED);
+  const MiniObjectPtr<GstMessage> outcome(
+      gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(parsed), kMostSeconds * GST_SECOND,
+                                 combine(GST_MESSAGE_ASYNC_DONE, GST_MESSAGE_ERROR)));
+  if (!outcome) throw unreadable(path, concat("It took more than ", kMostSeconds, " seconds."));
+
+  // A decoder that fails after the first picture has still done what is needed.
+  GstSample* sample = nullptr;
+  g_object_get(child_of(parsed, "sink").get(), "last-sample", &sample, nullptr);
+  if (sample != nullptr) return {sample, UnrefMiniObject()};
+  const bool failed = GST_MESSAGE_TYPE(outcome.get()) == GST_MESSAGE_ERROR;
+  throw unreadable(path, failed ? text_of_error(outcome.get()) : "It holds no picture.");
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,75 @@
+#include "gst/reference/reference_frame.hpp"
+
+#include <memory>
+#include <utility>
+
+#include "core/error.hpp"
+#include "gst/memory/host_allocator.hpp"
+
+namespace cudafilters {
+namespace {
+
+GstVideoInfo info_of(GstSample* sample) {
+  GstCaps* caps = gst_sample_get_caps(sample);
+  GstVideoInfo info{};
+  if (gst_sample_get_buffer(sample) == nullptr || caps == nullptr ||
+      gst_caps_is_fixed(caps) == FALSE ||
+      gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") == FALSE ||
+      gst_video_info_from_caps(&info, caps) == FALSE || info.finfo->n_components == 0 ||
+      GST_VIDEO_FORMAT_INFO_IS_TILED(info.finfo)) {
+    throw Error(Error::Kind::Settings,
+                "The reference-sample holds no raw picture. Give it a buffer, and video/x-raw caps "
+                "with format, width and height.");
+  }
+  return info;
+}
+
+bool has_plain_bytes(const GstVideoInfo& info) {
+  return !GST_VIDEO_INFO_IS_YUV(&info) && info.finfo->bits == 8 &&
+         info.colorimetry.range != GST_VIDEO_COLOR_RANGE_16_235;
+}
+
+/// Between RGB and grey our own luma decides, which the converter would round differently.
+GstVideoInfo converted_info(const GstVideoInfo& image, const GstVideoInfo& stream) {
+  const bool keeps_levels = has_plain_bytes(image) && has_plain_bytes(stream);
+  const GstVideoFormat own =
+      GST_VIDEO_INFO_IS_GRAY(&image) ? GST_VIDEO_FORMAT_GRAY8 : GST_VIDEO_FORMAT_RGB;
+  GstVideoInfo info{};
+  gst_video_info_set_interlaced_format(&info, keeps_levels ? own : GST_VIDEO_INFO_FORMAT(&stream),
+                                       image.interlace_mode, image.width, image.height);
+  info.colorimetry = keeps_levels ? image.colorimetry : stream.colorimetry;
+  info.fps_n = image.fps_n;
+  info.fps_d = image.fps_d;
+  return info;
+}
+
+}  // namespace
+
+Frame reference_frame(GstSample* sample, const VideoFormat& stream) {
+  const GstVideoInfo from = info_of(sample);
+  if (Size{from.width, from.height} != stream.size()) {
+    throw Error(Error::Kind::Settings, "The reference is ", from.width, "x", from.height,
+                ", and the video is ", stream.size().width, "x", stream.size().height,
+                ". Give a reference of the video's size, or put a cudaresize before this element.");
+  }
+  const BufferPtr source = whole_picture(share(gst_sample_get_buffer(sample)), from);
+  const GstVideoInfo to = converted_info(from, stream.info());
+  const VideoFormat format(CapsPtr(gst_video_info_to_caps(&to)).get());
+  BufferPtr target = allocate_buffer(host_allocator(), to.size);
+
+  const std::unique_ptr<GstVideoConverter, decltype(&gst_video_converter_free)> converter(
+      gst_video_converter_new(
+          &from, &to,
+          gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
+                            GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, nullptr)),
+      gst_video_converter_free);
+  if (!converter) {
+    throw Error(Error::Kind::Settings, "The reference cannot be converted from ", from.finfo->name,
+                " to ", to.finfo->name, ". Give it in the video's format.");
+  }
+  gst_video_converter_frame(converter.get(), VideoMap(source.get(), from, GST_MAP_READ).get(),
+                            VideoMap(target.get(), to, GST_MAP_WRITE).get());
+  return {std::move(target), format};
+}
+
+}  // namespace cudafilters

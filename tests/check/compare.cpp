@@ -1,0 +1,152 @@
+// cudacompare in an application: messages, samples, planes, and what resets the reference.
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "tests/check/results.hpp"
+#include "tests/check/rig.hpp"
+#include "tests/check/suites.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+const Video kGray{"GRAY8", 40, 4};
+constexpr int kPixels = 160;
+
+/// The first `bright` bytes are `level`, and the rest 0.
+BufferPtr two_levels(int bright, int level = 200, const Video& video = kGray) {
+  BufferPtr frame = make_frame(video, 0);
+  gst_buffer_memset(frame.get(), 0, 0, gst_buffer_get_size(frame.get()));
+  gst_buffer_memset(frame.get(), 0, level, bright);
+  return frame;
+}
+
+std::ptrdiff_t set_pixels(Rig& rig, BufferPtr frame) {
+  rig.push(std::move(frame));
+  return std::ranges::count(rig.take_shots().at(0).samples, 255);
+}
+
+void set_sample(const Rig& rig, const BufferPtr& buffer, const std::string& caps) {
+  const CapsPtr parsed(caps.empty() ? nullptr : gst_caps_from_string(caps.c_str()));
+  const MiniObjectPtr<GstSample> sample(
+      gst_sample_new(buffer.get(), parsed.get(), nullptr, nullptr));
+  g_object_set(rig.element(), "reference-sample", sample.get(), nullptr);
+}
+
+GST_START_TEST(the_message_has_the_count_and_the_level) {
+  const Rig rig(on_backend("cudacompare reference=otsu post-messages=true"));
+  rig.set_input(kGray.caps());
+  rig.push(two_levels(40));
+  expect(has_fields(pop_result(rig.bus(), "cudacompare").get(),
+                    "count=(uint)40,fraction=0.25,level=1,timestamp=(guint64)0"));
+  rig.push(two_levels(kPixels));
+  expect(has_fields(pop_result(rig.bus(), "cudacompare").get(),
+                    "count=(uint)160,fraction=1.0,level=128"));
+  g_object_set(rig.element(), "post-messages", FALSE, nullptr);
+  rig.push(two_levels(40));
+  expect(!pop_result(rig.bus(), "cudacompare"));
+}
+GST_END_TEST
+
+GST_START_TEST(the_count_is_that_of_the_mask_at_any_size) {
+  for (const Video& video : every_format_and_size()) {
+    Rig rig(on_backend("cudacompare op=less post-messages=true"));
+    rig.set_input(video.caps());
+    const std::ptrdiff_t count = set_pixels(rig, make_frame(video, 0));
+    expect(has_fields(pop_result(rig.bus(), "cudacompare").get(), concat("count=(uint)", count)),
+           video.caps());
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_flush_new_caps_or_a_new_mode_restart_the_reference) {
+  for (const char* reference : {"previous", "first", "average"}) {
+    Rig rig(on_backend(concat("cudacompare op=differs reference=", reference)));
+    rig.set_input(kGray.caps());
+    expect(set_pixels(rig, two_levels(10)) == 0 && set_pixels(rig, two_levels(15)) == 5, reference);
+
+    rig.send(gst_event_new_flush_start());
+    rig.send(gst_event_new_flush_stop(TRUE));
+    rig.set_input(kGray.caps());
+    expect(set_pixels(rig, two_levels(30)) == 0 && set_pixels(rig, two_levels(37)) == 7, reference);
+
+    rig.set_input(kGray.caps() + ",framerate=10/1");
+    expect(set_pixels(rig, two_levels(60)) == 0 && set_pixels(rig, two_levels(62)) == 2, reference);
+
+    gst_util_set_object_arg(G_OBJECT(rig.element()), "reference", "value");
+    expect(set_pixels(rig, two_levels(0)) == kPixels, reference);
+    gst_util_set_object_arg(G_OBJECT(rig.element()), "reference", reference);
+    expect(set_pixels(rig, two_levels(90)) == 0, reference);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_sample_may_be_replaced_while_playing) {
+  Rig rig(on_backend("cudacompare op=differs reference=sample"));
+  rig.set_input(kGray.caps());
+  set_sample(rig, two_levels(10), kGray.caps());
+  expect(set_pixels(rig, two_levels(10)) == 0 && set_pixels(rig, two_levels(25)) == 15);
+  const Video rgb{"RGB", kGray.width, kGray.height};
+  set_sample(rig, two_levels(3 * 24, 200, rgb), rgb.caps());
+  expect(set_pixels(rig, two_levels(25)) == 1);
+
+  g_autoptr(GstSample) kept = nullptr;
+  g_object_get(rig.element(), "reference-sample", &kept, nullptr);
+  expect(gst_buffer_get_size(gst_sample_get_buffer(kept)) == rgb.info().size);
+}
+GST_END_TEST
+
+GST_START_TEST(a_frame_equals_itself_as_a_sample_in_every_format) {
+  for (const Video& video : every_format_in(75, 37)) {
+    Rig rig(on_backend("cudacompare op=differs reference=sample"));
+    rig.set_input(video.caps());
+    set_sample(rig, make_padded_frame(video, 0, {2, 6}), video.caps());
+    expect(set_pixels(rig, make_frame(video, 0)) == 0, video.caps());
+    expect(set_pixels(rig, make_frame(video, 1)) > 0, video.caps());
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_bad_sample_is_an_error) {
+  const auto complains = [](const BufferPtr& buffer, const std::string& caps, const char* words) {
+    const Rig rig(on_backend("cudacompare reference=sample"));
+    rig.set_input(kGray.caps());
+    set_sample(rig, buffer, caps);
+    expect(rig.offer(two_levels(0)) == GST_FLOW_ERROR && rig.reports(words), caps);
+  };
+  complains(nullptr, kGray.caps(), "no raw picture");
+  for (const char* caps : {"", "image/png,width=40,height=4", "audio/x-raw", "video/x-raw",
+                           "video/x-raw,format=GRAY8,width=[1,40],height=4"}) {
+    complains(two_levels(0), caps, "no raw picture");
+  }
+  complains(two_levels(0), Video{"GRAY8", 20, 8}.caps(), "is 20x8, and the video is 40x4");
+  complains(two_levels(0), Video{"YUY2", 40, 4}.caps(), "160 bytes, too few");
+}
+GST_END_TEST
+
+GST_START_TEST(passthrough_copies_nothing_and_attaches_the_mask) {
+  Rig rig(on_backend("cudacompare output=passthrough"));
+  rig.set_input(kGray.caps());
+  const BufferPtr frame = two_levels(50);
+  rig.push(share(frame.get()));
+  const Output output = std::move(rig.take_outputs().at(0));
+  expect(gst_buffer_peek_memory(output.buffer.get(), 0) == gst_buffer_peek_memory(frame.get(), 0));
+  expect(has_fields(plane_of(output, "mask"), "type=uint8,width=40,height=4,channels=1,stride=40"));
+  std::vector<guint8> expected(kPixels);
+  std::fill_n(expected.begin(), 50, 255);
+  expect(values_of<guint8>(plane_of(output, "mask")) == expected);
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_compare_tests(TCase* tests) {
+  tcase_add_test(tests, the_message_has_the_count_and_the_level);
+  tcase_add_test(tests, the_count_is_that_of_the_mask_at_any_size);
+  tcase_add_test(tests, a_flush_new_caps_or_a_new_mode_restart_the_reference);
+  tcase_add_test(tests, a_sample_may_be_replaced_while_playing);
+  tcase_add_test(tests, a_frame_equals_itself_as_a_sample_in_every_format);
+  tcase_add_test(tests, a_bad_sample_is_an_error);
+  tcase_add_test(tests, passthrough_copies_nothing_and_attaches_the_mask);
+}
+
+}  // namespace cudafilters::test
