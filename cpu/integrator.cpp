@@ -21,7 +21,7 @@ void fill_table(const Luma& source, const Plane& table) {
     for (int y = 1; y < table.height; ++y) {
       read_luma_row(source, y - 1, levels.data());
       const Total* above = table.row<Total>(y - 1);
-      Total* row = table.row<Total>(y);
+      auto* row = table.row<Total>(y);
       Total left = row[0] = 0;
       for (std::size_t x = 0; x < levels.size(); ++x) {
         left += Squared ? Total{levels[x]} * levels[x] : levels[x];

@@ -16,7 +16,8 @@ class DifferenceTest {
   DifferenceTest(CompareOp op, int tolerance);
 
   [[nodiscard]] CF_PORTABLE bool operator()(int difference) const {
-    return static_cast<std::uint32_t>(difference - low_) > width_;
+    const auto above_low = static_cast<std::uint32_t>(difference - low_);
+    return above_low > width_;
   }
 
  private:

@@ -31,7 +31,7 @@ struct LabelRule {
 
   [[nodiscard]] CF_PORTABLE bool keeps(Extent extent) const {
     return area_of(extent) >= min_area && area_of(extent) <= max_area &&
-           !(exclude_border && extent >= kTouchesBorder);
+           (!exclude_border || extent < kTouchesBorder);
   }
 };
 

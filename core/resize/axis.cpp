@@ -29,7 +29,7 @@ struct Axis {
 
   /// The input that covers the luma pixel under a position, which is in halves of output pixels.
   [[nodiscard]] std::int64_t covering(int twice_position) const {
-    const std::int64_t pixel = std::int64_t{twice_position} * in.length / (2 * out.length);
+    const std::int64_t pixel = std::int64_t{twice_position} * in.length / 2 / out.length;
     return (pixel - in.start) / in.step;
   }
 };

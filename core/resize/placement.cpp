@@ -29,7 +29,7 @@ Point point_in(Rect rect, Point unit) {
 
 /// The start and length of the pixels nearest to the span between two edges.
 std::pair<int, int> nearest_pixels(double one, double other) {
-  constexpr double kFarthest = std::numeric_limits<int>::max() / 2;
+  constexpr double kFarthest = std::numeric_limits<int>::max() / 2.0;
   // The excess makes halves round up, whatever the last bit of the division was.
   const auto nearest = [&](double edge) {
     return static_cast<int>(std::floor(std::clamp(edge, -kFarthest, kFarthest) + 0.5 + 1e-9));

@@ -64,7 +64,7 @@ void PictureLabeller::find_extents(Size size) {
     const auto touch = [&](std::uint32_t run) { extents_[forest.links[run]] |= kTouchesBorder; };
     if (y == 0 || y == size.height - 1) std::ranges::for_each(std::views::iota(first, last), touch);
     if (forest.runs[first].begin == 0) touch(first);
-    if (forest.runs[last - 1].end == size.width) touch(last - 1);
+    if (std::cmp_equal(forest.runs[last - 1].end, size.width)) touch(last - 1);
   }
   extents_ = extents_.first(count);
 }
@@ -123,7 +123,7 @@ void PictureLabeller::paint_rows(const Plane& target, int begin, int end) const 
 void PictureLabeller::paint(const Plane& target) const {
   with_label_type(target.sample, [&]<class Label>(Label) {
     for_bands(target.height, target.width,
-              [&](int begin, int end) { paint_rows<Label>(target, begin, end); });
+              [&](int begin, int end) { this->paint_rows<Label>(target, begin, end); });
   });
 }
 

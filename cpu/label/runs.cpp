@@ -158,7 +158,8 @@ HWY_INLINE void join(std::uint32_t* links, std::uint32_t first, std::uint32_t se
 // Nothing links to a new run yet, so it can take its neighbour's link without a search or a branch.
 // Only a run with several neighbours leaves something to join.
 void link_rows(const RunForest& forest, int begin, int end) {
-  std::vector<std::array<std::uint32_t, 2>> joins(2 * forest.words_per_row * kWordBits);
+  std::vector<std::array<std::uint32_t, 2>> joins(std::size_t{2} * forest.words_per_row *
+                                                  kWordBits);
   std::uint32_t* const links = forest.links;
   for (int y = begin; y < end; ++y) {
     list_runs(forest, y);

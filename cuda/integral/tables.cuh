@@ -134,7 +134,7 @@ class TableTile {
     const Plane& table = work_.table;
 #pragma unroll
     for (int i = 0; i < kColumns; ++i) cells[i] = x() + i < table.width ? cells[i] : 0;
-    if (x() * table.sample.bytes < table.stride && y < table.height) {
+    if (x() * table.sample.bytes < static_cast<int>(table.stride) && y < table.height) {
       table.row<Cells>(y)[x() / kColumns] = cells;
     }
   }

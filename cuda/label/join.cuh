@@ -102,7 +102,7 @@ static __global__ void __launch_bounds__(kTileWords)
     join_tiles(const __grid_constant__ Forest forest) {
   __shared__ std::array<Segments, kTileWords> tile_segments;
   __shared__ std::array<Joins, kTileWords> tile_joins;
-  __shared__ std::array<Node, kTileWords * kWordBits> tile_parents;
+  __shared__ std::array<Node, std::size_t{kTileWords} * kWordBits> tile_parents;
   const Site site(forest);
   if (!site.has_tile()) return;
   const int thread = Site::thread();

@@ -124,7 +124,7 @@ void Labeller::choose_largest(const PlacedTask& task, const Tally& tally, Unlist
   run_cub([&](void* storage, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairsDescending(
         storage, bytes, areas, roots, static_cast<int>(shares.unlisted), 0,
-        static_cast<int>(std::bit_width(tally.largest_area)), stream_);
+        32 - std::countl_zero(tally.largest_area), stream_);
   });
   Executor(stream_).for_each(
       {static_cast<int>(shares.chosen), 1},

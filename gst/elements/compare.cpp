@@ -166,8 +166,9 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
                   "There is no reference. With reference=sample, set reference-sample before the "
                   "first frame.");
     }
-    if (!image_ || image_->sample != sample)
+    if (!image_ || image_->sample != sample) {
       image_ = {sample, reference_frame(sample.get(), input())};
+    }
     return &image_->frame;
   }
 

@@ -70,7 +70,7 @@ class Integral final : public LumaFilter, public Configured<IntegralSettings> {
              {{Mode::Mean, "mean", "The window's mean"},
               {Mode::Stddev, "stddev", "The window's standard deviation"},
               {Mode::Threshold, "threshold", "255 where luma is above the local level"},
-              {Mode::Tables, "tables", "The input, with the planes \"sum\" and \"sqsum\""}})},
+              {Mode::Tables, "tables", R"(The input, with the planes "sum" and "sqsum")"}})},
         {&Settings::window,
          {"window", "Window", "The side of the centred window, which is odd"},
          1,
@@ -95,7 +95,7 @@ class Integral final : public LumaFilter, public Configured<IntegralSettings> {
          kMaxSauvolaK},
         {&Settings::output, kLumaOutputInfo, luma_output_type()},
         {&Settings::attach_plane,
-         {"attach-plane", "Attach plane", "Attach the unrounded plane \"mean\" or \"stddev\""}},
+         {"attach-plane", "Attach plane", R"(Attach the unrounded plane "mean" or "stddev")"}},
     };
   }
 

@@ -72,6 +72,13 @@ struct LabelSettings {
 
 /// A frame in a batch, with the settings that held when it came.
 struct Item {
+  Item(Frame input, const LabelSettings& settings)
+      : frame(std::move(input)),
+        mask(settings.mode == Mode::Mask ? std::optional(mask_of(frame)) : std::nullopt),
+        rule(settings.rule(frame.format.format())),
+        attaches_plane(settings.attach_plane),
+        posts_message(settings.post_messages) {}
+
   Frame frame;
   std::optional<Frame> mask;
   LabelRule rule;
@@ -81,10 +88,10 @@ struct Item {
   // Once it is labelled.
   std::size_t task = 0;
   std::uint32_t count = 0;
-  std::vector<Region> rows{};
-  std::vector<Rect> boxes{};
-  std::vector<int> box_labels{};
-  OwnedPlane labels{};
+  std::vector<Region> rows;
+  std::vector<Rect> boxes;
+  std::vector<int> box_labels;
+  OwnedPlane labels;
 
   [[nodiscard]] bool truncated() const { return rows.size() < count; }
 };
@@ -206,11 +213,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
       label_batch();
       push_pending();
     }
-    const Settings now = settings();
-    std::optional<Frame> mask;
-    if (now.mode == Mode::Mask) mask = mask_of(frame);
-    waiting_.push_back({std::move(frame), std::move(mask), now.rule(input().format()),
-                        now.attach_plane, now.post_messages});
+    waiting_.emplace_back(std::move(frame), settings());
     if (discontinuous || std::ssize(waiting_) >= batch_size_) label_batch();
   }
 

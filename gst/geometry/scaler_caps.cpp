@@ -26,8 +26,9 @@ void fixate_shape(const GstVideoInfo& input, const Framing& framing, GstStructur
     gst_structure_set(output, kPixelAspect, GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT, 1,
                       nullptr);
   }
-  if (framing.square_pixels)
+  if (framing.square_pixels) {
     gst_structure_fixate_field_nearest_fraction(output, kPixelAspect, 1, 1);
+  }
   const Size pixel = input.par_n > 0 ? Size{input.par_n, input.par_d} : Size{1, 1};
   fixate_size(framing.orientation.turn(framing.source), framing.orientation.turn(pixel), output);
 }

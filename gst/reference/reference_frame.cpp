@@ -10,7 +10,7 @@ namespace cudafilters {
 namespace {
 
 GstVideoInfo info_of(GstSample* sample) {
-  GstCaps* caps = gst_sample_get_caps(sample);
+  const GstCaps* caps = gst_sample_get_caps(sample);
   GstVideoInfo info{};
   if (gst_sample_get_buffer(sample) == nullptr || caps == nullptr ||
       gst_caps_is_fixed(caps) == FALSE ||

@@ -171,7 +171,7 @@ GST_START_TEST(a_mirror_tilts_a_box_the_other_way) {
   const Moved moved("video-direction=horiz", "", [](Meta* meta) {
     gst_analytics_relation_meta_add_oriented_od_mtd(meta, 0, -10, 20, 30, 40, 0.25, 1, nullptr);
   });
-  GstAnalyticsODMtd entry{0, moved.meta()};
+  const GstAnalyticsODMtd entry{0, moved.meta()};
   Rect box;
   float angle = 0;
   gst_analytics_od_mtd_get_oriented_location(&entry, &box.x, &box.y, &box.width, &box.height,

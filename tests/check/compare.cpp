@@ -9,11 +9,11 @@
 namespace cudafilters::test {
 namespace {
 
-const Video kGray{"GRAY8", 40, 4};
+Video gray() { return {"GRAY8", 40, 4}; }
 constexpr int kPixels = 160;
 
 /// The first `bright` bytes are `level`, and the rest 0.
-BufferPtr two_levels(int bright, int level = 200, const Video& video = kGray) {
+BufferPtr two_levels(int bright, int level = 200, const Video& video = gray()) {
   BufferPtr frame = make_frame(video, 0);
   gst_buffer_memset(frame.get(), 0, 0, gst_buffer_get_size(frame.get()));
   gst_buffer_memset(frame.get(), 0, level, bright);
@@ -34,7 +34,7 @@ void set_sample(const Rig& rig, const BufferPtr& buffer, const std::string& caps
 
 GST_START_TEST(the_message_has_the_count_and_the_level) {
   const Rig rig(on_backend("cudacompare reference=otsu post-messages=true"));
-  rig.set_input(kGray.caps());
+  rig.set_input(gray().caps());
   rig.push(two_levels(40));
   expect(has_fields(pop_result(rig.bus(), "cudacompare").get(),
                     "count=(uint)40,fraction=0.25,level=1,timestamp=(guint64)0"));
@@ -61,15 +61,15 @@ GST_END_TEST
 GST_START_TEST(a_flush_new_caps_or_a_new_mode_restart_the_reference) {
   for (const char* reference : {"previous", "first", "average"}) {
     Rig rig(on_backend(concat("cudacompare op=differs reference=", reference)));
-    rig.set_input(kGray.caps());
+    rig.set_input(gray().caps());
     expect(set_pixels(rig, two_levels(10)) == 0 && set_pixels(rig, two_levels(15)) == 5, reference);
 
     rig.send(gst_event_new_flush_start());
     rig.send(gst_event_new_flush_stop(TRUE));
-    rig.set_input(kGray.caps());
+    rig.set_input(gray().caps());
     expect(set_pixels(rig, two_levels(30)) == 0 && set_pixels(rig, two_levels(37)) == 7, reference);
 
-    rig.set_input(kGray.caps() + ",framerate=10/1");
+    rig.set_input(gray().caps() + ",framerate=10/1");
     expect(set_pixels(rig, two_levels(60)) == 0 && set_pixels(rig, two_levels(62)) == 2, reference);
 
     gst_util_set_object_arg(G_OBJECT(rig.element()), "reference", "value");
@@ -82,10 +82,10 @@ GST_END_TEST
 
 GST_START_TEST(a_sample_may_be_replaced_while_playing) {
   Rig rig(on_backend("cudacompare op=differs reference=sample"));
-  rig.set_input(kGray.caps());
-  set_sample(rig, two_levels(10), kGray.caps());
+  rig.set_input(gray().caps());
+  set_sample(rig, two_levels(10), gray().caps());
   expect(set_pixels(rig, two_levels(10)) == 0 && set_pixels(rig, two_levels(25)) == 15);
-  const Video rgb{"RGB", kGray.width, kGray.height};
+  const Video rgb{"RGB", gray().width, gray().height};
   set_sample(rig, two_levels(3 * 24, 200, rgb), rgb.caps());
   expect(set_pixels(rig, two_levels(25)) == 1);
 
@@ -109,11 +109,11 @@ GST_END_TEST
 GST_START_TEST(a_bad_sample_is_an_error) {
   const auto complains = [](const BufferPtr& buffer, const std::string& caps, const char* words) {
     const Rig rig(on_backend("cudacompare reference=sample"));
-    rig.set_input(kGray.caps());
+    rig.set_input(gray().caps());
     set_sample(rig, buffer, caps);
     expect(rig.offer(two_levels(0)) == GST_FLOW_ERROR && rig.reports(words), caps);
   };
-  complains(nullptr, kGray.caps(), "no raw picture");
+  complains(nullptr, gray().caps(), "no raw picture");
   for (const char* caps : {"", "image/png,width=40,height=4", "audio/x-raw", "video/x-raw",
                            "video/x-raw,format=GRAY8,width=[1,40],height=4"}) {
     complains(two_levels(0), caps, "no raw picture");
@@ -125,7 +125,7 @@ GST_END_TEST
 
 GST_START_TEST(passthrough_copies_nothing_and_attaches_the_mask) {
   Rig rig(on_backend("cudacompare output=passthrough"));
-  rig.set_input(kGray.caps());
+  rig.set_input(gray().caps());
   const BufferPtr frame = two_levels(50);
   rig.push(share(frame.get()));
   const Output output = std::move(rig.take_outputs().at(0));

@@ -54,7 +54,8 @@ GST_START_TEST(nothing_overtakes_a_batch) {
     for (int i = 0; i < frames; ++i) rig.push(make_frame({}, next++));
     return rig.take_outputs().size();
   };
-  expect(outputs_after(2) == 0 && outputs_after(2) == 3);
+  expect(outputs_after(2) == 0);
+  expect(outputs_after(2) == 3);
   rig.send(gst_video_event_new_downstream_force_key_unit(0, 0, 0, TRUE, 1));
   expect(outputs_after(2) == 1);
   gst_pad_peer_query(rig.harness()->srcpad, MiniObjectPtr<GstQuery>(gst_query_new_drain()).get());
@@ -89,14 +90,14 @@ GST_START_TEST(late_frames_are_labelled_too) {
 }
 GST_END_TEST
 
-const Video kStrip{"GRAY8", 4, 2};
+Video strip() { return {"GRAY8", 4, 2}; }
 constexpr const char* kMaskFields = "type=uint8,width=4,height=2,channels=1,stride=5";
 
 /// Luma counts up from 10. The mask has padding, and two regions.
 BufferPtr masked_frame(const std::string& fields = kMaskFields) {
   constexpr std::array<guint8, 8> kLuma{10, 11, 12, 13, 14, 15, 16, 17};
   constexpr std::array<guint8, 9> kMask{1, 0, 0, 255, 9, 7, 0, 0, 0};
-  BufferPtr frame = make_frame(kStrip, 0);
+  BufferPtr frame = make_frame(strip(), 0);
   gst_buffer_fill(frame.get(), 0, kLuma.data(), kLuma.size());
   const BufferPtr values(gst_buffer_new_memdup(kMask.data(), kMask.size()));
   const StructurePtr plane(gst_structure_from_string(("plane," + fields).c_str(), nullptr));
@@ -109,7 +110,7 @@ BufferPtr masked_frame(const std::string& fields = kMaskFields) {
 
 GST_START_TEST(an_application_may_attach_the_mask) {
   Rig rig(on_backend("cudalabel mode=mask attach-plane=true"));
-  rig.set_input(kStrip.caps());
+  rig.set_input(strip().caps());
   rig.push(masked_frame());
   g_object_set(rig.element(), "invert", TRUE, nullptr);
   rig.push(masked_frame());
@@ -129,7 +130,7 @@ GST_START_TEST(a_malformed_mask_is_an_error_that_loses_no_earlier_frame) {
   for (const char* fault : {"type=uint32", "type=5", "width=3", "height=1", "channels=2",
                             "stride=3", "stride=6", "stride=-5", "stride=2147483647"}) {
     Rig rig(on_backend("cudalabel mode=mask batch-size=4"));
-    rig.set_input(kStrip.caps());
+    rig.set_input(strip().caps());
     rig.push(masked_frame());
     expect(rig.offer(masked_frame(concat(kMaskFields, ",", fault))) == GST_FLOW_ERROR, fault);
     expect(rig.reports("does not hold 4x2 values of type uint8"), fault);

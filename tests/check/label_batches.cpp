@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <optional>
 #include <random>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/memory/mirror.hpp"
@@ -31,7 +32,7 @@ std::vector<int> flood(const Case& given, int first, std::vector<bool>& seen) {
   const auto& [size, levels] = given.image;
   const auto alike = [&](int pixel) {
     return given.rule.by_level ? levels[pixel] == levels[first]
-                               : levels[pixel] >= given.rule.threshold;
+                               : std::cmp_greater_equal(levels[pixel], given.rule.threshold);
   };
   std::vector<int> pixels{first};
   seen[first] = true;
@@ -73,7 +74,7 @@ Outcome by_flood_fill(const Case& given) {
   result.labels.resize(image.levels.size());
   std::vector<bool> seen(image.levels.size());
   for (int first = 0; first < std::ssize(image.levels); ++first) {
-    if (seen[first] || image.levels[first] < rule.threshold) continue;
+    if (seen[first] || std::cmp_less(image.levels[first], rule.threshold)) continue;
     const std::vector<int> pixels = flood(given, first, seen);
     RegionSums sums = sums_of(image, pixels);
     const bool on_border = sums.left == 0 || sums.top == 0 || sums.right == image.size.width - 1 ||
