@@ -29,12 +29,13 @@ dependencies:
   - libegl-devel=1.7
   - expat=2
   - zlib=1.3
-  # Reference tests
+  # Reference tests and peers
   - python=3.12
   - numpy=2.5
   - scipy=1.18
   - pillow=12
   - pytest=9
+  - ffmpeg=8
   # Linters; clang-tidy needs clang's own headers, and for CUDA files one of cuRAND's
   - clang-tools=22.1.0
   - clang-22=22.1.0

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "core/compare/comparison.hpp"
+#include "core/dct/denoise.hpp"
 #include "core/dct/quantizer.hpp"
 #include "core/image.hpp"
 #include "core/immovable.hpp"
@@ -33,7 +34,23 @@ class Backend : Immovable {
   /// Takes whole frames, and writes all of the field that the plan was made for.
   virtual void resize(const Picture& source, const Picture& target, const ResizePlan& plan) = 0;
 
-  virtual void quantize(const Picture& source, const Picture& target, const DctPlan& plan) = 0;
+  virtual void quantize(const Picture& source, const Picture& target, const QuantizePlan& plan) = 0;
+
+  /// `shifts` is 4, 16 or 64.
+  virtual void denoise(const Picture& source, const Picture& target, const DenoisePlan& plan,
+                       int shifts) = 0;
+
+  /// `coefficients` has whole blocks; see core/dct/coefficients.hpp.
+  virtual void encode_luma(const Luma& source, const Quantizer& quantizer,
+                           const Plane& coefficients) = 0;
+
+  /// As a grey picture with the alpha of `source`.
+  virtual void show_coefficients(const Plane& coefficients, const Picture& source,
+                                 const Picture& target, const Colorimetry& colorimetry) = 0;
+
+  /// Totals over all pixels, for which the host waits.
+  virtual std::uint64_t count_zeros(const Plane& coefficients) = 0;
+  virtual std::uint64_t squared_error(const Luma& first, const Luma& second) = 0;
 
   /// How many pixels have each level. The result is on the host, and lasts until the next call.
   virtual std::span<const std::uint32_t> histogram(const Luma& source) = 0;

@@ -4,7 +4,8 @@
 #include <span>
 
 #include "core/backend.hpp"
-#include "core/dct/block.hpp"
+#include "core/dct/coefficients.hpp"
+#include "core/dct/opponent.hpp"
 #include "core/interp/interpolator.hpp"
 #include "core/resize/run.hpp"
 #include "core/separable/passes.hpp"
@@ -16,13 +17,15 @@ namespace cudafilters {
 /// Besides what `Interpolator` needs, the executor has `copy(source, target)` for pictures,
 /// `transpose<Pixel>(view, plane)`, and `share(span, buffer)`, which makes host values readable by
 /// its steps.
-template <class Executor, class Separable, class Comparer, class Integrator, class Labeller>
+template <class Parts>
 class BackendOver final : public Backend {
  public:
   template <class... Context>
   explicit BackendOver(Context... context)
       : executor_(context...),
         separable_(context...),
+        transformer_(context...),
+        summer_(context...),
         comparer_(context...),
         integrator_(context...),
         labeller_(context...),
@@ -45,11 +48,50 @@ class BackendOver final : public Backend {
         [&](const Picture& from, const Picture& to) { filter(from, to, plan.resampling, {}); });
   }
 
-  void quantize(const Picture& source, const Picture& target, const DctPlan& plan) override {
+  void quantize(const Picture& source, const Picture& target, const QuantizePlan& plan) override {
     for (int i = 0; i < source.plane_count(); ++i) {
-      const QuantizeBlock step{source.planes[i], target.planes[i], plan[i]};
-      executor_.for_each(step.grid(), step);
+      transformer_.quantize(source.planes[i], target.planes[i], plan[i]);
     }
+  }
+
+  void denoise(const Picture& source, const Picture& target, const DenoisePlan& plan,
+               int shifts) override {
+    if (source.format->model != ColorModel::Rgb) {
+      for (int i = 0; i < source.plane_count(); ++i) {
+        transformer_.denoise(source.planes[i], target.planes[i], plan[i], shifts);
+      }
+      return;
+    }
+    const auto [noisy, clean] = OpponentPlanes::pair_in(opponents_, source.size());
+    const RgbChannels input = channels_of(source);
+    executor_.for_each(source.size(), ToOpponent{input, noisy});
+    for (int i = 0; i < kMaxPlanes; ++i) transformer_.denoise(noisy[i], clean[i], plan[i], shifts);
+    executor_.for_each(source.size(), FromOpponent{clean, input.back(), channels_of(target)});
+  }
+
+  void encode_luma(const Luma& source, const Quantizer& quantizer,
+                   const Plane& coefficients) override {
+    transformer_.encode(source, quantizer, coefficients);
+  }
+
+  void show_coefficients(const Plane& coefficients, const Picture& source, const Picture& target,
+                         const Colorimetry& colorimetry) override {
+    const Format& format = *target.format;
+    const Color black = encode_color(0xFF000000, format, colorimetry);
+    const Color white = encode_color(0xFFFFFFFF, format, colorimetry);
+    for (int i = 0; i < format.plane_count; ++i) {
+      executor_.for_each(target.planes[i].size(),
+                         ShowCoefficient{coefficients, source.planes[i], target.planes[i],
+                                         format.planes[i], black[i], white[i]});
+    }
+  }
+
+  std::uint64_t count_zeros(const Plane& coefficients) override {
+    return summer_.sum(coefficients.size(), IsZeroCoefficient{coefficients});
+  }
+
+  std::uint64_t squared_error(const Luma& first, const Luma& second) override {
+    return summer_.sum(first.size(), SquaredDifference{first, second});
   }
 
   std::span<const std::uint32_t> histogram(const Luma& source) override {
@@ -97,16 +139,21 @@ class BackendOver final : public Backend {
   }
 
  private:
+  using Executor = Parts::Executor;
+
   Executor executor_;
-  Separable separable_;
-  Comparer comparer_;
-  Integrator integrator_;
-  Labeller labeller_;
+  Parts::Separable separable_;
+  Parts::Transformer transformer_;
+  Parts::Summer summer_;
+  Parts::Comparer comparer_;
+  Parts::Integrator integrator_;
+  Parts::Labeller labeller_;
   Interpolator<Executor> interpolator_;
   Executor::template Buffer<float> between_stages_;
   Executor::template Buffer<float> resampled_;
   Executor::template Buffer<float> background_;
   Size background_size_;
+  Executor::template Buffer<std::uint16_t> opponents_;
   Executor::template Buffer<std::uint32_t> labels_;
   Executor::template Buffer<Rect> boxes_;
 };

@@ -75,11 +75,27 @@ class Luma {
     }
   }
 
+  [[nodiscard]] CF_PORTABLE int at(int x, int y) const {
+    int level = 0;
+    visit([&](auto luma_at) { level = luma_at(x, y); });
+    return level;
+  }
+
  private:
   std::array<ComponentRows, 3> components_;  ///< Y, or R, G and B.
   Size size_;
   SampleType sample_;
   int rgb_bytes_ = 0;  ///< From one sample of a component to the next; 0 unless RGB.
+};
+
+struct SquaredDifference {
+  Luma first;
+  Luma second;
+
+  CF_PORTABLE std::uint64_t operator()(int x, int y) const {
+    const std::int64_t difference = first.at(x, y) - second.at(x, y);
+    return difference * difference;
+  }
 };
 
 }  // namespace cudafilters

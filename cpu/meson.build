@@ -7,8 +7,12 @@ cpu_lib = static_library(
   'cudafilters-cpu',
   'across.cpp',
   'backend.cpp',
+  'channel_row.cpp',
   'comparer.cpp',
   'copy.cpp',
+  'dct/strip.cpp',
+  'dct/tile.cpp',
+  'dct/transformer.cpp',
   'integrator.cpp',
   'label/labeller.cpp',
   'label/measure.cpp',
@@ -18,6 +22,8 @@ cpu_lib = static_library(
   'separable.cpp',
   'smooth.cpp',
   'woven.cpp',
+  # Scalable vectors cannot be members of a struct.
+  cpp_args: '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)',
   dependencies: [core_dep, cpu_deps],
   gnu_symbol_visibility: 'hidden',
 )

@@ -39,6 +39,8 @@ if have_cuda
     'backend.cu',
     'comparer.cu',
     'context.cpp',
+    'dct/denoise.cu',
+    'dct/quantize.cu',
     'device.cpp',
     'integral/integrator.cu',
     'label/labeller.cu',

@@ -45,11 +45,18 @@ struct Words {
   }
 
   __device__ void store_wide(Sample* to) const {
-    static_assert(kSize == 4);
-    asm volatile("st.global.wb.v4.u32 [%0], {%1,%2,%3,%4};"
-                 :
-                 : "l"(to), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
-                 : "memory");
+    static_assert(kSize == 2 || kSize == 4);
+    if constexpr (kSize == 2) {
+      asm volatile("st.global.wb.v2.u32 [%0], {%1,%2};"
+                   :
+                   : "l"(to), "r"(words[0]), "r"(words[1])
+                   : "memory");
+    } else {
+      asm volatile("st.global.wb.v4.u32 [%0], {%1,%2,%3,%4};"
+                   :
+                   : "l"(to), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
+                   : "memory");
+    }
   }
 
   __device__ void store_words(Sample* to) const {

@@ -1,38 +1,76 @@
+// Quantisation of one block, or of one in each lane of a vector.
 #pragma once
 
 #include <array>
-#include <span>
 
+#include "core/dct/tables.hpp"
 #include "core/format.hpp"
 
 namespace cudafilters {
 
-inline constexpr int kDctSide = 8;
-inline constexpr int kDctArea = kDctSide * kDctSide;
+/// A table with the transform's scale folded in.
+class Quantizer {
+ public:
+  Quantizer() = default;
+  Quantizer(const QuantTable& table, SampleType sample);
 
-/// Quantisation steps for 8-bit samples, row by row.
-using QuantTable = std::array<int, kDctArea>;
+  /// Makes levels into whole numbers of steps.
+  template <class Real>
+  CF_PORTABLE void encode(DctBlock<Real>& block) const {
+    transform_rows(block);
+    CF_UNROLL
+    for (int x = 0; x < kDctSide; ++x) set_column(block, x, steps_in_column(block, x));
+  }
 
-struct QuantTables {
-  QuantTable luma;
-  QuantTable chroma;
+  /// Makes levels into what their steps stand for, plus a half. Truncation then rounds them.
+  template <class Real>
+  CF_PORTABLE void encode_and_decode(DctBlock<Real>& block) const {
+    transform_rows(block);
+    CF_UNROLL
+    for (int x = 0; x < kDctSide; ++x) {
+      DctRow<Real> column = steps_in_column(block, x);
+      CF_UNROLL
+      for (int y = 0; y < kDctSide; ++y) column[y] = column[y] * Real(from_steps_[y][x]);
+      if (x == 0) column[0] = column[0] + Real(mid_level_ + 0.5F);
+      set_column(block, x, dct_inverse(column));
+    }
+    CF_UNROLL
+    for (int y = 0; y < kDctSide; ++y) block[y] = dct_inverse(block[y]);
+  }
+
+ private:
+  template <class Real>
+  CF_PORTABLE static void transform_rows(DctBlock<Real>& block) {
+    CF_UNROLL
+    for (int y = 0; y < kDctSide; ++y) block[y] = dct_forward(block[y]);
+  }
+
+  template <class Real>
+  [[nodiscard]] CF_PORTABLE DctRow<Real> steps_in_column(const DctBlock<Real>& block, int x) const {
+    // Floats this large have no fraction, so adding one rounds.
+    constexpr float kWhole = 0x1.8p23F;
+    DctRow<Real> column = dct_forward(column_of(block, x));
+    if (x == 0) column[0] = column[0] - Real(kDctArea * mid_level_);
+    CF_UNROLL
+    for (int y = 0; y < kDctSide; ++y) {
+      column[y] = column[y] * Real(to_steps_[y][x]) + Real(kWhole) - Real(kWhole);
+    }
+    return column;
+  }
+
+  DctBlock<float> to_steps_{};
+  DctBlock<float> from_steps_{};
+  float mid_level_ = 0;
 };
 
-/// The JPEG Annex K tables, scaled to `quality` (1 to 100) as libjpeg does for baseline files.
-QuantTables jpeg_tables(int quality);
-
-/// The user's table for every plane. Throws unless it is 64 whole numbers from 1 to 32767.
-QuantTables custom_tables(std::span<const double> steps);
-
-/// One plane's table with the transform's scale factors folded in.
-struct Quantizer {
-  std::array<float, kDctArea> to_steps{};
-  std::array<float, kDctArea> from_steps{};
+struct PlaneQuantizer {
+  Quantizer quantizer;
   int kept_channel = -1;  ///< Alpha or padding, which is copied.
 };
 
-using DctPlan = std::array<Quantizer, kMaxPlanes>;
+/// The first plane of every format has the luma table.
+using QuantizePlan = std::array<PlaneQuantizer, kMaxPlanes>;
 
-DctPlan plan_dct(const Format& format, const QuantTables& tables);
+QuantizePlan plan_quantize(const Format& format, const QuantTables& tables);
 
 }  // namespace cudafilters

@@ -30,8 +30,7 @@ struct ReadWindow {
         total<Sum>(tables.sums, across, down),
         rule.needs_squares() ? total<Square>(tables.squares, across, down) : 0,
         across.length() * down.length()};
-    int luma = 0;
-    if (rule.needs_luma()) task.source.visit([&](auto luma_at) { luma = luma_at(x, y); });
+    const int luma = rule.needs_luma() ? task.source.at(x, y) : 0;
     task.target.set_level(x, y, 0, rule.level(window, luma));
     if (task.unrounded.data != nullptr) {
       task.unrounded.row<float>(y)[x] = static_cast<float>(rule.value<double>(window));

@@ -4,6 +4,7 @@
 #include <cub/device/device_scan.cuh>
 #include <utility>
 
+#include "cuda/cub.hpp"
 #include "cuda/executor.cuh"
 #include "cuda/label/join.cuh"
 #include "cuda/label/labeller.hpp"
@@ -81,7 +82,7 @@ void Labeller::lay_out(std::span<const LabelTask> tasks) {
 
 std::span<const Tally> Labeller::count_regions() {
   launch(for_each_word<CountKept>, CountKept{});
-  run_cub([&](void* storage, std::size_t& bytes) {
+  run_cub(cub_storage_, [&](void* storage, std::size_t& bytes) {
     return cub::DeviceScan::InclusiveSum(storage, bytes, forest_.kept_before,
                                          static_cast<int>(forest_.values.words + 1), stream_);
   });
@@ -121,7 +122,7 @@ void Labeller::choose_largest(const PlacedTask& task, const Tally& tally, Unlist
   if (shares.chosen == 0) return;
   cub::DoubleBuffer<std::uint32_t> areas(unlisted.areas, spare.areas);
   cub::DoubleBuffer<Node> roots(unlisted.roots, spare.roots);
-  run_cub([&](void* storage, std::size_t& bytes) {
+  run_cub(cub_storage_, [&](void* storage, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairsDescending(
         storage, bytes, areas, roots, static_cast<int>(shares.unlisted), 0,
         32 - std::countl_zero(tally.largest_area), stream_);
@@ -137,13 +138,6 @@ void Labeller::launch(void (*kernel)(Forest, Parameters...), const Arguments&...
                    ceil_div(largest_.height, kTileRows), tasks_.size());
   kernel<<<tiles, kTileWords, 0, stream_>>>(forest_, arguments...);
   check(cudaGetLastError(), "launch a kernel");
-}
-
-template <class Algorithm>
-void Labeller::run_cub(const Algorithm& algorithm) {
-  std::size_t bytes = 0;
-  check(algorithm(nullptr, bytes), "number the regions");
-  check(algorithm(cub_storage_.reserve(std::bit_ceil(bytes)), bytes), "number the regions");
 }
 
 }  // namespace cudafilters::cuda

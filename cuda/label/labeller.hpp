@@ -32,8 +32,6 @@ class Labeller {
   void launch(void (*kernel)(Forest, Parameters...), const Arguments&... arguments) const;
 
   /// Calls a CUB algorithm once for the size of its storage, and once to run.
-  template <class Algorithm>
-  void run_cub(const Algorithm& algorithm);
 
   cudaStream_t stream_;
   std::vector<PlacedTask> tasks_;

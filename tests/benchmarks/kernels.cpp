@@ -88,9 +88,18 @@ Work quantize() {
   return {.name = "DCT quantisation, 4K GRAY8",
           .from = video("GRAY8", k4K),
           .to = video("GRAY8", k4K),
-          .run = [plan = plan_dct(format_named("GRAY8"), jpeg_tables(50))](
+          .run = [plan = plan_quantize(format_named("GRAY8"), jpeg_tables(50))](
                      Backend& backend, const Picture& source, const Picture& /*next*/,
                      const Picture& target) { backend.quantize(source, target, plan); }};
+}
+
+Work denoise(int shifts) {
+  return {.name = std::format("DCT denoising, 4K NV12, {} shifts", shifts),
+          .from = video("NV12", k4K),
+          .to = video("NV12", k4K),
+          .run = [shifts, plan = plan_denoise(format_named("NV12"), 10)](
+                     Backend& backend, const Picture& source, const Picture& /*next*/,
+                     const Picture& target) { backend.denoise(source, target, plan, shifts); }};
 }
 
 Work interpolate(const char* name, Size size) {
@@ -135,6 +144,9 @@ std::vector<Work> all_work(const Gpu& gpu) {
                   resize("Resize, 4K NV12 to letterboxed 640×640 RGB, bilinear", video("NV12", k4K),
                          video("RGB", {640, 640}), Bilinear),
                   quantize(),
+                  denoise(4),
+                  denoise(16),
+                  denoise(64),
                   interpolate("Motion and one new frame, 1080p NV12", k1080p),
                   interpolate("Motion and one new frame, 4K NV12", k4K)};
   std::ranges::move(label_work(gpu), std::back_inserter(all));

@@ -5,10 +5,14 @@
 namespace cudafilters::test {
 namespace {
 
-/// Separable filters sum in another order on each backend; all else is the same arithmetic.
+/// Separable filters sum in another order on each backend, and each has its own logarithm. All else
+/// is the same arithmetic.
 int tolerance_of(const Subject& subject) {
   const auto is = [&](const char* name) { return subject.element.starts_with(name); };
-  return is("cudaconvolve") || is("cudagauss") || is("cudaresize") ? 1 : 0;
+  return is("cudaconvolve") || is("cudagauss") || is("cudaresize") ||
+                 is("cudadct mode=coefficients")
+             ? 1
+             : 0;
 }
 
 GST_START_TEST(backends_agree) {

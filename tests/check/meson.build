@@ -5,6 +5,7 @@ suites_lib = static_library(
   'agreement.cpp',
   'compare.cpp',
   'conformance.cpp',
+  'dct.cpp',
   'fixation.cpp',
   'geometry.cpp',
   'integral.cpp',
@@ -41,7 +42,7 @@ simulated_check = executable(
   dependencies: [check_deps, elements_dep],
 )
 
-on_any_backend = ['compare', 'conformance', 'geometry', 'interp', 'label', 'meta', 'properties']
+on_any_backend = ['compare', 'conformance', 'dct', 'geometry', 'interp', 'label', 'meta', 'properties']
 of_kernels = ['batches', 'integral', 'real-batches']
 runs = {
   'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'fixation']],

@@ -53,6 +53,12 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
       }
     }
   }
+  if (name == "cudadct") {
+    // Shifts mean nothing to the default mode.
+    for (Subject& subject : all) {
+      if (subject.element.starts_with("cudadct shifts=")) subject.element += " mode=denoise";
+    }
+  }
   if (name == "cudaintegral") {
     all.push_back({name + " mode=threshold method=sauvola", plain.output_caps});
     all.push_back({name + " mode=stddev window=101", plain.output_caps});

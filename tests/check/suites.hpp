@@ -14,6 +14,7 @@ void add_property_tests(TCase* tests);
 void add_compare_tests(TCase* tests);
 void add_agreement_tests(TCase* tests);
 void add_conformance_tests(TCase* tests);
+void add_dct_tests(TCase* tests);
 void add_fixation_tests(TCase* tests);
 void add_geometry_tests(TCase* tests);
 void add_integral_tests(TCase* tests);

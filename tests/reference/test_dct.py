@@ -26,18 +26,25 @@ def libjpeg_tables(quality):
     return [np.reshape(table, (8, 8)) for table in Image.open(file).quantization.values()]
 
 
-def quantized(image, table, depth=8):
+def whole_steps(image, table, depth):
+    """By block row, block column, and frequency down and across."""
     height, width = image.shape
     middle = 2 ** (depth - 1)
     padded = np.pad(image, ((0, -height % 8), (0, -width % 8)), mode="edge") - float(middle)
     blocks = padded.reshape(len(padded) // 8, 8, -1, 8).swapaxes(1, 2)
-    steps = np.multiply(table, middle / 128)
-    ratios = fft.dctn(blocks, axes=(2, 3), norm="ortho") / steps
-    whole = np.sign(ratios) * np.floor(np.abs(ratios) + 0.5 + 1e-9)
-    restored = (
-        fft.idctn(whole * steps, axes=(2, 3), norm="ortho").swapaxes(1, 2).reshape(padded.shape)
-    )
-    return np.clip(np.floor(restored + middle + 0.5 + 1e-9), 0, 2 * middle - 1)[:height, :width]
+    ratios = fft.dctn(blocks, axes=(2, 3), norm="ortho") / np.multiply(table, middle / 128)
+    return np.sign(ratios) * np.floor(np.abs(ratios) + 0.5 + 1e-9)
+
+
+def tiled(blocks, shape):
+    return blocks.swapaxes(1, 2).reshape(8 * len(blocks), -1)[: shape[0], : shape[1]]
+
+
+def quantized(image, table, depth=8):
+    middle = 2 ** (depth - 1)
+    coefficients = whole_steps(image, table, depth) * table * (middle / 128)
+    restored = tiled(fft.idctn(coefficients, axes=(2, 3), norm="ortho"), image.shape)
+    return np.clip(np.floor(restored + middle + 0.5 + 1e-9), 0, 2 * middle - 1)
 
 
 def as_property(table):
@@ -63,6 +70,38 @@ def test_flat_blocks_round_their_ties_away_from_zero(gst, quality):
     image = np.arange(256).reshape(16, 16).repeat(8, axis=0).repeat(8, axis=1)
     result = gst.filter_gray(f"cudadct quality={quality}", image)
     assert psnr(result, quantized(image, libjpeg_tables(quality)[0])) >= 55
+
+
+@pytest.mark.parametrize("name", ["NV12", "P010_10LE", "GRAY16_LE"])
+@pytest.mark.parametrize("size", [(1, 1), (7, 9), (8, 8), (256, 16), (1030, 23)])
+def test_whole_and_partial_blocks_equal_the_definition(gst, name, size):
+    form = FORMATS[name]
+    frame = form.noise(*size)
+    expected = quantized(form.luma(frame), libjpeg_tables(75)[0], form.depth)
+    assert psnr(form.luma(gst.filter("cudadct", form, frame)), expected, form.top) >= 55
+
+
+@pytest.mark.parametrize("name", ["camera", "coffee", "coins"])
+@pytest.mark.parametrize("quality", [1, 10, 50, 75, 95, 100])
+def test_photographs_equal_the_definition(gst, data, name, quality):
+    image = np.asarray(Image.open(data / f"stills/{name}.png").convert("L"))
+    result = gst.filter_gray(f"cudadct quality={quality}", image)
+    assert psnr(result, quantized(image, libjpeg_tables(quality)[0])) >= 55
+
+
+@pytest.mark.parametrize(
+    ("name", "black", "white"),
+    [("GRAY8", 0, 255), ("NV12", 16, 235), ("P010_10LE", 64, 940), ("ARGB", 0, 255)],
+)
+def test_coefficients_are_shown_as_a_grey_picture(gst, name, black, white):
+    form = FORMATS[name]
+    frame = form.noise(75, 37)
+    steps = tiled(whole_steps(form.luma(frame), libjpeg_tables(50)[0], form.depth), (37, 75))
+    grey = black + (white - black) * np.log1p(abs(steps)) / np.log1p(1024)
+    result = gst.filter("cudadct mode=coefficients quality=50", form, frame)
+    for component in form.components:
+        others = {"A": form.component(frame, component)} | dict.fromkeys("UV", (form.top + 1) / 2)
+        assert abs(form.component(result, component) - others.get(component, grey)).max() <= 0.501
 
 
 def test_a_table_is_read_row_by_row_and_may_have_decimal_points(gst):

@@ -1,0 +1,48 @@
+#include "core/dct/denoise.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "core/dct/opponent.hpp"
+
+namespace cudafilters {
+namespace {
+
+/// `threshold(plane, x, y)` is for the orthonormal transform of 8-bit levels.
+template <class Threshold>
+DenoisePlan plan_with(const Format& format, const Threshold& threshold) {
+  const double levels =
+      format.model == ColorModel::Rgb ? kOpponentGain : format.sample.mid_level() / 128.0;
+  DenoisePlan plan;
+  for (int plane = 0; plane < kMaxPlanes; ++plane) {
+    for (int y = 0; y < kDctSide; ++y) {
+      for (int x = 0; x < kDctSide; ++x) {
+        const double scale = orthonormal_scale(x, y);
+        plan[plane].thresholds[y][x] = static_cast<float>(threshold(plane, x, y) * levels / scale);
+        plan[plane].gains[y][x] = static_cast<float>(scale * scale);
+      }
+    }
+  }
+  return plan;
+}
+
+}  // namespace
+
+// Pictures have less to lose at high frequencies.
+DenoisePlan plan_denoise(const Format& format, double sigma) {
+  return plan_with(format,
+                   [&](int /*plane*/, int x, int y) { return sigma * (2.1 + 0.05 * (x + y)); });
+}
+
+// A shifted block meets the edges between blocks, which the DC step makes, and its own step's
+// error.
+DenoisePlan plan_deblock(const Format& format, const QuantTables& tables) {
+  return plan_with(format, [&](int plane, int x, int y) {
+    const QuantTable& steps = plane == 0 ? tables.luma : tables.chroma;
+    // An error in luma is in all three of red, green and blue.
+    const double spread = format.model == ColorModel::Rgb ? std::numbers::sqrt3 : 1;
+    return 0.38 * spread * std::sqrt(steps[0][0] * steps[y][x]);
+  });
+}
+
+}  // namespace cudafilters

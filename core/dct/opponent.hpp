@@ -1,0 +1,97 @@
+// RGB as brightness and two colour differences, in planes of 16-bit fixed point. The transform is
+// orthonormal, so white noise stays white and keeps its deviation.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/image.hpp"
+
+namespace cudafilters {
+
+inline constexpr float kOpponentGain = 64;
+
+/// One channel of a plane of 8-bit samples.
+struct ByteChannel {
+  [[nodiscard]] CF_PORTABLE std::uint8_t& at(int x, int y) const {
+    return plane.row<std::uint8_t>(y)[x * plane.channels + index];
+  }
+
+  Plane plane;
+  int index = 0;
+};
+
+/// Red, green, blue, and alpha or padding, whose plane is empty if there is none.
+using RgbChannels = std::array<ByteChannel, kMaxChannels>;
+
+RgbChannels channels_of(const Picture& picture);
+
+class OpponentPlanes {
+ public:
+  /// Both have the picture's size, and lie in `buffer`.
+  template <class Buffer>
+  static std::array<OpponentPlanes, 2> pair_in(Buffer& buffer, Size size) {
+    std::uint16_t* const first = buffer.reserve(2 * kMaxPlanes * size.area());
+    return {OpponentPlanes(first, size), OpponentPlanes(first + kMaxPlanes * size.area(), size)};
+  }
+
+  [[nodiscard]] const Plane& operator[](int component) const { return planes_[component]; }
+
+  CF_PORTABLE void set(int x, int y, float red, float green, float blue) const {
+    const std::array values{kThird * (red + green + blue), kHalf * (red - blue),
+                            kSixth * (red - 2 * green + blue)};
+    CF_UNROLL
+    for (int i = 0; i < kMaxPlanes; ++i) {
+      planes_[i].row<std::uint16_t>(y)[x] =
+          static_cast<std::uint16_t>(values[i] * kOpponentGain + (kZero + 0.5F));
+    }
+  }
+
+  [[nodiscard]] CF_PORTABLE std::array<float, 3> rgb(int x, int y) const {
+    const float grey = value(0, x, y) * kThird;
+    const float warmth = value(1, x, y) * kHalf;
+    const float tint = value(2, x, y) * kSixth;
+    return {grey + warmth + tint, grey - 2 * tint, grey - warmth + tint};
+  }
+
+ private:
+  // Square roots.
+  static constexpr float kHalf = 0.70710678F;
+  static constexpr float kThird = 0.57735027F;
+  static constexpr float kSixth = 0.40824829F;
+
+  /// Leaves room for overshoot on both sides.
+  static constexpr float kZero = 24576;
+
+  OpponentPlanes(std::uint16_t* first, Size size);
+
+  [[nodiscard]] CF_PORTABLE float value(int component, int x, int y) const {
+    return (planes_[component].row<std::uint16_t>(y)[x] - kZero) / kOpponentGain;
+  }
+
+  std::array<Plane, kMaxPlanes> planes_;
+};
+
+struct ToOpponent {
+  RgbChannels source;
+  OpponentPlanes target;
+
+  CF_PORTABLE void operator()(int x, int y) const {
+    target.set(x, y, source[0].at(x, y), source[1].at(x, y), source[2].at(x, y));
+  }
+};
+
+struct FromOpponent {
+  OpponentPlanes source;
+  ByteChannel alpha;
+  RgbChannels target;
+
+  CF_PORTABLE void operator()(int x, int y) const {
+    const std::array<float, 3> rgb = source.rgb(x, y);
+    CF_UNROLL
+    for (int i = 0; i < 3; ++i) target[i].at(x, y) = nearest_level(rgb[i], {});
+    if (alpha.plane.data != nullptr) target[3].at(x, y) = alpha.at(x, y);
+  }
+};
+
+}  // namespace cudafilters

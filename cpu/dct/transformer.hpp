@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/dct/denoise.hpp"
+#include "core/dct/quantizer.hpp"
+#include "core/luma.hpp"
+
+namespace cudafilters::cpu {
+
+struct Transformer {
+  static void quantize(const Plane& source, const Plane& target, const PlaneQuantizer& plan);
+  static void encode(const Luma& source, const Quantizer& quantizer, const Plane& coefficients);
+  static void denoise(const Plane& source, const Plane& target, const Shrinkage& shrinkage,
+                      int shifts);
+};
+
+}  // namespace cudafilters::cpu
