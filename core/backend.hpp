@@ -9,6 +9,7 @@
 #include "core/immovable.hpp"
 #include "core/integral/statistics.hpp"
 #include "core/integral/tables.hpp"
+#include "core/interp/interpolator.hpp"
 #include "core/label/overlay.hpp"
 #include "core/label/regions.hpp"
 #include "core/label/task.hpp"
@@ -76,11 +77,7 @@ class Backend : Immovable {
   virtual void overlay(std::size_t task, const Picture& source, const Picture& target,
                        const OverlayStyle& style, std::span<const Rect> boxes) = 0;
 
-  virtual void estimate_motion(const Picture& earlier, const Picture& later) = 0;
-
-  /// Makes the picture at `phase` (0 to 1) between the pair of the last `estimate_motion` call.
-  virtual void interpolate(const Picture& earlier, const Picture& later, float phase,
-                           const Picture& target) = 0;
+  virtual Interpolator& interpolator() = 0;
 };
 
 }  // namespace cudafilters

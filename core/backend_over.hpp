@@ -6,7 +6,7 @@
 #include "core/backend.hpp"
 #include "core/dct/coefficients.hpp"
 #include "core/dct/opponent.hpp"
-#include "core/interp/interpolator.hpp"
+#include "core/interp/interpolator_over.hpp"
 #include "core/resize/run.hpp"
 #include "core/separable/passes.hpp"
 
@@ -14,9 +14,10 @@ namespace cudafilters {
 
 /// What the two backends share: the order of the steps, over one processor's parts.
 ///
-/// Besides what `Interpolator` needs, the executor has `copy(source, target)` for pictures,
-/// `transpose<Pixel>(view, plane)`, and `share(span, buffer)`, which makes host values readable by
-/// its steps.
+/// The executor's `for_each(size, step)` calls `step(x, y)` for every cell in any order, and
+/// `for_each_patch` adds the lanes of core/interp/patch_match.hpp. `share` makes host values
+/// readable by steps, and `fetch` their results by the host. It also has `copy`, `transpose`, and a
+/// scratch `Buffer<T>` with `reserve(count)`.
 template <class Parts>
 class BackendOver final : public Backend {
  public:
@@ -129,14 +130,7 @@ class BackendOver final : public Backend {
     draw_overlay(executor_, source, target, labels, style, executor_.share(boxes, boxes_));
   }
 
-  void estimate_motion(const Picture& earlier, const Picture& later) override {
-    interpolator_.estimate_motion(earlier, later);
-  }
-
-  void interpolate(const Picture& earlier, const Picture& later, float phase,
-                   const Picture& target) override {
-    interpolator_.interpolate(earlier, later, phase, target);
-  }
+  Interpolator& interpolator() override { return interpolator_; }
 
  private:
   using Executor = Parts::Executor;
@@ -148,7 +142,7 @@ class BackendOver final : public Backend {
   Parts::Comparer comparer_;
   Parts::Integrator integrator_;
   Parts::Labeller labeller_;
-  Interpolator<Executor> interpolator_;
+  InterpolatorOver<Executor> interpolator_;
   Executor::template Buffer<float> between_stages_;
   Executor::template Buffer<float> resampled_;
   Executor::template Buffer<float> background_;

@@ -11,6 +11,7 @@ core_lib = static_library(
   'format.cpp',
   'image.cpp',
   'integral/statistics.cpp',
+  'interp/scene_change.cpp',
   'interp/schedule.cpp',
   'label/overlay.cpp',
   'label/regions.cpp',

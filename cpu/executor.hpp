@@ -5,10 +5,12 @@
 
 #include <cstddef>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "core/resize/steps.hpp"
 #include "cpu/copy.hpp"
+#include "cpu/patch_lanes.hpp"
 
 namespace cudafilters::cpu {
 
@@ -38,6 +40,8 @@ void for_bands(int rows, int row_cost, const Work& work) {
 struct Executor {
   template <class T>
   using Buffer = Scratch<T>;
+  template <class T>
+  using HostBuffer = std::monostate;
 
   template <class Step>
   void for_each(Size size, const Step& step) const {
@@ -46,6 +50,11 @@ struct Executor {
       const Step local = step;
       for (int x = 0; x < size.width; ++x) local(x, y);
     });
+  }
+
+  template <class Step>
+  void for_each_patch(Size size, const Step& step) const {
+    for_each(size, [&](int x, int y) { step(x, y, PatchLanes()); });
   }
 
   template <class Pixel>
@@ -58,6 +67,11 @@ struct Executor {
   template <class T>
   std::span<const T> share(std::span<const T> values, Buffer<T>& /*unused*/) const {
     return values;
+  }
+
+  template <class T>
+  std::span<const T> fetch(const T* values, std::size_t count, HostBuffer<T>& /*unused*/) const {
+    return {values, count};
   }
 };
 

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "core/image.hpp"
+#include "cuda/patch_lanes.cuh"
 #include "cuda/runtime.hpp"
 #include "cuda/transpose.cuh"
 
@@ -25,6 +26,8 @@ class Executor {
  public:
   template <class T>
   using Buffer = Scratch<T>;
+  template <class T>
+  using HostBuffer = Scratch<T, Side::Host>;
 
   explicit Executor(cudaStream_t stream) : stream_(stream) {}
 
@@ -34,6 +37,11 @@ class Executor {
     const dim3 blocks(ceil_div(size.width, kWarpSize), ceil_div(size.height, kStepRows));
     run_step<<<blocks, dim3(kWarpSize, kStepRows), 0, stream_>>>(size, step);
     check(cudaGetLastError(), "launch a kernel");
+  }
+
+  template <class Step>
+  void for_each_patch(Size size, const Step& step) const {
+    for_each({size.width * kPatchSide, size.height}, OnLanes<Step>{step});
   }
 
   template <class Pixel>
@@ -59,6 +67,11 @@ class Executor {
   template <class T>
   std::span<const T> share(std::span<const T> values, Buffer<T>& buffer) const {
     return {buffer.upload(values, stream_), values.size()};
+  }
+
+  template <class T>
+  std::span<const T> fetch(const T* values, std::size_t count, HostBuffer<T>& buffer) const {
+    return buffer.download({values, count}, stream_);
   }
 
  private:

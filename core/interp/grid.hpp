@@ -1,6 +1,7 @@
-// Dense two-dimensional arrays for the motion code, sampled with replicated edges.
+// Dense two-dimensional arrays for the motion code.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 
@@ -8,18 +9,22 @@
 
 namespace cudafilters {
 
-struct Vec2 {
+struct alignas(8) Vec2 {
   float x = 0;
   float y = 0;
 
   CF_PORTABLE Vec2 operator+(Vec2 other) const { return {x + other.x, y + other.y}; }
   CF_PORTABLE Vec2 operator-(Vec2 other) const { return {x - other.x, y - other.y}; }
+  CF_PORTABLE Vec2 operator-() const { return {-x, -y}; }
   CF_PORTABLE Vec2 operator*(float factor) const { return {x * factor, y * factor}; }
+
+  /// Across plus down.
+  [[nodiscard]] CF_PORTABLE float length() const { return std::abs(x) + std::abs(y); }
 };
 
 CF_PORTABLE Vec2 point(int x, int y) { return {static_cast<float>(x), static_cast<float>(y)}; }
 
-/// Rounds down; unlike std::floor it needs no library call on a baseline x86-64.
+/// Unlike std::floor it needs no library call on a baseline x86-64.
 CF_PORTABLE int floor_to_int(float value) {
   const auto truncated = static_cast<int>(value);
   return static_cast<float>(truncated) > value ? truncated - 1 : truncated;
@@ -38,8 +43,14 @@ struct Between {
 };
 
 template <class T>
-CF_PORTABLE T mix(T from, T to, float share) {
+CF_PORTABLE T mix(const T& from, const T& to, float share) {
   return from + (to - from) * share;
+}
+
+/// Whether `position` is less than a pixel outside.
+CF_PORTABLE bool shows(Size size, Vec2 position) {
+  const Vec2 end = point(size.width, size.height);
+  return position.x > -1 && position.y > -1 && position.x < end.x && position.y < end.y;
 }
 
 template <class T>
@@ -50,27 +61,48 @@ struct Grid {
   [[nodiscard]] CF_PORTABLE bool contains(int x, int y) const {
     return x >= 0 && y >= 0 && x < size.width && y < size.height;
   }
-  CF_PORTABLE T& operator()(int x, int y) const {
-    return cells[static_cast<std::ptrdiff_t>(y) * size.width + x];
-  }
+  CF_PORTABLE T& operator()(int x, int y) const { return cells[y * size.width + x]; }
   [[nodiscard]] CF_PORTABLE T clamped(int x, int y) const {
     return (*this)(limit(x, 0, size.width - 1), limit(y, 0, size.height - 1));
   }
-  [[nodiscard]] CF_PORTABLE T bilinear(int x, int y, Vec2 fraction) const {
-    return mix(mix(clamped(x, y), clamped(x + 1, y), fraction.x),
-               mix(clamped(x, y + 1), clamped(x + 1, y + 1), fraction.x), fraction.y);
-  }
-  [[nodiscard]] CF_PORTABLE T bilinear(Vec2 position) const {
-    const Between at(position);
-    return bilinear(at.x, at.y, at.fraction);
+  [[nodiscard]] CF_PORTABLE T nearest(Vec2 position) const {
+    const Between at(position + Vec2{0.5F, 0.5F});
+    return clamped(at.x, at.y);
   }
 };
 
-/// A grid in a backend's scratch buffer.
-template <class Buffer>
-auto grid_in(Buffer& buffer, Size size) {
-  auto* cells = buffer.reserve(size.area());
-  return Grid<std::remove_pointer_t<decltype(cells)>>{cells, size};
+/// `Count` grids in a backend's scratch buffer, of which the first `used` get memory.
+template <std::size_t Count, class Buffer>
+auto grids_in(Buffer& buffer, Size size, std::size_t used = Count) {
+  auto* cells = buffer.reserve(used * size.area());
+  std::array<Grid<std::remove_pointer_t<decltype(cells)>>, Count> grids;
+  for (std::size_t i = 0; i < used; ++i) grids[i] = {cells + i * size.area(), size};
+  return grids;
 }
+
+/// Something of the earlier frame of a pair, and the same of the later.
+template <class T>
+using Pair = std::array<T, 2>;
+
+/// A step for each frame of a pair, in one launch of twice the height.
+template <class Step>
+struct ForBoth {
+  Pair<Step> steps;
+  int height;
+
+  template <class... Context>
+  CF_PORTABLE void operator()(int x, int y, const Context&... context) const {
+    const int side = y < height ? 0 : 1;
+    steps[side](x, y - side * height, context...);
+  }
+};
+
+/// `make(side, other)` gives the step for one frame.
+template <class Make>
+auto for_both(Size size, const Make& make) {
+  return ForBoth<decltype(make(0, 1))>{{make(0, 1), make(1, 0)}, size.height};
+}
+
+inline Size twice(Size size) { return {size.width, 2 * size.height}; }
 
 }  // namespace cudafilters

@@ -1,15 +1,13 @@
 #include "core/interp/schedule.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace cudafilters {
 namespace {
 
 constexpr Nanoseconds kSecond = 1'000'000'000;
-
-/// Containers round timestamps to this, so times that close are the same time.
-constexpr Nanoseconds kRounding = 1'000'000;
 
 }  // namespace
 
@@ -18,30 +16,31 @@ Nanoseconds FrameRate::time_of(std::int64_t index) const {
   return ticks / frames * kSecond + ticks % frames * kSecond / frames;
 }
 
-void Schedule::set_rate(FrameRate rate) {
-  if (rate == rate_) return;
-  if (held_) origin_ = output_time(std::exchange(index_, 0));
-  rate_ = rate;
+void Schedule::set_rules(const Rules& rules) {
+  if (held_ && rules.rate != rules_.rate) origin_ = output_time(std::exchange(index_, 0));
+  if (rules.reverse != rules_.reverse) reset();
+  rules_ = rules;
 }
 
-void Schedule::set_bounds(Nanoseconds start, std::optional<Nanoseconds> stop) {
-  start_ = start;
-  stop_ = stop;
-}
+bool Schedule::arrive(const Input& input) {
+  const Nanoseconds stated = input.duration.value_or(0);
+  const Nanoseconds usual = stated > 0 ? stated : std::max<Nanoseconds>(rules_.rate.time_of(1), 1);
+  Nanoseconds time = rules_.reverse ? usual - rules_.stop : rules_.start;
+  if (held_) time = std::min(held_->time + held_->duration, kLatestTime);
+  if (input.time) time = turned(*input.time);
 
-bool Schedule::arrive(const Input& input, Nanoseconds max_gap) {
-  const Nanoseconds time = input.time.value_or(held_ ? held_->time + held_->duration : start_);
+  // After a long jump back the stream would take too long to catch up, so it starts anew.
   const Nanoseconds interval = held_ ? time - held_->time : 0;
-  if (held_ && interval <= 0 && !input.discontinuous) return false;
+  joined_ = held_ && !input.discontinuous && std::abs(interval) <= rules_.max_gap + rules_.rounding;
+  if (joined_ && interval <= 0) return joined_ = false;
 
   // An unknown duration is taken to repeat the last interval.
-  joined_ = held_ && !input.discontinuous && interval <= max_gap;
-  const Nanoseconds guess = joined_ ? interval : std::max<Nanoseconds>(rate_.time_of(1), 1);
-  arrived_ = Span{time, input.duration.value_or(0) > 0 ? input.duration.value_or(0) : guess};
+  arrived_ = Span{time, joined_ && stated <= 0 ? interval : usual};
   if (joined_) {
     until_ = time;
   } else if (held_) {
     until_ = held_->time + (interval > 0 ? std::min(held_->duration, interval) : held_->duration);
+    if (rules_.reverse) until_ = held_->time;
   }
   return true;
 }
@@ -49,41 +48,78 @@ bool Schedule::arrive(const Input& input, Nanoseconds max_gap) {
 void Schedule::finish() {
   arrived_.reset();
   joined_ = false;
-  if (held_) until_ = held_->time + held_->duration;
+  if (held_) until_ = held_->time + (rules_.reverse ? 0 : held_->duration);
+}
+
+std::optional<Schedule::Span> Schedule::joined() const {
+  if (!joined_ || !arrived_) return std::nullopt;
+  return Span{turned(arrived_->time), arrived_->duration};
 }
 
 std::optional<Schedule::Output> Schedule::next() {
   if (!held_) return std::nullopt;
   const Nanoseconds span = until_ - held_->time;
-  const Nanoseconds tolerance = std::min(kRounding, span / 4);
-  const Nanoseconds time = output_time(index_);
-  if (time >= until_ - tolerance || (stop_ && time >= *stop_)) return std::nullopt;
+  const Nanoseconds tolerance = std::min(rules_.rounding, (span > 0 ? span : held_->duration) / 4);
+  const Nanoseconds elapsed = output_time(index_) - held_->time;
+  const std::optional<Span> due =
+      rules_.reverse ? next_in_reverse(tolerance) : next_forward(tolerance, held_->time);
+  if (!due) return std::nullopt;
 
-  Nanoseconds end = output_time(++index_);
-  const bool meets_next = arrived_ && arrived_->time > held_->time && end >= arrived_->time;
-  if (!joined_ && !meets_next && end > until_ + tolerance) end = until_;
-  covered_ = end = std::min(end, stop_.value_or(end));
-  const Nanoseconds elapsed = time - held_->time;
   const bool between = joined_ && elapsed > tolerance;
-  return Output{time, end - time,
-                between ? static_cast<float>(elapsed) / static_cast<float>(span) : 0};
+  return Output{*due, between ? static_cast<float>(elapsed) / static_cast<float>(span) : 0};
 }
 
-std::optional<Schedule::Gap> Schedule::advance() {
-  std::optional<Gap> gap;
+std::optional<Schedule::Span> Schedule::next_forward(Nanoseconds tolerance, Nanoseconds held_time) {
+  const Nanoseconds time = output_time(index_);
+  if (time >= until_ - tolerance || time >= rules_.stop) return std::nullopt;
+
+  Nanoseconds end = output_time(++index_);
+  const bool meets_next = arrived_ && arrived_->time > held_time && end >= arrived_->time;
+  if (!joined_ && !meets_next && end > until_ + tolerance) end = until_;
+  covered_ = std::min(end, rules_.stop);
+  return Span{time, covered_ - time};
+}
+
+std::optional<Schedule::Span> Schedule::next_in_reverse(Nanoseconds tolerance) {
+  const Nanoseconds time = output_time(index_);
+  if (time >= until_ + (joined_ ? -tolerance : tolerance) || covered_ >= 0) return std::nullopt;
+
+  ++index_;
+  const Nanoseconds end = std::min<Nanoseconds>(time, 0);
+  return Span{-end, end - std::exchange(covered_, end)};
+}
+
+std::optional<Schedule::Span> Schedule::advance() {
+  std::optional<Span> gap;
   if (arrived_ && !joined_) {
-    // At a lower rate the last output may reach past the break, and the next must not overlap it.
     const bool goes_on = latest_ && arrived_->time > *latest_;
-    origin_ = goes_on ? std::max(arrived_->time, covered_) : arrived_->time;
-    index_ = 0;
-    if (held_ && origin_ > std::max(covered_, until_) + kRounding) {
-      gap = Gap{covered_, origin_ - covered_};
+    const Nanoseconds begin =
+        rules_.reverse ? begin_in_reverse(*arrived_, goes_on) : begin_forward(*arrived_, goes_on);
+    if (held_ && begin > std::max(covered_, until_) + rules_.rounding) {
+      gap = Span{rules_.reverse ? -begin : covered_, begin - covered_};
     }
-    covered_ = origin_;
+    covered_ = begin;
   }
   if (arrived_) latest_ = arrived_->time;
   held_ = std::exchange(arrived_, std::nullopt);
   return gap;
+}
+
+// At a lower rate the last output may reach past the break, and the next must not overlap it.
+Nanoseconds Schedule::begin_forward(Span first, bool goes_on) {
+  index_ = 0;
+  return origin_ = goes_on ? std::max(first.time, covered_) : first.time;
+}
+
+// What is the last frame going forward is repeated as it is there.
+Nanoseconds Schedule::begin_in_reverse(Span first, bool goes_on) {
+  origin_ = goes_on ? std::max(first.time, output_time(index_)) : first.time;
+  Nanoseconds begin = std::max(first.time - first.duration, std::min(-rules_.stop, first.time));
+  if (goes_on) begin = std::max(begin, covered_);
+  const Nanoseconds lead = std::max<Nanoseconds>(origin_ - begin - rules_.rounding, 0);
+  index_ = -static_cast<std::int64_t>(static_cast<double>(lead) * rules_.rate.frames /
+                                      (static_cast<double>(kSecond) * rules_.rate.seconds));
+  return begin;
 }
 
 void Schedule::reset() {
@@ -93,7 +129,7 @@ void Schedule::reset() {
 }
 
 Nanoseconds Schedule::output_time(std::int64_t index) const {
-  return origin_ + rate_.time_of(index);
+  return origin_ + rules_.rate.time_of(index);
 }
 
 }  // namespace cudafilters

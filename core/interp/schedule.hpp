@@ -7,11 +7,14 @@ namespace cudafilters {
 
 using Nanoseconds = std::int64_t;
 
+/// Leaves room to add a few times without overflow; it is still 73 years.
+inline constexpr Nanoseconds kLatestTime = INT64_MAX / 4;
+
 struct FrameRate {
   int frames = 0;
   int seconds = 1;
 
-  /// When frame `index` starts, rounded down. Exact, so long streams do not drift.
+  /// When frame `index` starts, rounded towards zero. Exact, so long streams do not drift.
   [[nodiscard]] Nanoseconds time_of(std::int64_t index) const;
   bool operator==(const FrameRate&) const = default;
 };
@@ -22,57 +25,66 @@ struct FrameRate {
 /// call `finish` in place of `arrive`.
 class Schedule {
  public:
+  struct Rules {
+    FrameRate rate;                  ///< A change takes effect from the next output's time.
+    Nanoseconds max_gap = 0;         ///< Inputs further apart are not joined.
+    Nanoseconds rounding = 0;        ///< Times this close are the same time.
+    Nanoseconds start = 0;           ///< For a first input without a time.
+    Nanoseconds stop = kLatestTime;  ///< No output reaches past it.
+    bool reverse = false;            ///< Times fall. It changes only while nothing is held.
+  };
+
   struct Input {
     std::optional<Nanoseconds> time;
     std::optional<Nanoseconds> duration;
     bool discontinuous = false;
   };
 
-  struct Output {
-    Nanoseconds time;
-    Nanoseconds duration;
-    float phase;  ///< 0 is the held frame itself; otherwise the way to the next one.
-  };
-
-  struct Gap {
-    Nanoseconds time;
-    Nanoseconds duration;
-  };
-
-  /// A change of rate takes effect from the next output's time.
-  void set_rate(FrameRate rate);
-
-  /// A first input without a time gets `start`. No output reaches past `stop`.
-  void set_bounds(Nanoseconds start, std::optional<Nanoseconds> stop);
-
-  /// False for an input that does not come after the held one: it is to be dropped.
-  bool arrive(const Input& input, Nanoseconds max_gap);
-  void finish();
-  std::optional<Output> next();
-
-  /// Makes the arrived input the held one. Returns the time left empty before it, if any.
-  std::optional<Gap> advance();
-
-  /// Forgets the frames, as after a flush.
-  void reset();
-
- private:
   struct Span {
     Nanoseconds time;
     Nanoseconds duration;
   };
 
+  struct Output : Span {
+    float phase;  ///< 0 is the held frame itself; otherwise the way to the next one.
+  };
+
+  void set_rules(const Rules& rules);
+
+  /// False for an input that does not come after the held one: it is to be dropped.
+  bool arrive(const Input& input);
+  void finish();
+
+  /// The arrived input, if there is motion to follow from the held one to it.
+  [[nodiscard]] std::optional<Span> joined() const;
+
+  std::optional<Output> next();
+
+  /// Makes the arrived input the held one. Returns the time left empty between them, if any.
+  std::optional<Span> advance();
+
+  /// Forgets the frames, as after a flush.
+  void reset();
+
+ private:
+  /// Times are negated in reverse, so that those below always rise. A frame then ends at its time.
+  [[nodiscard]] Nanoseconds turned(Nanoseconds time) const { return rules_.reverse ? -time : time; }
   [[nodiscard]] Nanoseconds output_time(std::int64_t index) const;
 
-  FrameRate rate_;
-  Nanoseconds start_ = 0;
-  std::optional<Nanoseconds> stop_;
+  std::optional<Span> next_forward(Nanoseconds tolerance, Nanoseconds held_time);
+  std::optional<Span> next_in_reverse(Nanoseconds tolerance);
+
+  /// These place the outputs of a run that begins with `first`, and return where they begin.
+  Nanoseconds begin_forward(Span first, bool goes_on);
+  Nanoseconds begin_in_reverse(Span first, bool goes_on);
+
+  Rules rules_;
   std::optional<Span> held_;
   std::optional<Span> arrived_;
-  bool joined_ = false;  ///< Whether there is motion to follow from the held to the arrived.
+  bool joined_ = false;
   std::optional<Nanoseconds> latest_;  ///< The time of the last input, even after `finish`.
   Nanoseconds covered_ = 0;            ///< The end of the last output.
-  Nanoseconds until_ = 0;
+  Nanoseconds until_ = 0;  ///< The end of the outputs that the held input takes part in.
   Nanoseconds origin_ = 0;
   std::int64_t index_ = 0;
 };

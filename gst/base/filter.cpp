@@ -87,15 +87,14 @@ BufferPtr Filter::inspect(Frame frame, const std::function<void(Job&, const Pict
   return make_writable(pass_on(std::move(frame)));
 }
 
-void Filter::post_result(const GstBuffer* buffer, StructurePtr result) const {
-  const GstClockTime time = GST_BUFFER_PTS(buffer);
+void Filter::post_result(GstClockTime time, GstClockTime duration, StructurePtr result) const {
   const bool timed = segment().format == GST_FORMAT_TIME;
   gst_structure_set(
       result.get(), "timestamp", G_TYPE_UINT64, time, "stream-time", G_TYPE_UINT64,
       timed ? gst_segment_to_stream_time(&segment(), GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE,
       "running-time", G_TYPE_UINT64,
       timed ? gst_segment_to_running_time(&segment(), GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE,
-      "duration", G_TYPE_UINT64, GST_BUFFER_DURATION(buffer), nullptr);
+      "duration", G_TYPE_UINT64, duration, nullptr);
   gst_element_post_message(element(),
                            gst_message_new_element(GST_OBJECT(transform_), result.release()));
 }

@@ -14,8 +14,8 @@ namespace cudafilters {
 
 /// The behaviour of an element. Its methods report failure by throwing.
 ///
-/// `widen_caps`, `add_formats`, `prefers_equal_caps` and `pass_upstream` are called from any
-/// thread; the rest one at a time.
+/// `widen_caps`, `add_formats`, `prefers_equal_caps`, `pass_upstream` and `answer_downstream` are
+/// called from any thread; the rest one at a time.
 class Filter : Immovable {
  public:
   explicit Filter(GstBaseTransform* transform)
@@ -42,9 +42,13 @@ class Filter : Immovable {
   /// Sees each buffer first, and says whether the output's caps must be fixed anew for it.
   virtual bool needs_new_caps(GstBuffer* /*buffer*/) { return false; }
 
-  /// These return the event to go on with. Downstream, only serialised events are shown.
+  /// These return the event to go on with. Downstream, only serialised events are shown. Upstream,
+  /// null says that it has been dealt with.
   virtual EventPtr pass_downstream(EventPtr event) { return event; }
   virtual EventPtr pass_upstream(EventPtr event) { return event; }
+
+  /// Whether it has answered a query from downstream.
+  virtual bool answer_downstream(GstQuery* /*query*/) { return false; }
 
   virtual void start() {}
   virtual void stop() {}
@@ -78,6 +82,9 @@ class Filter : Immovable {
   using Draw = std::function<void(Job&, const Picture& source, const Picture& target)>;
 
   [[nodiscard]] GstElement* element() const { return GST_ELEMENT(transform_); }
+  [[nodiscard]] GstBaseTransform* transform() const { return transform_; }
+
+  /// The output's.
   [[nodiscard]] const GstSegment& segment() const { return transform_->segment; }
   [[nodiscard]] const VideoFormat& input() const { return input_; }
   [[nodiscard]] const VideoFormat& output() const { return output_; }
@@ -100,8 +107,11 @@ class Filter : Immovable {
   /// Passes `frame` on after `read` has seen it. The result's metas may be changed.
   BufferPtr inspect(Frame frame, const std::function<void(Job&, const Picture& source)>& read);
 
-  /// Posts `result` with the times of `buffer`.
-  void post_result(const GstBuffer* buffer, StructurePtr result) const;
+  /// Posts `result` with the times of an output.
+  void post_result(GstClockTime time, GstClockTime duration, StructurePtr result) const;
+  void post_result(const GstBuffer* buffer, StructurePtr result) const {
+    post_result(GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer), std::move(result));
+  }
 
   /// Tells the pipeline if that is a change.
   void set_latency(GstClockTime latency);
@@ -120,6 +130,7 @@ class Filter : Immovable {
   BackendChoice backend_choice_;
   VideoFormat input_;
   VideoFormat output_;
+  GstSegment input_segment_{};
   Downstream downstream_;
   std::atomic<GstClockTime> latency_ = 0;
 };

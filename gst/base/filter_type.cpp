@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "gst/base/errors.hpp"
+#include "gst/base/segment.hpp"
 
 namespace cudafilters {
 namespace {
@@ -33,7 +34,7 @@ gboolean succeeds(GstBaseTransform* transform, const Work& work) {
 }
 
 /// Whether the frames before `event` end there.
-bool ends_run(GstBaseTransform* transform, GstEvent* event) {
+bool ends_run(GstBaseTransform* transform, const GstSegment& segment, GstEvent* event) {
   switch (GST_EVENT_TYPE(event)) {
     case GST_EVENT_CAPS: {
       GstCaps* caps = nullptr;
@@ -41,13 +42,8 @@ bool ends_run(GstBaseTransform* transform, GstEvent* event) {
       const CapsPtr current(gst_pad_get_current_caps(transform->sinkpad));
       return current && gst_caps_is_equal(current.get(), caps) == FALSE;
     }
-    case GST_EVENT_SEGMENT: {
-      const GstSegment* segment = nullptr;
-      gst_event_parse_segment(event, &segment);
-      GstSegment current = transform->segment;
-      current.position = segment->position;
-      return gst_segment_is_equal(&current, segment) == FALSE;
-    }
+    case GST_EVENT_SEGMENT:
+      return !continues(segment, segment_of(event));
     case GST_EVENT_STREAM_START:
     case GST_EVENT_GAP:
     case GST_EVENT_SEGMENT_DONE:
@@ -78,6 +74,7 @@ struct FilterCallbacks {
 
   static gboolean start(GstBaseTransform* transform) {
     const gboolean started = succeeds(transform, [](Filter& filter) {
+      filter.input_segment_ = {};
       filter.backend_choice_.start();
       filter.start();
     });
@@ -172,17 +169,24 @@ struct FilterCallbacks {
   static gboolean sink_event(GstBaseTransform* transform, GstEvent* event) {
     Filter& filter = filter_of(transform);
     EventPtr passed(event);
-    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) filter.flush();
+    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
+      filter.flush();
+      filter.input_segment_ = {};
+    }
     if (GST_EVENT_IS_SERIALIZED(event)) {
-      if ((filter.drains_freely() || ends_run(transform, event)) && !drain(transform)) return FALSE;
+      if ((filter.drains_freely() || ends_run(transform, filter.input_segment_, event)) &&
+          !drain(transform)) {
+        return FALSE;
+      }
+      if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) filter.input_segment_ = segment_of(event);
       passed = filter.pass_downstream(std::move(passed));
     }
     return parent_class()->sink_event(transform, passed.release());
   }
 
   static gboolean src_event(GstBaseTransform* transform, GstEvent* event) {
-    return parent_class()->src_event(transform,
-                                     filter_of(transform).pass_upstream(EventPtr(event)).release());
+    EventPtr passed = filter_of(transform).pass_upstream(EventPtr(event));
+    return passed ? parent_class()->src_event(transform, passed.release()) : TRUE;
   }
 
   static gboolean query(GstBaseTransform* transform, GstPadDirection direction, GstQuery* query) {
@@ -191,6 +195,7 @@ struct FilterCallbacks {
         filter.backend_choice_.answer_context_query(query)) {
       return TRUE;
     }
+    if (direction == GST_PAD_SRC && filter.answer_downstream(query)) return TRUE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN && filter.drains_freely() && !drain(transform)) {
       return FALSE;
     }
@@ -219,8 +224,9 @@ struct FilterCallbacks {
   }
 
   static void sync_controlled_properties(GstBaseTransform* transform, GstClockTime time) {
-    if (transform->segment.format != GST_FORMAT_TIME) return;
-    time = gst_segment_to_stream_time(&transform->segment, GST_FORMAT_TIME, time);
+    const GstSegment& segment = filter_of(transform).input_segment_;
+    if (segment.format != GST_FORMAT_TIME) return;
+    time = gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, time);
     if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(transform), time);
   }
 

@@ -6,26 +6,41 @@
 #include "gst/base/errors.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/interp/deadline.hpp"
+#include "gst/interp/frame_pair.hpp"
+#include "gst/interp/retimer.hpp"
 #include "gst/meta/carry.hpp"
-#include "gst/meta/results.hpp"
 
 namespace cudafilters {
 namespace {
 
 constexpr int kMaxOutputRate = 10000;
 
+/// Containers round timestamps to this.
+constexpr GstClockTime kRounding = GST_MSECOND;
+
 struct InterpSettings {
+  InterpMode mode = InterpMode::Flow;
+  InterpPreset preset = InterpPreset::Balanced;
+  FlowSource flow_source = FlowSource::Estimate;
+  double scene_threshold = 0.5;
+  bool attach_plane = false;
+  double rate = 1;
   guint64 max_gap = GST_SECOND;
+
+  guint64 in = 0;
+  guint64 out = 0;
+  guint64 drop = 0;
+  guint64 duplicate = 0;
+  guint64 interpolated = 0;
 };
 
-/// Leaves room to add times without overflow; it is still 146 years.
-constexpr guint64 kLatestTime = G_MAXINT64 / 2;
-
-std::optional<Nanoseconds> known(GstClockTime time) {
-  return time < kLatestTime ? std::optional<Nanoseconds>(time) : std::nullopt;
-}
-
 FrameRate rate_of(const VideoFormat& format) { return {format.info().fps_n, format.info().fps_d}; }
+
+Property<InterpSettings> counter(guint64 InterpSettings::* member, const char* name,
+                                 const char* nick, const char* description) {
+  return {member, {name, nick, description, Changes::Never}, guint64{0}, guint64{G_MAXUINT64}};
+}
 
 class Interp final : public Filter, public Configured<InterpSettings> {
  public:
@@ -36,15 +51,51 @@ class Interp final : public Filter, public Configured<InterpSettings> {
       .type_name = "GstCudaFiltersInterp",
       .long_name = "CUDA frame interpolator",
       .classification = "Filter/Effect/Video",
-      .description = "Converts the frame rate, making new frames along the motion",
+      .description = "Converts the frame rate or slows down, making new frames along the motion",
       .interlacing = Interlacing::Refused,
-      .drops_late_frames = false};
+      .drops_late_frames = true};
 
   static Properties<Settings> properties() {
-    return {{&Settings::max_gap,
-             {"max-gap", "Longest gap", "Frames further apart than this are not joined (ns)"},
-             guint64{0},
-             kLatestTime}};
+    return {
+        {&Settings::mode,
+         {"mode", "Mode", "How a frame between two others is made"},
+         enum_type<InterpMode>("GstCudaFiltersInterpMode",
+                               {{InterpMode::Flow, "flow", "Move both along the optical flow"},
+                                {InterpMode::Blend, "blend", "Cross-fade"},
+                                {InterpMode::Repeat, "repeat", "Repeat the earlier"},
+                                {InterpMode::Warp, "warp", "Push the earlier along its flow"}})},
+        {&Settings::preset,
+         {"preset", "Preset", "Trades time for quality"},
+         enum_type<InterpPreset>("GstCudaFiltersInterpPreset",
+                                 {{InterpPreset::Fast, "fast", "Coarser flow"},
+                                  {InterpPreset::Balanced, "balanced", "Balanced"},
+                                  {InterpPreset::Best, "best", "A wider search"}})},
+        {&Settings::flow_source,
+         {"flow-source", "Flow source", "Where the optical flow comes from"},
+         enum_type<FlowSource>(
+             "GstCudaFiltersFlowSource",
+             {{FlowSource::Estimate, "estimate", "From the pictures"},
+              {FlowSource::Meta, "meta", "From planes on each pair's later frame"}})},
+        {&Settings::scene_threshold,
+         {"scene-threshold", "Scene threshold", "A greater change is a cut (1: none is)"},
+         0.0,
+         1.0},
+        {&Settings::attach_plane,
+         {"attach-plane", "Attach plane", R"(Attach planes "flow-forward" and "flow-backward")"}},
+        {&Settings::rate,
+         {"rate", "Rate", "Factor of speed; below 1 is slow motion"},
+         0.001,
+         1000.0},
+        {&Settings::max_gap,
+         {"max-gap", "Longest gap", "Input frames further apart than this are not joined (ns)"},
+         guint64{0},
+         guint64{kLatestTime}},
+        counter(&Settings::in, "in", "In", "Input frames"),
+        counter(&Settings::out, "out", "Out", "Output frames"),
+        counter(&Settings::drop, "drop", "Drop", "Inputs that no output needed, and late outputs"),
+        counter(&Settings::duplicate, "duplicate", "Duplicate", "Outputs that repeat an input"),
+        counter(&Settings::interpolated, "interpolated", "Interpolated", "Outputs that are new"),
+    };
   }
 
   void widen_caps(GstStructure* caps) const override {
@@ -57,106 +108,195 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   }
 
   void configure() override {
-    const FrameRate from = rate_of(input());
     const FrameRate to = rate_of(output());
     if (to.frames > std::int64_t{kMaxOutputRate} * to.seconds) {
       throw Error(Error::Kind::Settings, "The output rate is ", to.frames, "/", to.seconds,
                   ". Ask for at most ", kMaxOutputRate, " frames a second.");
     }
-    GstClockTime wait = 0;
-    if (to.frames > 0) {
-      schedule_.set_rate(to);
-      wait = (from.frames > 0 ? from : to).time_of(1);
-    } else {
-      flush();
-    }
-    set_latency(wait);
+    if (to.frames == 0) flush();
+    update_latency(settings().rate);
   }
 
   [[nodiscard]] bool passes_frames_on() const override { return true; }
   [[nodiscard]] guint held_frames() const override { return 1; }
+
+  EventPtr pass_downstream(EventPtr event) override {
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) deadline_.reset();
+    return retimer_.pass_downstream(std::move(event), settings().rate);
+  }
+
+  EventPtr pass_upstream(EventPtr event) override {
+    const bool is_qos = GST_EVENT_TYPE(event.get()) == GST_EVENT_QOS;
+    if (is_qos) deadline_.take_report(event.get());
+    event = retimer_.pass_upstream(std::move(event), settings().rate);
+    // GstBaseTransform would drop inputs.
+    if (is_qos) gst_pad_push_event(transform()->sinkpad, event.release());
+    return event;
+  }
+
+  bool answer_downstream(GstQuery* query) override {
+    return Retimer::answer(query, transform()->sinkpad, settings().rate);
+  }
+
+  void start() override {
+    retimer_.reset();
+    deadline_.reset();
+    change_settings(
+        [](Settings& all) { all.in = all.out = all.drop = all.duplicate = all.interpolated = 0; });
+  }
 
   void accept(Frame frame) override {
     // What downstream refused of the last pair is not offered again.
     while (busy_ && schedule_.next()) continue;
     if (busy_) advance();
 
-    if (rate_of(output()).frames == 0 || segment().rate < 0) {
-      unchanged_ = pass_on(std::move(frame));
-      return;
-    }
+    count(&Settings::in);
+    now_ = settings();
+    if (EventPtr update = retimer_.change_rate(now_.rate)) push_event(update.release());
+    update_latency(retimer_.rate());
     const GstBuffer* buffer = frame.buffer.get();
-    const bool timed = segment().format == GST_FORMAT_TIME;
-    schedule_.set_bounds(timed ? known(segment().start).value_or(0) : 0,
-                         timed ? known(segment().stop) : std::nullopt);
+    const GstClockTime time = retimer_.input_time(GST_BUFFER_PTS(buffer));
+    const GstClockTime duration = retimer_.length(duration_of(buffer));
     const bool discontinuous = GST_BUFFER_IS_DISCONT(buffer);
-    if (!schedule_.arrive({known(GST_BUFFER_PTS(buffer)), duration_of(buffer), discontinuous},
-                          static_cast<Nanoseconds>(settings().max_gap))) {
-      GST_DEBUG_OBJECT(element(), "dropping a frame that is not later than the last");
+    if (rate_of(output()).frames == 0) {
+      unchanged_ = stamp(make_writable(pass_on(std::move(frame))), time, duration);
       return;
     }
-    arrived_ = std::move(frame);
+
+    schedule_.set_rules(rules());
+    if (!schedule_.arrive({known(time), known(duration), discontinuous})) {
+      GST_DEBUG_OBJECT(element(), "dropping a frame that is not later than the last");
+      count(&Settings::drop);
+      return;
+    }
+    arrived_.emplace(std::move(frame));
     busy_ = true;
+    if (now_.attach_plane) study_pair();
     // GstBaseTransform would flag the next output, which still belongs before the break.
     if (discontinuous) push_pending();
   }
 
   BufferPtr produce() override {
     if (!busy_) return std::move(unchanged_);
-    const std::optional<Schedule::Output> due = schedule_.next();
-    if (!due || !held_) {
-      advance();
-      return nullptr;
+    while (const std::optional<Schedule::Output> due = schedule_.next()) {
+      if (BufferPtr result = held_ ? make(*held_, *due) : nullptr) return result;
     }
-    const bool between = due->phase > 0 && arrived_;
-    BufferPtr result = between ? interpolate(*held_, *arrived_, due->phase)
-                               : make_writable(pass_on(held_->share()));
-    if (std::exchange(held_was_shown_, true)) {
-      remove_unrepeatable_metas(result.get());
-      GST_BUFFER_FLAG_UNSET(result.get(), GST_BUFFER_FLAG_DISCONT | GST_BUFFER_FLAG_RESYNC);
-    }
-    GST_BUFFER_PTS(result.get()) = due->time;
-    GST_BUFFER_DTS(result.get()) = GST_CLOCK_TIME_NONE;
-    GST_BUFFER_DURATION(result.get()) = due->duration;
-    GST_BUFFER_OFFSET(result.get()) = outputs_;
-    GST_BUFFER_OFFSET_END(result.get()) = ++outputs_;
-    return result;
+    advance();
+    return nullptr;
   }
 
   void drain() override {
     if (busy_) flush();
+    if (held_) schedule_.set_rules(rules());
     schedule_.finish();
     busy_ = true;
   }
 
   void flush() override {
     schedule_.reset();
+    pair_.reset();
     held_.reset();
     arrived_.reset();
-    busy_ = false;
+    busy_ = skipped_ = false;
   }
-
-  void start() override { outputs_ = 0; }
 
  private:
-  [[nodiscard]] std::optional<Nanoseconds> duration_of(const GstBuffer* buffer) const {
-    const std::optional<Nanoseconds> stated = known(GST_BUFFER_DURATION(buffer));
-    const FrameRate rate = rate_of(input());
-    return stated.value_or(0) > 0 || rate.frames == 0 ? stated : rate.time_of(1);
+  struct Input {
+    explicit Input(Frame input) : frame(std::move(input)) {}
+
+    Frame frame;
+    std::optional<FlowPlanes> flow;  ///< Of the pair that ends here.
+    bool starts_scene = false;
+    bool needed = false;
+    bool shown = false;  ///< As itself.
+    bool metas_went_on = false;
+  };
+
+  void count(guint64 Settings::* member) {
+    change_settings([&](Settings& all) { ++(all.*member); });
   }
 
-  BufferPtr interpolate(Frame& earlier, Frame& later, float phase) {
-    BufferPtr result = new_output();
-    Job job(engine(), element());
-    const Picture from = job.read(earlier);
-    const Picture to = job.read(later);
-    if (!std::exchange(motion_known_, true)) job.backend().estimate_motion(from, to);
-    job.backend().interpolate(from, to, phase, job.write(result.get(), output()));
-    job.finish();
-    carry_metadata(earlier.buffer.get(), result.get(),
-                   {input().info(), output().info(), unmoved()});
-    remove_results(result.get());
-    GST_BUFFER_FLAG_UNSET(result.get(), GST_BUFFER_FLAG_GAP);
+  void update_latency(double speed) {
+    const FrameRate from = rate_of(input());
+    const FrameRate to = rate_of(output());
+    const double wait =
+        to.frames == 0 ? 0 : static_cast<double>((from.frames > 0 ? from : to).time_of(1));
+    set_latency(
+        static_cast<GstClockTime>(std::min(wait / speed, static_cast<double>(kLatestTime))));
+  }
+
+  [[nodiscard]] GstClockTime duration_of(const GstBuffer* buffer) const {
+    const GstClockTime stated = GST_BUFFER_DURATION(buffer);
+    const FrameRate rate = rate_of(input());
+    return known(stated).value_or(0) > 0 || rate.frames == 0 ? stated : rate.time_of(1);
+  }
+
+  [[nodiscard]] Schedule::Rules rules() const {
+    const GstSegment& bounds = retimer_.segment();
+    const bool timed = bounds.format == GST_FORMAT_TIME;
+    return {.rate = rate_of(output()),
+            .max_gap = static_cast<Nanoseconds>(retimer_.length(now_.max_gap)),
+            .rounding = static_cast<Nanoseconds>(retimer_.length(kRounding)),
+            .start = timed ? known(bounds.start).value_or(0) : 0,
+            .stop = timed ? known(bounds.stop).value_or(kLatestTime) : kLatestTime,
+            .reverse = bounds.rate < 0};
+  }
+
+  void study_pair() {
+    const std::optional<Schedule::Span> later = schedule_.joined();
+    if (pair_ || !later || !held_ || !arrived_) return;
+    pair_.emplace(engine(), element(), held_->frame, arrived_->frame,
+                  PictureSettings{now_.mode, now_.preset, now_.flow_source});
+    const double change = now_.scene_threshold < 1 ? pair_->measure_scene_change() : 0;
+    arrived_->starts_scene = change > now_.scene_threshold;
+    if (arrived_->starts_scene) {
+      post_result(later->time, later->duration,
+                  StructurePtr(gst_structure_new(kInfo.name, "scene-cut", G_TYPE_BOOLEAN, TRUE,
+                                                 "score", G_TYPE_DOUBLE, change, nullptr)));
+    }
+    if (now_.attach_plane) arrived_->flow = pair_->export_flow();
+  }
+
+  /// Null if it would come too late.
+  BufferPtr make(Input& held, const Schedule::Output& due) {
+    const bool between = due.phase > 0 && now_.mode != InterpMode::Repeat;
+    held.needed = true;
+    if (between && arrived_) arrived_->needed = true;
+    if (const Settings counts = settings();
+        deadline_.rules_out(transform(), due, counts.out, counts.drop)) {
+      count(&Settings::drop);
+      skipped_ = true;
+      return nullptr;
+    }
+    if (between) study_pair();
+
+    BufferPtr result;
+    if (between && pair_ && arrived_ && !arrived_->starts_scene) {
+      result = new_output();
+      pair_->draw(due.phase, result.get(), output());
+      if (arrived_->flow) attach_flow(result.get(), *arrived_->flow);
+      count(&Settings::interpolated);
+    } else {
+      result = make_writable(pass_on(held.frame.share()));
+      if (held.flow) attach_flow(result.get(), *held.flow);
+      if (std::exchange(held.shown, true)) count(&Settings::duplicate);
+    }
+    if (std::exchange(held.metas_went_on, true)) {
+      remove_unrepeatable_metas(result.get());
+      GST_BUFFER_FLAG_UNSET(result.get(), GST_BUFFER_FLAG_DISCONT | GST_BUFFER_FLAG_RESYNC);
+    }
+    if (std::exchange(skipped_, false)) GST_BUFFER_FLAG_SET(result.get(), GST_BUFFER_FLAG_DISCONT);
+    return stamp(std::move(result), due.time, due.duration);
+  }
+
+  BufferPtr stamp(BufferPtr result, GstClockTime time, GstClockTime duration) {
+    GST_BUFFER_PTS(result.get()) = time;
+    GST_BUFFER_DTS(result.get()) = GST_CLOCK_TIME_NONE;
+    GST_BUFFER_DURATION(result.get()) = duration;
+    change_settings([&](Settings& all) {
+      GST_BUFFER_OFFSET(result.get()) = all.out;
+      GST_BUFFER_OFFSET_END(result.get()) = ++all.out;
+    });
     return result;
   }
 
@@ -164,18 +304,22 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     if (const auto gap = schedule_.advance()) {
       push_event(gst_event_new_gap(gap->time, gap->duration));
     }
+    if (held_ && !held_->needed) count(&Settings::drop);
+    pair_.reset();
     held_ = std::exchange(arrived_, std::nullopt);
-    busy_ = motion_known_ = held_was_shown_ = false;
+    busy_ = false;
   }
 
+  Settings now_;  ///< As they were when the last input came.
+  Retimer retimer_;
+  Deadline deadline_;
   Schedule schedule_;
-  std::optional<Frame> held_;
-  std::optional<Frame> arrived_;
-  BufferPtr unchanged_;  ///< A frame for which there is no rate to convert to.
-  bool busy_ = false;    ///< Whether outputs from the held frame are due.
-  bool motion_known_ = false;
-  bool held_was_shown_ = false;
-  guint64 outputs_ = 0;
+  std::optional<Input> held_;
+  std::optional<Input> arrived_;
+  std::optional<FramePair> pair_;
+  BufferPtr unchanged_;   ///< A frame for which there is no rate to convert to.
+  bool busy_ = false;     ///< Whether outputs from the held frame are due.
+  bool skipped_ = false;  ///< Whether the last one was left out.
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "gst/meta/boxes.hpp"
 #include "gst/meta/detections.hpp"
 
 namespace cudafilters {
@@ -69,21 +70,8 @@ bool move_with_picture(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geom
 
 // GStreamer's own transform drops a box that is only partly cropped away.
 void move_roi(const GstVideoRegionOfInterestMeta& roi, GstBuffer* to, const Placement& placement) {
-  // A corner left of or above the frame is stored as its two's complement.
-  const auto length = [](guint value) {
-    return static_cast<int>(std::min<guint>(value, G_MAXINT));
-  };
-  const std::optional<Rect> box = placement.forward_clipped(
-      {static_cast<int>(roi.x), static_cast<int>(roi.y), length(roi.w), length(roi.h)});
-  if (!box) return;
-  GstVideoRegionOfInterestMeta* moved = gst_buffer_add_video_region_of_interest_meta_id(
-      to, roi.roi_type, box->x, box->y, box->width, box->height);
-  moved->id = roi.id;
-  moved->parent_id = roi.parent_id;
-  for (const GList* item = roi.params; item != nullptr; item = item->next) {
-    gst_video_region_of_interest_meta_add_param(moved,
-                                                gst_structure_copy(GST_STRUCTURE(item->data)));
-  }
+  if (const std::optional<Rect> box = placement.forward_clipped(box_of(roi)))
+    add_roi(roi, to, *box);
 }
 
 void move(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geometry& geometry) {

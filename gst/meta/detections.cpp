@@ -164,10 +164,9 @@ class Rebuild {
     }
   }
 
-  /// `transfer(entry, result)` adds an entry of another kind, and gives its id if it could.
+  /// `transfer(entry)` adds an entry of another kind, and gives its id if it could.
   template <class Transfer>
-  GstAnalyticsRelationMeta* write(GstBuffer* to, gsize spare_entries, const Transfer& transfer) {
-    GstAnalyticsRelationMeta* result = add_meta_with_room(to, entries_.size() + spare_entries);
+  void append_to(GstAnalyticsRelationMeta* result, const Transfer& transfer) {
     for (guint id = 0; id < entries_.size(); ++id) {
       Entry& entry = entries_[id];
       GstAnalyticsMtd original{id, meta_};
@@ -175,7 +174,7 @@ class Rebuild {
         entry.new_id = add_detection(result, *entry.detection);
       } else if (!entry.is_detection && (entry.of_kept || !entry.of_dropped) &&
                  implementation_of(original) != nullptr) {
-        entry.new_id = transfer(original, result);
+        entry.new_id = transfer(original);
       }
     }
     for (const auto& [one, other] : relations_) {
@@ -185,7 +184,6 @@ class Rebuild {
       gst_analytics_relation_meta_set_relation(
           result, gst_analytics_relation_meta_get_relation(meta_, one, other), *first, *second);
     }
-    return result;
   }
 
  private:
@@ -206,32 +204,78 @@ class Rebuild {
   std::vector<std::pair<guint, guint>> relations_;
 };
 
+/// A new meta on `to` with room for all of `meta` and for `spare_entries`.
+GstAnalyticsRelationMeta* meta_like(GstAnalyticsRelationMeta* meta, GstBuffer* to,
+                                    gsize spare_entries = 0) {
+  return add_meta_with_room(to, gst_analytics_relation_get_length(meta) + spare_entries);
+}
+
+template <class Change>
+void append_entries(GstAnalyticsRelationMeta* meta, GstBuffer* from,
+                    GstAnalyticsRelationMeta* result, GstBuffer* to, const Change& change) {
+  Rebuild(meta, change).append_to(result, [&](GstAnalyticsMtd entry) {
+    return copy_entry(entry, from, result, to);
+  });
+}
+
 /// Leaves out the detections of type `dropped`, if there is one.
 GstAnalyticsRelationMeta* copy_meta(GstAnalyticsRelationMeta* meta, GstBuffer* from, GstBuffer* to,
                                     std::optional<GQuark> dropped = {}, gsize spare_entries = 0) {
-  const auto keep = [&](const Detection& found) {
+  GstAnalyticsRelationMeta* result = meta_like(meta, to, spare_entries);
+  append_entries(meta, from, result, to, [&](const Detection& found) {
     return found.type != dropped ? std::optional(found) : std::nullopt;
-  };
-  return Rebuild(meta, keep).write(to, spare_entries, [&](auto entry, auto* result) {
-    return copy_entry(entry, from, result, to);
   });
+  return result;
+}
+
+/// The buffer's meta, made if need be, without detections of type `dropped` and with room for more.
+GstAnalyticsRelationMeta* make_room(GstBuffer* buffer, gsize entries,
+                                    std::optional<GQuark> dropped = {}) {
+  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
+  if (meta == nullptr) return add_meta_with_room(buffer, entries);
+
+  // A buffer holds only one, so the entries that stay wait on another.
+  const BufferPtr aside(gst_buffer_new());
+  GstAnalyticsRelationMeta* kept = copy_meta(meta, buffer, aside.get(), dropped);
+  remove_analytics(buffer);
+  return copy_meta(kept, aside.get(), buffer, std::nullopt, entries);
 }
 
 }  // namespace
 
 void attach_detections(GstBuffer* buffer, const char* type, std::span<const Rect> boxes) {
   const GQuark quark = g_quark_from_static_string(type);
-  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
-  if (meta == nullptr) {
-    meta = add_meta_with_room(buffer, boxes.size());
-  } else {
-    // A buffer holds only one, so the entries that stay wait on another.
-    const BufferPtr aside(gst_buffer_new());
-    GstAnalyticsRelationMeta* kept = copy_meta(meta, buffer, aside.get(), quark);
-    gst_buffer_remove_meta(buffer, reinterpret_cast<GstMeta*>(meta));
-    meta = copy_meta(kept, aside.get(), buffer, std::nullopt, boxes.size());
-  }
+  GstAnalyticsRelationMeta* meta = make_room(buffer, boxes.size(), quark);
   for (const Rect& box : boxes) add_detection(meta, {.type = quark, .box = box, .confidence = 1});
+}
+
+std::vector<Rect> detections_of(GstBuffer* buffer) {
+  std::vector<Rect> boxes;
+  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
+  for (guint id = 0; meta != nullptr && id < gst_analytics_relation_get_length(meta); ++id) {
+    GstAnalyticsODMtd entry{};
+    if (gst_analytics_relation_meta_get_od_mtd(meta, id, &entry) != FALSE) {
+      boxes.push_back(outline_of(read_detection(entry)));
+    }
+  }
+  return boxes;
+}
+
+void add_detections(GstBuffer* from, GstBuffer* to, std::span<const Rect> places) {
+  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(from);
+  if (meta == nullptr) return;
+  auto place = places.begin();
+  append_entries(meta, from, make_room(to, gst_analytics_relation_get_length(meta)), to,
+                 [&](const Detection& found) {
+                   return Detection{
+                       .type = found.type, .box = *place++, .confidence = found.confidence};
+                 });
+}
+
+void remove_analytics(GstBuffer* buffer) {
+  if (GstMeta* meta = gst_buffer_get_meta(buffer, GST_ANALYTICS_RELATION_META_API_TYPE)) {
+    gst_buffer_remove_meta(buffer, meta);
+  }
 }
 
 bool copy_analytics(GstMeta* meta, GstBuffer* from, GstBuffer* to) {
@@ -244,11 +288,12 @@ bool move_analytics(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Placeme
                     const MetaTransform& own_transform) {
   if (meta->info->api != GST_ANALYTICS_RELATION_META_API_TYPE) return false;
   const auto follow = [&](const Detection& found) { return moved(found, placement); };
-  Rebuild(reinterpret_cast<GstAnalyticsRelationMeta*>(meta), follow)
-      .write(to, 0, [&](GstAnalyticsMtd entry, auto* result) -> std::optional<guint> {
-        if (is_stranded_mask(entry, placement)) return std::nullopt;
-        return move_entry(entry, from, result, to, own_transform);
-      });
+  auto* original = reinterpret_cast<GstAnalyticsRelationMeta*>(meta);
+  GstAnalyticsRelationMeta* result = meta_like(original, to);
+  Rebuild(original, follow).append_to(result, [&](GstAnalyticsMtd entry) -> std::optional<guint> {
+    if (is_stranded_mask(entry, placement)) return std::nullopt;
+    return move_entry(entry, from, result, to, own_transform);
+  });
   return true;
 }
 

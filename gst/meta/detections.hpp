@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "core/resize/placement.hpp"
 
@@ -13,6 +14,11 @@ namespace cudafilters {
 /// They replace any earlier ones of that type. With no boxes the meta is still attached: it says
 /// that nothing was found.
 void attach_detections(GstBuffer* buffer, const char* type, std::span<const Rect> boxes);
+
+/// These do for detections what those of gst/meta/boxes.hpp do for all boxes.
+std::vector<Rect> detections_of(GstBuffer* buffer);
+void add_detections(GstBuffer* from, GstBuffer* to, std::span<const Rect> places);
+void remove_analytics(GstBuffer* buffer);
 
 /// Copies `meta` if it is an analytics meta that this build can read, and says whether it is.
 /// The copy that GStreamer 1.28.1 makes has lost its detections.

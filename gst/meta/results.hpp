@@ -20,9 +20,19 @@ void attach_plane(GstBuffer* buffer, const char* name, const char* type, const O
 /// The `type` of a plane of unsigned integers.
 const char* unsigned_type(SampleType sample);
 
+struct PlaneKind {
+  const char* name;
+  const char* type;
+  int channels;
+  int pixel_bytes;
+};
+
+/// The bytes of a plane that rides along with `frame`, as a GRAY8 frame of their own. Throws if it
+/// is of another kind or size, and with `advice` if there is none.
+Frame plane_of(const Frame& frame, const PlaneKind& kind, const char* advice);
+
 inline constexpr const char* kMaskPlane = "mask";
 
-/// The mask that rides along with `frame`, as a GRAY8 frame of its own. Throws if there is none.
 Frame mask_of(const Frame& frame);
 
 void remove_plane(GstBuffer* buffer, const char* name);

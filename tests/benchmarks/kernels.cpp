@@ -108,8 +108,11 @@ Work interpolate(const char* name, Size size) {
           .to = video("NV12", size),
           .run = [](Backend& backend, const Picture& source, const Picture& next,
                     const Picture& target) {
-            backend.estimate_motion(source, next);
-            backend.interpolate(source, next, 0.5F, target);
+            Interpolator& interpolator = backend.interpolator();
+            interpolator.start_pair({source, next}, kBalancedEffort);
+            interpolator.measure_scene_change();
+            interpolator.estimate_flow();
+            interpolator.interpolate({source, next}, 0.5F, target);
           }};
 }
 

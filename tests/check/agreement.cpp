@@ -47,10 +47,18 @@ GST_START_TEST(scratch_memory_stays_within_five_frames_and_16_mb) {
 }
 GST_END_TEST
 
+GST_START_TEST(interpolation_at_4k_stays_under_1_gb) {
+  traffic().reset();
+  Rig(on_backend("cudainterp"), "video/x-raw,framerate=50/1").run({"NV12", 3840, 2160});
+  expect(traffic().allocated_bytes < 1'000'000'000);
+}
+GST_END_TEST
+
 }  // namespace
 
 void add_agreement_tests(TCase* tests) {
   tcase_add_loop_test(tests, backends_agree, 0, static_cast<int>(subjects().size()));
+  tcase_add_test(tests, interpolation_at_4k_stays_under_1_gb);
   tcase_add_test(tests, scratch_memory_stays_within_five_frames_and_16_mb);
 }
 

@@ -12,6 +12,15 @@ namespace {
 
 using Meta = GstAnalyticsRelationMeta;
 
+Rect box_in(Meta* meta, guint id) {
+  GstAnalyticsODMtd entry{};
+  Rect found;
+  expect(gst_analytics_relation_meta_get_od_mtd(meta, id, &entry) != FALSE);
+  gst_analytics_od_mtd_get_location(&entry, &found.x, &found.y, &found.width, &found.height,
+                                    nullptr);
+  return found;
+}
+
 /// A 1080p frame with what `describe` adds, after `properties`.
 class Moved {
  public:
@@ -30,14 +39,7 @@ class Moved {
   [[nodiscard]] Meta* meta() const { return gst_buffer_get_analytics_relation_meta(buffer_.get()); }
   [[nodiscard]] gsize length() const { return gst_analytics_relation_get_length(meta()); }
 
-  [[nodiscard]] Rect box(guint id) const {
-    GstAnalyticsODMtd entry{};
-    Rect found;
-    expect(gst_analytics_relation_meta_get_od_mtd(meta(), id, &entry) != FALSE);
-    gst_analytics_od_mtd_get_location(&entry, &found.x, &found.y, &found.width, &found.height,
-                                      nullptr);
-    return found;
-  }
+  [[nodiscard]] Rect box(guint id) const { return box_in(meta(), id); }
 
  private:
   Rig rig_;
@@ -87,6 +89,32 @@ GST_START_TEST(a_crop_drops_detections_with_what_describes_only_them) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_new_frame_has_the_grown_detections_of_both_neighbours) {
+  const Video video{"GRAY8", 320, 240};
+  const Rect box{100, 100, 50, 50};
+  Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=50/1");
+  rig.set_input(video.caps());
+  for (int i = 0; i < 2; ++i) {
+    BufferPtr frame = make_frame(video, i);
+    Meta* meta = gst_buffer_add_analytics_relation_meta(frame.get());
+    const guint detection = detect(meta, box);
+    gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, detection,
+                                             track(meta, 7));
+    rig.push(std::move(frame));
+  }
+  const std::vector<Output> outputs = rig.take_outputs();
+  Meta* meta = gst_buffer_get_analytics_relation_meta(outputs.at(1).buffer.get());
+  expect(gst_analytics_relation_get_length(meta) == 4);
+  for (const guint id : {0, 2}) {
+    expect(gst_analytics_relation_meta_get_relation(meta, id, id + 1) ==
+           GST_ANALYTICS_REL_TYPE_RELATE_TO);
+    const Rect grown = box_in(meta, id);
+    expect(grown.x <= box.x && grown.width > box.width && grown.width < box.width + 10);
+  }
+  expect(box_in(meta, 0) != box_in(meta, 2));
+}
+GST_END_TEST
+
 GST_START_TEST(that_nothing_was_found_stays_true) {
   expect(Moved("fit=crop", ",width=64,height=64", [](Meta* /*meta*/) {}).length() == 0);
 }
@@ -121,7 +149,11 @@ GST_START_TEST(every_element_keeps_detections) {
     rig.send(gst_event_new_eos());
     const std::vector<Output> outputs = rig.take_outputs();
     expect(outputs.size() >= 2, subject.element);
-    for (const Output& output : outputs) expect(count_of(output, "face") == 1, subject.element);
+    for (const Output& output : outputs) {
+      const bool is_new =
+          output.buffer->pts == kFrameTime / 2 && subject.element != "cudainterp mode=repeat";
+      expect(count_of(output, "face") == (is_new ? 2 : 1), subject.element);
+    }
   }
 }
 GST_END_TEST
@@ -215,6 +247,7 @@ bool built_with_analytics() { return true; }
 void add_analytics_tests(TCase* tests) {
   tcase_add_test(tests, detections_follow_a_letterbox_and_a_turn);
   tcase_add_test(tests, a_crop_drops_detections_with_what_describes_only_them);
+  tcase_add_test(tests, a_new_frame_has_the_grown_detections_of_both_neighbours);
   tcase_add_test(tests, that_nothing_was_found_stays_true);
   tcase_add_loop_test(tests, every_element_keeps_detections, 0,
                       static_cast<int>(subjects().size()));

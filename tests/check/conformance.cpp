@@ -148,7 +148,8 @@ GST_START_TEST(metas_are_kept_and_follow_the_picture) {
     expect(time != nullptr && time->timestamp == 42, name_of(subject));
     const auto* face = gst_buffer_get_video_region_of_interest_meta_id(output.buffer.get(), -7);
     expect(face != nullptr, name_of(subject));
-    if (face == nullptr || rearranges(subject)) continue;
+    const bool is_between = output.buffer->pts % kFrameTime != 0;
+    if (face == nullptr || rearranges(subject) || is_between) continue;
     const guint across = output.info.width / video.width;
     const guint down = output.info.height / video.height;
     expect(std::array{face->x, face->y, face->w, face->h} ==

@@ -45,15 +45,23 @@ std::string obstacle_to(std::string_view suite) {
 }
 
 int run(std::span<char*> arguments) {
-  const std::map<std::string_view, void (*)(TCase*)> suites{
-      {"properties", add_property_tests},     {"agreement", add_agreement_tests},
-      {"conformance", add_conformance_tests}, {"fixation", add_fixation_tests},
-      {"interop", add_interop_tests},         {"interp", add_interp_tests},
-      {"memory", add_memory_tests},           {"meta", add_meta_tests},
-      {"geometry", add_geometry_tests},       {"analytics", add_analytics_tests},
-      {"compare", add_compare_tests},         {"dct", add_dct_tests},
-      {"integral", add_integral_tests},       {"label", add_label_tests},
-      {"batches", add_label_batch_tests},     {"real-batches", add_real_batch_tests}};
+  const std::map<std::string_view, void (*)(TCase*)> suites{{"properties", add_property_tests},
+                                                            {"agreement", add_agreement_tests},
+                                                            {"conformance", add_conformance_tests},
+                                                            {"fixation", add_fixation_tests},
+                                                            {"interop", add_interop_tests},
+                                                            {"time", add_interp_time_tests},
+                                                            {"motion", add_interp_motion_tests},
+                                                            {"memory", add_memory_tests},
+                                                            {"meta", add_meta_tests},
+                                                            {"geometry", add_geometry_tests},
+                                                            {"analytics", add_analytics_tests},
+                                                            {"compare", add_compare_tests},
+                                                            {"dct", add_dct_tests},
+                                                            {"integral", add_integral_tests},
+                                                            {"label", add_label_tests},
+                                                            {"batches", add_label_batch_tests},
+                                                            {"real-batches", add_real_batch_tests}};
   if (arguments.size() != 3 || !suites.contains(arguments[1])) {
     std::cerr << "Usage: check SUITE cpu|cuda\n";
     return EXIT_FAILURE;

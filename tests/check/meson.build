@@ -10,7 +10,8 @@ suites_lib = static_library(
   'geometry.cpp',
   'integral.cpp',
   'interop.cpp',
-  'interp.cpp',
+  'interp_motion.cpp',
+  'interp_time.cpp',
   'label.cpp',
   'label_batches.cpp',
   'main.cpp',
@@ -42,7 +43,7 @@ simulated_check = executable(
   dependencies: [check_deps, elements_dep],
 )
 
-on_any_backend = ['compare', 'conformance', 'dct', 'geometry', 'interp', 'label', 'meta', 'properties']
+on_any_backend = ['compare', 'conformance', 'dct', 'geometry', 'label', 'meta', 'motion', 'properties', 'time']
 of_kernels = ['batches', 'integral', 'real-batches']
 runs = {
   'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'fixation']],

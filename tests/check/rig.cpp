@@ -14,8 +14,9 @@ namespace cudafilters::test {
 namespace {
 
 /// Modes that frames alone do not satisfy. Their elements' own tests cover them.
-constexpr std::array<std::string_view, 4> kNeedMore{"mode=mask", "reference=file",
-                                                    "reference=sample", "video-direction=custom"};
+constexpr std::array<std::string_view, 5> kNeedMore{"flow-source=meta", "mode=mask",
+                                                    "reference=file", "reference=sample",
+                                                    "video-direction=custom"};
 
 /// Asks for a new size or rate if the element can change it.
 std::string demanding_caps(GstElement* element) {

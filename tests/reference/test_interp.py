@@ -72,15 +72,33 @@ def test_a_clip_at_twice_its_rate_keeps_its_own_frames(gst, data):
         assert all(map(np.array_equal, ours, original))
 
 
-@pytest.mark.parametrize(
-    ("name", "size"),
-    [("bunny_720p", (1280, 720)), ("dog_720p", (1280, 720)), ("street_pan", (640, 272))],
-)
-def test_rebuilt_frames_beat_a_cross_fade(gst, data, name, size):
-    lumas = [frame[:1] for frame in gst.decode(gst.link(data / f"clips/{name}.webm"), size)]
-    result = gst.filter_all(DOUBLE, GRAY8, lumas[::2])
-    odd = range(1, len(lumas) - 1, 2)
-    ours = np.mean([psnr(result[i], lumas[i]) for i in odd])
-    faded = np.mean([psnr(np.add(lumas[i - 1], lumas[i + 1]) / 2, lumas[i]) for i in odd])
-    print(f"{name}: {ours:.2f} dB, cross-fade {faded:.2f} dB")
-    assert ours > faded + 3
+@pytest.mark.parametrize("name", ["I420", "P010_10LE", "RGBA"])
+def test_blend_is_a_cross_fade(gst, name):
+    form = FORMATS[name]
+    frames = [panned(form, 0, 0), panned(form, 8, 4)]
+    result = gst.filter_all("cudainterp mode=blend ! video/x-raw,framerate=100/1", form, frames)
+    for ours, first, last in zip(result[1], *frames, strict=True):
+        np.testing.assert_array_equal(ours, np.floor(0.75 * first + 0.25 * last + 0.5))
+
+
+def test_flow_may_come_from_another_cudainterp(gst):
+    first, truth, last = (panned(GRAY8, 6 * step, -2 * step) for step in range(3))
+    chain = (
+        "cudainterp attach-plane=true ! cudainterp flow-source=meta ! video/x-raw,framerate=50/1"
+    )
+    assert psnr(gst.filter_all(chain, GRAY8, [first, last])[1], truth) > 40
+
+
+@pytest.mark.parametrize(("name", "zoom"), [("NV12", 6), ("Y42B", 4), ("P016_LE", 4), ("RGB", 2)])
+def test_large_frames_are_followed_with_coarser_flow(gst, name, zoom):
+    form = FORMATS[name]
+    first, truth, last = (
+        [
+            np.kron(plane, np.ones((zoom, zoom, 1), int))
+            for plane in panned(form, 4 * step, 2 * step)
+        ]
+        for step in range(3)
+    )
+    result = gst.filter_all(DOUBLE.replace("!", "preset=fast !"), form, [first, last])[1]
+    for ours, plane in zip(result, truth, strict=True):
+        assert psnr(ours, plane, form.top) > 38

@@ -1,0 +1,93 @@
+// One level of a luma pyramid, in 8-bit levels whatever the format, and the steps that make it.
+#pragma once
+
+#include "core/interp/grid.hpp"
+#include "core/luma.hpp"
+
+namespace cudafilters {
+
+/// The edges are replicated into a border, so that reading a window takes no tests.
+class Level {
+ public:
+  static constexpr int kBorder = 12;
+
+  static Size with_border(Size size) {
+    return {size.width + 2 * kBorder, size.height + 2 * kBorder};
+  }
+
+  Level() = default;
+  Level(float* cells, Size size) : storage_{cells, with_border(size)}, size_(size) {}
+
+  [[nodiscard]] CF_PORTABLE Size size() const { return size_; }
+  [[nodiscard]] CF_PORTABLE int stride() const { return storage_.size.width; }
+
+  CF_PORTABLE const float& operator()(int x, int y) const {
+    return storage_(x + kBorder, y + kBorder);
+  }
+
+  /// The first value of a window of up to `kBorder` a side, which may lie anywhere.
+  [[nodiscard]] CF_PORTABLE const float* window(const Between& at) const {
+    return &(*this)(limit(at.x, -kBorder, size_.width), limit(at.y, -kBorder, size_.height));
+  }
+
+  [[nodiscard]] CF_PORTABLE float bilinear(Vec2 position) const {
+    const Between at(position);
+    const float* above = window(at);
+    const float* below = above + stride();
+    return mix(mix(above[0], above[1], at.fraction.x), mix(below[0], below[1], at.fraction.x),
+               at.fraction.y);
+  }
+
+  /// Sets a cell of `with_border(size())` to `value(x, y)` of the pixel that it stands for.
+  template <class Value>
+  CF_PORTABLE void fill(int column, int row, const Value& value) const {
+    storage_(column, row) = value(limit(column - kBorder, 0, size_.width - 1),
+                                  limit(row - kBorder, 0, size_.height - 1));
+  }
+
+ private:
+  Grid<float> storage_;
+  Size size_;
+};
+
+/// The mean luma of a square of `factor` pixels a side.
+struct ReadLuma {
+  Luma luma;
+  int factor;
+  Level target;
+
+  CF_PORTABLE void operator()(int column, int row) const {
+    target.fill(column, row, [&](int x, int y) {
+      const Size frame = luma.size();
+      int sum = 0;
+      luma.visit([&](auto luma_at) {
+        for (int j = 0; j < factor; ++j) {
+          for (int i = 0; i < factor; ++i) {
+            sum += luma_at(limit(x * factor + i, 0, frame.width - 1),
+                           limit(y * factor + j, 0, frame.height - 1));
+          }
+        }
+      });
+      return static_cast<float>(sum) /
+             static_cast<float>(factor * factor << (luma.sample().depth - 8));
+    });
+  }
+};
+
+/// The next level, through the binomial filter 1 3 3 1.
+struct Halve {
+  Level source;
+  Level target;
+
+  CF_PORTABLE void operator()(int column, int row) const {
+    target.fill(column, row, [&](int x, int y) {
+      const auto across = [&](int j) {
+        const float* at = &source(2 * x, 2 * y + j);
+        return at[-1] + 3 * (at[0] + at[1]) + at[2];
+      };
+      return (across(-1) + 3 * (across(0) + across(1)) + across(2)) / 64;
+    });
+  }
+};
+
+}  // namespace cudafilters

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <array>
+
+#include "core/interp/grid.hpp"
+
+namespace cudafilters {
+
+/// A weighted sum of bicubic samples for a square of pixels that move as one, and so share their
+/// taps and most of their loads.
+template <class Sample, int Channels, int Side>
+class TileSum {
+ public:
+  static constexpr int kSide = Side;
+
+  /// `corner` is where the tile's first pixel lies in `plane`.
+  CF_PORTABLE void add(const Plane& plane, Vec2 corner, float weight) {
+    const Between at(corner - Vec2{1, 1});
+    const Window window = read(plane, at.x, at.y);
+    const Taps across = taps(at.fraction.x, 1);
+    const Taps down = taps(at.fraction.y, weight);
+    CF_UNROLL
+    for (int y = 0; y < Side; ++y) {
+      std::array<float, kWindowRow> row;
+      CF_UNROLL
+      for (int i = 0; i < kWindowRow; ++i)
+        row[i] = filter(down, window, y * kWindowRow + i, kWindowRow);
+      CF_UNROLL
+      for (int i = 0; i < kRow; ++i) sums_[y][i] += filter(across, row, i, Channels);
+    }
+    total_ += weight;
+  }
+
+  CF_PORTABLE void write(const Plane& plane, int left, int top) const {
+    const float scale = 1 / total_;
+    CF_UNROLL
+    for (int y = 0; y < Side; ++y) {
+      CF_UNROLL
+      for (int i = 0; i < kRow; ++i) {
+        if (top + y >= plane.height || left + i / Channels >= plane.width) continue;
+        plane.row<Sample>(top + y)[left * Channels + i] =
+            nearest_level(sums_[y][i] * scale, plane.sample) << shift_of(plane);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kRow = Side * Channels;
+  static constexpr int kWindowSide = Side + 3;
+  static constexpr int kWindowRow = kWindowSide * Channels;
+
+  using Taps = std::array<float, 4>;
+  using Window = std::array<float, std::size_t{kWindowSide} * kWindowRow>;
+
+  CF_PORTABLE static int shift_of(const Plane& plane) {
+    return sizeof(Sample) == 1 ? 0 : plane.sample.shift;
+  }
+
+  CF_PORTABLE static Window read(const Plane& plane, int left, int top) {
+    const bool inside = left >= 0 && left + kWindowSide <= plane.width;
+    Window window;
+    CF_UNROLL
+    for (int y = 0; y < kWindowSide; ++y) {
+      const Sample* row = plane.row<Sample>(limit(top + y, 0, plane.height - 1));
+      const auto fill = [&](auto index_of) {
+        CF_UNROLL
+        for (int i = 0; i < kWindowRow; ++i) {
+          window[y * kWindowRow + i] = row[index_of(i)] >> shift_of(plane);
+        }
+      };
+      if (inside) {
+        fill([&](int i) { return left * Channels + i; });
+      } else {
+        fill([&](int i) {
+          return limit(left + i / Channels, 0, plane.width - 1) * Channels + i % Channels;
+        });
+      }
+    }
+    return window;
+  }
+
+  /// Keys' kernel, a little sharper than Catmull-Rom, because averaging frames softens them.
+  CF_PORTABLE static Taps taps(float t, float gain) {
+    constexpr float kSharpness = -0.7F;
+    const float u = 1 - t;
+    const float outer = kSharpness * t * u * gain;
+    const float smooth = t * t * (3 - 2 * t) * gain;
+    return {outer * u, gain - smooth - outer * t, smooth - outer * u, outer * t};
+  }
+
+  template <class Values>
+  CF_PORTABLE static float filter(const Taps& weights, const Values& values, int first, int step) {
+    const auto term = [&](int i) { return weights[i] * values[first + i * step]; };
+    return term(0) + term(1) + (term(2) + term(3));
+  }
+
+  std::array<std::array<float, kRow>, Side> sums_{};
+  float total_ = 0;
+};
+
+}  // namespace cudafilters

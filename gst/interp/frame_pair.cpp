@@ -1,0 +1,156 @@
+#include "gst/interp/frame_pair.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "gst/meta/boxes.hpp"
+#include "gst/meta/carry.hpp"
+#include "gst/meta/results.hpp"
+
+namespace cudafilters {
+namespace {
+
+constexpr Pair<const char*> kFlowPlanes{"flow-forward", "flow-backward"};
+constexpr const char* kFlowType = "float32";
+
+Effort effort_for(const PictureSettings& settings) {
+  if (settings.flow_source == FlowSource::Meta) return kGivenFlow;
+  constexpr std::array kEfforts{kFastEffort, kBalancedEffort, kBestEffort};
+  return kEfforts.at(static_cast<std::size_t>(settings.preset));
+}
+
+/// Empty if the box lies outside.
+Rect part_within(Rect box, Size frame) {
+  const auto edge = [](gint64 value, int end) {
+    return static_cast<int>(limit<gint64>(value, 0, end));
+  };
+  const int left = edge(box.x, frame.width);
+  const int top = edge(box.y, frame.height);
+  const int width = edge(gint64{box.x} + box.width, frame.width) - left;
+  const int height = edge(gint64{box.y} + box.height, frame.height) - top;
+  return width > 0 && height > 0 ? Rect{left, top, width, height} : Rect{};
+}
+
+/// Covers all that the content of `box` passes on `share` of its way to `end`.
+Rect swept(Rect box, const Corners& end, float share, Size frame) {
+  // An estimate is never exactly zero, and a still box should keep its size.
+  constexpr float kSlack = 0.25F;
+  const auto growth = [&](float way) {
+    return static_cast<int>(std::ceil(std::max(way * share - kSlack, 0.0F)));
+  };
+  const Vec2 before = point(box.x, box.y) - end.low;
+  const Vec2 after = end.high - point(box.x + box.width, box.y + box.height);
+  return part_within({box.x - growth(before.x), box.y - growth(before.y),
+                      box.width + growth(before.x) + growth(after.x),
+                      box.height + growth(before.y) + growth(after.y)},
+                     frame);
+}
+
+}  // namespace
+
+void attach_flow(GstBuffer* buffer, const FlowPlanes& planes) {
+  for (int side = 0; side < 2; ++side)
+    attach_plane(buffer, kFlowPlanes[side], kFlowType, planes[side]);
+}
+
+double FramePair::measure_scene_change() {
+  Job job(engine_, element_);
+  start(job);
+  const double change = job.backend().interpolator().measure_scene_change();
+  job.finish();
+  return change;
+}
+
+FlowPlanes FramePair::export_flow() {
+  Job job(engine_, element_);
+  find_flow(job);
+  FlowPlanes planes;
+  for (OwnedPlane& plane : planes)
+    plane = job.write_plane(frames_[0]->format.size(), kWideSample, 2);
+  job.backend().interpolator().export_flow({planes[0].view, planes[1].view});
+  job.finish();
+  return planes;
+}
+
+void FramePair::draw(float phase, GstBuffer* result, const VideoFormat& format) {
+  Job job(engine_, element_);
+  Interpolator& interpolator = job.backend().interpolator();
+  if (settings_.mode != InterpMode::Blend) find_flow(job);
+  if (!std::exchange(has_paths_, true)) paths_ = {follow_boxes(job, 0), follow_boxes(job, 1)};
+
+  const Pair<Picture> pictures = read(job);
+  const Picture target = job.write(result, format);
+  if (settings_.mode == InterpMode::Blend) {
+    interpolator.blend(pictures, phase, target);
+  } else if (settings_.mode == InterpMode::Warp) {
+    interpolator.push_forward(pictures[0], phase, target);
+  } else {
+    interpolator.interpolate(pictures, phase, target);
+  }
+  job.finish();
+
+  const Size size = format.size();
+  carry_metadata(frames_[0]->buffer.get(), result,
+                 {frames_[0]->format.info(), format.info(), Placement::stretching(size, size)});
+  remove_results(result);
+  remove_boxes(result);
+  for (int side = 0; side < 2; ++side) {
+    add_boxes(frames_[side]->buffer.get(), result, boxes_at(side, phase));
+  }
+  GST_BUFFER_FLAG_UNSET(result, GST_BUFFER_FLAG_GAP);
+}
+
+Pair<Picture> FramePair::read(Job& job) { return {job.read(*frames_[0]), job.read(*frames_[1])}; }
+
+void FramePair::start(Job& job) {
+  if (std::exchange(started_, true)) return;
+  job.backend().interpolator().start_pair(read(job), effort_for(settings_));
+}
+
+void FramePair::find_flow(Job& job) {
+  if (std::exchange(has_flow_, true)) return;
+  start(job);
+  Interpolator& interpolator = job.backend().interpolator();
+  if (settings_.flow_source == FlowSource::Estimate) {
+    interpolator.estimate_flow();
+    return;
+  }
+  for (const char* name : kFlowPlanes) {
+    given_flow_.push_back(
+        plane_of(*frames_[1], {name, kFlowType, 2, sizeof(Vec2)},
+                 "Attach the flow to every frame but the first, or set flow-source=estimate."));
+  }
+  interpolator.import_flow(
+      {job.read(given_flow_[0]).planes[0], job.read(given_flow_[1]).planes[0]});
+}
+
+std::vector<FramePair::Path> FramePair::follow_boxes(Job& job, int side) const {
+  const std::vector<Rect> boxes = boxes_of(frames_[side]->buffer.get());
+  std::vector<Rect> parts(boxes.size());
+  std::vector<Corners> ends(boxes.size());
+  // A cross-fade moves nothing.
+  if (settings_.mode != InterpMode::Blend) {
+    std::ranges::transform(boxes, parts.begin(), [&](Rect box) {
+      return part_within(box, frames_[side]->format.size());
+    });
+    ends = job.backend().interpolator().follow_boxes(side, parts);
+  }
+  std::vector<Path> paths;
+  paths.reserve(boxes.size());
+  for (std::size_t i = 0; i < boxes.size(); ++i) paths.push_back({boxes[i], parts[i], ends[i]});
+  return paths;
+}
+
+std::vector<Rect> FramePair::boxes_at(int side, float phase) const {
+  const float share = side == 0 ? phase : 1 - phase;
+  std::vector<Rect> boxes(paths_[side].size());
+  std::ranges::transform(paths_[side], boxes.begin(), [&](const Path& path) {
+    return path.followed == Rect{}
+               ? path.box
+               : swept(path.followed, path.end, share, frames_[side]->format.size());
+  });
+  return boxes;
+}
+
+}  // namespace cudafilters

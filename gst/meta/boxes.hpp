@@ -1,0 +1,27 @@
+// A buffer's boxes of both kinds: its ROI metas, and then its analytics detections.
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <span>
+#include <vector>
+
+#include "core/image.hpp"
+
+namespace cudafilters {
+
+Rect box_of(const GstVideoRegionOfInterestMeta& roi);
+
+/// Gives `to` a copy of `roi` that lies at `box`.
+void add_roi(const GstVideoRegionOfInterestMeta& roi, GstBuffer* to, Rect box);
+
+/// A tilted box counts as the upright one round it.
+std::vector<Rect> boxes_of(GstBuffer* buffer);
+
+/// Adds the boxes of `from` to those of `to`, with all that describes them, at new `places`.
+void add_boxes(GstBuffer* from, GstBuffer* to, std::span<const Rect> places);
+
+/// With all that describes them.
+void remove_boxes(GstBuffer* buffer);
+
+}  // namespace cudafilters
