@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numbers>
 
 #include "core/image.hpp"
 
@@ -31,7 +32,7 @@ class OpponentPlanes {
   /// Both have the picture's size, and lie in `buffer`.
   template <class Buffer>
   static std::array<OpponentPlanes, 2> pair_in(Buffer& buffer, Size size) {
-    std::uint16_t* const first = buffer.reserve(2 * kMaxPlanes * size.area());
+    std::uint16_t* const first = buffer.reserve(size.area() * kMaxPlanes * 2);
     return {OpponentPlanes(first, size), OpponentPlanes(first + kMaxPlanes * size.area(), size)};
   }
 
@@ -57,7 +58,7 @@ class OpponentPlanes {
  private:
   // Square roots.
   static constexpr float kHalf = 0.70710678F;
-  static constexpr float kThird = 0.57735027F;
+  static constexpr float kThird = std::numbers::inv_sqrt3_v<float>;
   static constexpr float kSixth = 0.40824829F;
 
   /// Leaves room for overshoot on both sides.

@@ -106,7 +106,9 @@ struct Propagate {
     match.consider(found(x, y));
     consider_cross(match, found, x, y, reach, 1);
     for (int i = 0; i < 3; ++i) {
-      const Vec2 way = i == 0 ? Vec2{} : i == 1 ? -opposite(x, y) : found(x, y);
+      // From where it arrives if it moves as the patch here does, in either frame, or not at all.
+      const Vec2 moving = i == 1 ? -opposite(x, y) : found(x, y);
+      const Vec2 way = i == 0 ? Vec2{} : moving;
       match.consider(-opposite.nearest(point(x, y) + way * (1.0F / kPatchStride)));
     }
     match.refine();

@@ -19,7 +19,7 @@ class Level {
   Level(float* cells, Size size) : storage_{cells, with_border(size)}, size_(size) {}
 
   [[nodiscard]] CF_PORTABLE Size size() const { return size_; }
-  [[nodiscard]] CF_PORTABLE int stride() const { return storage_.size.width; }
+  [[nodiscard]] CF_PORTABLE std::ptrdiff_t stride() const { return storage_.size.width; }
 
   CF_PORTABLE const float& operator()(int x, int y) const {
     return storage_(x + kBorder, y + kBorder);

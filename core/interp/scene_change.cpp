@@ -12,6 +12,7 @@ PatchChange mean_of(std::span<const PatchChange> changes) {
   for (const PatchChange& change : changes) {
     mean.brightness += change.brightness * share;
     mean.contrast += change.contrast * share;
+    mean.shared_contrast += change.shared_contrast * share;
     mean.unexplained += change.unexplained * share;
   }
   return mean;
@@ -20,17 +21,21 @@ PatchChange mean_of(std::span<const PatchChange> changes) {
 }  // namespace
 
 double scene_change(std::span<const PatchChange> changes) {
-  // In levels: the most contrast that a fade loses in one frame, and that of mere noise.
-  constexpr float kFadeStep = 5;
+  // Less contrast than this is noise.
   constexpr float kFlat = 1;
-  const PatchChange earlier = mean_of(changes.first(changes.size() / 2));
-  const PatchChange later = mean_of(changes.last(changes.size() / 2));
-  const float faded = std::min(std::abs(earlier.contrast - later.contrast), kFadeStep);
-  const float unexplained = (earlier.unexplained + later.unexplained) / 2;
-  // A change of gain and a change of content are independent, so their squares add.
-  const float detail = std::sqrt(std::max(unexplained * unexplained - faded * faded, 0.0F)) /
-                       ((earlier.contrast + later.contrast) / 2 + kFlat);
-  return limit(std::max(detail, std::abs(earlier.brightness - later.brightness) / 255), 0.0F, 1.0F);
+  // These put the default threshold between a fade of four frames and a cut to black.
+  constexpr float kFaint = 9;
+  constexpr float kLossWeight = 1.45F;
+
+  const PatchChange both = mean_of(changes);
+  const float shape = both.unexplained / (both.shared_contrast + kFlat);
+  const float loss =
+      kLossWeight * (both.contrast - both.shared_contrast) / (both.contrast + kFaint);
+  const std::size_t half = changes.size() / 2;
+  const float light =
+      std::abs(mean_of(changes.first(half)).brightness - mean_of(changes.last(half)).brightness) /
+      255;
+  return std::min(std::max({shape, loss, light}), 1.0F);
 }
 
 }  // namespace cudafilters

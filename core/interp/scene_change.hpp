@@ -1,6 +1,8 @@
 // How much of a frame is new, as opposed to moved or lit differently.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "core/interp/patch_match.hpp"
@@ -10,8 +12,9 @@ namespace cudafilters {
 /// Means over one patch, in 8-bit levels.
 struct PatchChange {
   float brightness;
-  float contrast;     ///< The distance from that brightness.
-  float unexplained;  ///< The distance from its match, once that is as bright.
+  float contrast;         ///< The distance from that brightness.
+  float shared_contrast;  ///< The lesser of its own and its match's.
+  float unexplained;      ///< The distance from its match, with both at that contrast.
 };
 
 struct MeasureChange {
@@ -23,11 +26,26 @@ struct MeasureChange {
   template <class Lanes>
   CF_PORTABLE void operator()(int x, int y, const Lanes& lanes) const {
     const Patch patch(lanes, x, y);
-    const auto before = patch.read(from);
-    const auto after = patch.sample(to, patches(x, y));
-    changes(x, y) = {patch.mean([&](int row) { return before[row]; }),
-                     patch.mean_magnitude(patch.difference(before, {}, 1)),
-                     patch.mean_magnitude(patch.difference(before, after, 1))};
+    const PatchChange moved = measure(patch, patches(x, y));
+    // A steep fade misleads the search.
+    const PatchChange still = measure(patch, {});
+    const bool fades =
+        still.unexplained * moved.shared_contrast < moved.unexplained * still.shared_contrast;
+    changes(x, y) = fades ? still : moved;
+  }
+
+ private:
+  template <class Lanes>
+  [[nodiscard]] CF_PORTABLE PatchChange measure(const Patch<Lanes>& patch, Vec2 flow) const {
+    const auto levels = patch.read(from);
+    const auto before = patch.difference(levels, {}, 1);
+    const auto after = patch.difference(patch.sample(to, flow), {}, 1);
+    const Pair<float> contrasts{patch.mean_magnitude(before), patch.mean_magnitude(after)};
+    const float shared = std::min(contrasts[0], contrasts[1]);
+    const auto gain = [&](int side) { return shared > 0 ? shared / contrasts[side] : 0; };
+    using std::abs;
+    return {patch.mean([&](int row) { return levels[row]; }), contrasts[0], shared,
+            patch.mean([&](int row) { return abs(before[row] * gain(0) - after[row] * gain(1)); })};
   }
 };
 

@@ -23,7 +23,7 @@ struct InterpSettings {
   InterpMode mode = InterpMode::Flow;
   InterpPreset preset = InterpPreset::Balanced;
   FlowSource flow_source = FlowSource::Estimate;
-  double scene_threshold = 0.5;
+  double scene_threshold = 0.45;
   bool attach_plane = false;
   double rate = 1;
   guint64 max_gap = GST_SECOND;
