@@ -22,20 +22,46 @@ void Schedule::set_rules(const Rules& rules) {
   rules_ = rules;
 }
 
-bool Schedule::arrive(const Input& input) {
+// MP4 stores a gap as the duration of the frame before it.
+Nanoseconds Schedule::duration_of(const Input& input) const {
   const Nanoseconds stated = input.duration.value_or(0);
-  const Nanoseconds usual = stated > 0 ? stated : std::max<Nanoseconds>(rules_.rate.time_of(1), 1);
-  Nanoseconds time = rules_.reverse ? usual - rules_.stop : rules_.start;
+  const bool spans_gap = stated > std::max(rules_.max_gap, rules_.nominal) + rules_.rounding;
+  if (rules_.nominal > 0) return stated <= 0 || spans_gap ? rules_.nominal : stated;
+  return spans_gap ? rules_.max_gap : stated;
+}
+
+Schedule::Span Schedule::span_of(const Input& input) const {
+  Nanoseconds stated = duration_of(input);
+  Nanoseconds time = rules_.reverse ? std::max<Nanoseconds>(stated, 1) - rules_.stop : rules_.start;
   if (held_) time = std::min(held_->time + held_->duration, kLatestTime);
   if (input.time) time = turned(*input.time);
 
+  // After an accurate seek the first frame is clipped. Its own time keeps outputs on the inputs.
+  const Nanoseconds clipped = rules_.nominal - stated;
+  if (!held_ && !rules_.reverse && time == rules_.start && clipped > rules_.rounding &&
+      clipped <= time) {
+    time -= clipped;
+    stated += clipped;
+  }
+  return {time, stated};
+}
+
+bool Schedule::arrive(const Input& input) {
+  const auto [time, stated] = span_of(input);
+
   // After a long jump back the stream would take too long to catch up, so it starts anew.
   const Nanoseconds interval = held_ ? time - held_->time : 0;
-  joined_ = held_ && !input.discontinuous && std::abs(interval) <= rules_.max_gap + rules_.rounding;
+  const bool near = held_ && std::abs(interval) <= rules_.max_gap + rules_.rounding;
+  // In reverse, decoders flag every group of pictures although nothing is missing.
+  const bool abuts = rules_.reverse && std::abs(interval - stated) <= rules_.rounding;
+  joined_ = near && (!input.discontinuous || abuts);
   if (joined_ && interval <= 0) return joined_ = false;
 
-  // An unknown duration is taken to repeat the last interval.
-  arrived_ = Span{time, joined_ && stated <= 0 ? interval : usual};
+  // An unknown duration is taken to repeat the last interval, until the next frame tells.
+  const Nanoseconds guess = joined_ ? interval : std::max<Nanoseconds>(rules_.rate.time_of(1), 1);
+  arrived_ = Span{time, stated > 0 ? stated : guess};
+  if (std::exchange(duration_is_guess_, stated <= 0) && held_ && near && interval > 0)
+    held_->duration = interval;
   if (joined_) {
     until_ = time;
   } else if (held_) {
@@ -56,10 +82,17 @@ std::optional<Schedule::Span> Schedule::joined() const {
   return Span{turned(arrived_->time), arrived_->duration};
 }
 
+Nanoseconds Schedule::interval() const { return joined_ && held_ ? until_ - held_->time : 0; }
+
 std::optional<Schedule::Output> Schedule::next() {
   if (!held_) return std::nullopt;
   const Nanoseconds span = until_ - held_->time;
   const Nanoseconds tolerance = std::min(rules_.rounding, (span > 0 ? span : held_->duration) / 4);
+  // Outputs that end before the start are not made.
+  while (!rules_.reverse && output_time(index_) < std::min(until_ - tolerance, rules_.start) &&
+         output_time(index_ + 1) <= rules_.start + tolerance) {
+    ++index_;
+  }
   const Nanoseconds elapsed = output_time(index_) - held_->time;
   const std::optional<Span> due =
       rules_.reverse ? next_in_reverse(tolerance) : next_forward(tolerance, held_->time);
@@ -77,7 +110,8 @@ std::optional<Schedule::Span> Schedule::next_forward(Nanoseconds tolerance, Nano
   const bool meets_next = arrived_ && arrived_->time > held_time && end >= arrived_->time;
   if (!joined_ && !meets_next && end > until_ + tolerance) end = until_;
   covered_ = std::min(end, rules_.stop);
-  return Span{time, covered_ - time};
+  const Nanoseconds begin = covered_ > rules_.start ? std::max(time, rules_.start) : time;
+  return Span{begin, covered_ - begin};
 }
 
 std::optional<Schedule::Span> Schedule::next_in_reverse(Nanoseconds tolerance) {

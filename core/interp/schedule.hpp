@@ -27,9 +27,10 @@ class Schedule {
  public:
   struct Rules {
     FrameRate rate;                  ///< A change takes effect from the next output's time.
+    Nanoseconds nominal = 0;         ///< An input's duration by its frame rate, if it has one.
     Nanoseconds max_gap = 0;         ///< Inputs further apart are not joined.
     Nanoseconds rounding = 0;        ///< Times this close are the same time.
-    Nanoseconds start = 0;           ///< For a first input without a time.
+    Nanoseconds start = 0;           ///< Also the time of a first input without one.
     Nanoseconds stop = kLatestTime;  ///< No output reaches past it.
     bool reverse = false;            ///< Times fall. It changes only while nothing is held.
   };
@@ -58,6 +59,9 @@ class Schedule {
   /// The arrived input, if there is motion to follow from the held one to it.
   [[nodiscard]] std::optional<Span> joined() const;
 
+  /// From the held input to that one, or else 0.
+  [[nodiscard]] Nanoseconds interval() const;
+
   std::optional<Output> next();
 
   /// Makes the arrived input the held one. Returns the time left empty between them, if any.
@@ -71,6 +75,10 @@ class Schedule {
   [[nodiscard]] Nanoseconds turned(Nanoseconds time) const { return rules_.reverse ? -time : time; }
   [[nodiscard]] Nanoseconds output_time(std::int64_t index) const;
 
+  /// The duration is 0 if it is unknown.
+  [[nodiscard]] Nanoseconds duration_of(const Input& input) const;
+  [[nodiscard]] Span span_of(const Input& input) const;
+
   std::optional<Span> next_forward(Nanoseconds tolerance, Nanoseconds held_time);
   std::optional<Span> next_in_reverse(Nanoseconds tolerance);
 
@@ -82,6 +90,7 @@ class Schedule {
   std::optional<Span> held_;
   std::optional<Span> arrived_;
   bool joined_ = false;
+  bool duration_is_guess_ = false;     ///< That of the last input.
   std::optional<Nanoseconds> latest_;  ///< The time of the last input, even after `finish`.
   Nanoseconds covered_ = 0;            ///< The end of the last output.
   Nanoseconds until_ = 0;  ///< The end of the outputs that the held input takes part in.

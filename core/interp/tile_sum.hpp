@@ -23,8 +23,9 @@ class TileSum {
     for (int y = 0; y < Side; ++y) {
       std::array<float, kWindowRow> row;
       CF_UNROLL
-      for (int i = 0; i < kWindowRow; ++i)
+      for (int i = 0; i < kWindowRow; ++i) {
         row[i] = filter(down, window, y * kWindowRow + i, kWindowRow);
+      }
       CF_UNROLL
       for (int i = 0; i < kRow; ++i) sums_[y][i] += filter(across, row, i, Channels);
     }

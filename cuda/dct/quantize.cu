@@ -76,8 +76,9 @@ struct QuantizeBlock {
 #pragma unroll
     for (int i = 0; i < kDctSide; ++i) {
       const int x = left + i;
-      if (x < target.width)
+      if (x < target.width) {
         target.row<Sample>(y)[x * target.channels + channel] = samples.sample(i);
+      }
     }
   }
 };

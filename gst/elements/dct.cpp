@@ -109,8 +109,9 @@ class Dct final : public FrameFilter, public Configured<DctSettings> {
         draw(job.backend(), field_of(source, field), field_of(target, field), now, plans,
              field_of(coefficients.view, field));
       }
-      if (now.post_messages)
+      if (now.post_messages) {
         measurements = measure(job.backend(), source, target, coefficients.view);
+      }
     });
     if (now.attach_plane) attach_plane(result.get(), "dct", "int16", coefficients);
     if (measurements) post_result(result.get(), std::move(measurements));

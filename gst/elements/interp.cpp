@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -15,9 +16,6 @@ namespace cudafilters {
 namespace {
 
 constexpr int kMaxOutputRate = 10000;
-
-/// Containers round timestamps to this.
-constexpr GstClockTime kRounding = GST_MSECOND;
 
 struct InterpSettings {
   InterpMode mode = InterpMode::Flow;
@@ -113,7 +111,10 @@ class Interp final : public Filter, public Configured<InterpSettings> {
       throw Error(Error::Kind::Settings, "The output rate is ", to.frames, "/", to.seconds,
                   ". Ask for at most ", kMaxOutputRate, " frames a second.");
     }
-    if (to.frames == 0) flush();
+    if (to.frames == 0) {
+      if (held_) count(&Settings::drop);
+      flush();
+    }
     update_latency(settings().rate);
   }
 
@@ -127,7 +128,11 @@ class Interp final : public Filter, public Configured<InterpSettings> {
 
   EventPtr pass_upstream(EventPtr event) override {
     const bool is_qos = GST_EVENT_TYPE(event.get()) == GST_EVENT_QOS;
-    if (is_qos) deadline_.take_report(event.get());
+    // A decoder that hears of lateness drops the frames that the next outputs are made from.
+    if (is_qos && deadline_.take_report(event.get()) &&
+        gst_base_transform_is_qos_enabled(transform()) != FALSE) {
+      return nullptr;
+    }
     event = retimer_.pass_upstream(std::move(event), settings().rate);
     // GstBaseTransform would drop inputs.
     if (is_qos) gst_pad_push_event(transform()->sinkpad, event.release());
@@ -141,6 +146,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   void start() override {
     retimer_.reset();
     deadline_.reset();
+    longest_interval_ = 0;
     change_settings(
         [](Settings& all) { all.in = all.out = all.drop = all.duplicate = all.interpolated = 0; });
   }
@@ -152,28 +158,33 @@ class Interp final : public Filter, public Configured<InterpSettings> {
 
     count(&Settings::in);
     now_ = settings();
-    if (EventPtr update = retimer_.change_rate(now_.rate)) push_event(update.release());
-    update_latency(retimer_.rate());
+    if (EventPtr update = retimer_.change_rate(now_.rate)) {
+      transform()->segment = retimer_.segment();
+      push_event(update.release());
+    }
     const GstBuffer* buffer = frame.buffer.get();
     const GstClockTime time = retimer_.input_time(GST_BUFFER_PTS(buffer));
-    const GstClockTime duration = retimer_.length(duration_of(buffer));
-    const bool discontinuous = GST_BUFFER_IS_DISCONT(buffer);
     if (rate_of(output()).frames == 0) {
+      const GstClockTime duration = retimer_.length(GST_BUFFER_DURATION(buffer));
       unchanged_ = stamp(make_writable(pass_on(std::move(frame))), time, duration);
       return;
     }
 
+    const Schedule::Input timing{known(time), known(retimer_.length(GST_BUFFER_DURATION(buffer))),
+                                 GST_BUFFER_IS_DISCONT(buffer)};
     schedule_.set_rules(rules());
-    if (!schedule_.arrive({known(time), known(duration), discontinuous})) {
+    if (!schedule_.arrive(timing)) {
       GST_DEBUG_OBJECT(element(), "dropping a frame that is not later than the last");
       count(&Settings::drop);
       return;
     }
     arrived_.emplace(std::move(frame));
     busy_ = true;
+    longest_interval_ = std::max(longest_interval_, schedule_.interval());
+    update_latency(retimer_.rate());
     if (now_.attach_plane) study_pair();
     // GstBaseTransform would flag the next output, which still belongs before the break.
-    if (discontinuous) push_pending();
+    if (timing.discontinuous) push_pending();
   }
 
   BufferPtr produce() override {
@@ -216,25 +227,29 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     change_settings([&](Settings& all) { ++(all.*member); });
   }
 
-  void update_latency(double speed) {
-    const FrameRate from = rate_of(input());
-    const FrameRate to = rate_of(output());
-    const double wait =
-        to.frames == 0 ? 0 : static_cast<double>((from.frames > 0 ? from : to).time_of(1));
-    set_latency(
-        static_cast<GstClockTime>(std::min(wait / speed, static_cast<double>(kLatestTime))));
+  /// How long an input frame lasts in the output by its caps, or 0 at a variable rate.
+  [[nodiscard]] Nanoseconds nominal_duration(double speed) const {
+    const FrameRate rate = rate_of(input());
+    if (rate.frames == 0) return 0;
+    return static_cast<Nanoseconds>(
+        std::min<long double>(static_cast<long double>(rate.time_of(1)) / speed, kLatestTime));
   }
 
-  [[nodiscard]] GstClockTime duration_of(const GstBuffer* buffer) const {
-    const GstClockTime stated = GST_BUFFER_DURATION(buffer);
-    const FrameRate rate = rate_of(input());
-    return known(stated).value_or(0) > 0 || rate.frames == 0 ? stated : rate.time_of(1);
+  void update_latency(double speed) {
+    const FrameRate to = rate_of(output());
+    const Nanoseconds nominal = nominal_duration(speed);
+    if (to.frames == 0) {
+      set_latency(0);
+    } else {
+      set_latency(nominal > 0 ? nominal : std::max(to.time_of(1), longest_interval_));
+    }
   }
 
   [[nodiscard]] Schedule::Rules rules() const {
     const GstSegment& bounds = retimer_.segment();
     const bool timed = bounds.format == GST_FORMAT_TIME;
     return {.rate = rate_of(output()),
+            .nominal = nominal_duration(retimer_.rate()),
             .max_gap = static_cast<Nanoseconds>(retimer_.length(now_.max_gap)),
             .rounding = static_cast<Nanoseconds>(retimer_.length(kRounding)),
             .start = timed ? known(bounds.start).value_or(0) : 0,
@@ -317,6 +332,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   std::optional<Input> held_;
   std::optional<Input> arrived_;
   std::optional<FramePair> pair_;
+  Nanoseconds longest_interval_ = 0;
   BufferPtr unchanged_;   ///< A frame for which there is no rate to convert to.
   bool busy_ = false;     ///< Whether outputs from the held frame are due.
   bool skipped_ = false;  ///< Whether the last one was left out.

@@ -2,13 +2,15 @@
 
 namespace cudafilters {
 
-void Deadline::take_report(GstEvent* qos) {
+bool Deadline::take_report(GstEvent* qos) {
+  constexpr GstClockTimeDiff kFarBehind = GST_SECOND / 2;
   double proportion = 1;
   GstClockTimeDiff lateness = 0;
   GstClockTime time = 0;
   gst_event_parse_qos(qos, nullptr, &proportion, &lateness, &time);
   proportion_ = proportion;
   earliest_ = GST_CLOCK_TIME_IS_VALID(time) ? time + lateness : time;
+  return lateness < kFarBehind;
 }
 
 bool Deadline::rules_out(GstBaseTransform* transform, Schedule::Span output, guint64 sent,

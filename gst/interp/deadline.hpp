@@ -11,8 +11,8 @@ namespace cudafilters {
 /// Quality of service for an element that leaves out late outputs and keeps all its inputs.
 class Deadline {
  public:
-  /// From any thread.
-  void take_report(GstEvent* qos);
+  /// From any thread. Says whether leaving out outputs is enough, so that upstream need not know.
+  bool take_report(GstEvent* qos);
   void reset() { earliest_ = GST_CLOCK_TIME_NONE; }
 
   /// Whether `output` would be too late. If so, that is posted with the counts of those before it.

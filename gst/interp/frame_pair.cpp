@@ -50,8 +50,9 @@ Rect swept(Rect box, const Corners& end, float share, Size frame) {
 }  // namespace
 
 void attach_flow(GstBuffer* buffer, const FlowPlanes& planes) {
-  for (int side = 0; side < 2; ++side)
+  for (int side = 0; side < 2; ++side) {
     attach_plane(buffer, kFlowPlanes[side], kFlowType, planes[side]);
+  }
 }
 
 double FramePair::measure_scene_change() {
@@ -66,8 +67,9 @@ FlowPlanes FramePair::export_flow() {
   Job job(engine_, element_);
   find_flow(job);
   FlowPlanes planes;
-  for (OwnedPlane& plane : planes)
+  for (OwnedPlane& plane : planes) {
     plane = job.write_plane(frames_[0]->format.size(), kWideSample, 2);
+  }
   job.backend().interpolator().export_flow({planes[0].view, planes[1].view});
   job.finish();
   return planes;

@@ -69,12 +69,26 @@ void Retimer::reset() {
 EventPtr Retimer::change_rate(double rate) {
   // In reverse a slower rate could run out of time before the segment's start.
   if (rate == positions_.rate || input_.rate < 0) return nullptr;
+  // The next output may fall just before the last input.
+  const GstClockTime slack = length(kRounding);
   positions_ = positions_.bent_at(last_input_, rate);
   if (input_.format != GST_FORMAT_TIME) return nullptr;
 
   bend_running_times(gst_segment_to_running_time(&input_, GST_FORMAT_TIME, last_input_), rate);
+  const GstClockTime bend = positions_(last_input_);
+  const GstClockTime shown =
+      length(gst_segment_to_stream_time(&input_, GST_FORMAT_TIME, last_input_));
+  const GstClockTime lead = std::min({slack, shown, bend - output_.start});
+  const GstClockTime base = gst_segment_to_running_time(&output_, GST_FORMAT_TIME, bend - lead);
+  if (known(base) && known(shown)) {
+    output_.start = output_.position = bend - lead;
+    output_.time = shown - lead;
+    output_.base = base;
+    output_.offset = 0;
+  }
   output_.stop = positions_(input_.stop);
-  return known(output_.stop) ? segment_event() : nullptr;
+  output_.duration = length(input_.duration);
+  return segment_event();
 }
 
 GstClockTime Retimer::input_time(GstClockTime time) {

@@ -8,6 +8,9 @@
 
 namespace cudafilters {
 
+/// Containers round timestamps to this.
+inline constexpr GstClockTime kRounding = GST_MSECOND;
+
 inline std::optional<Nanoseconds> known(GstClockTime time) {
   return time <= GstClockTime{kLatestTime} ? std::optional<Nanoseconds>(time) : std::nullopt;
 }
@@ -21,8 +24,8 @@ class Retimer {
 
   [[nodiscard]] double rate() const { return positions_.rate; }
 
-  /// Changes the rate from the last input on, so that times run on without a jump. Returns a new
-  /// segment if that moves its end.
+  /// Changes the rate from the last input on, so that timestamps run on without a jump. Returns a
+  /// segment whose stream time agrees with seeks and queries at the new rate.
   EventPtr change_rate(double rate);
 
   /// These pass on a time that is unknown.

@@ -70,8 +70,9 @@ bool move_with_picture(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geom
 
 // GStreamer's own transform drops a box that is only partly cropped away.
 void move_roi(const GstVideoRegionOfInterestMeta& roi, GstBuffer* to, const Placement& placement) {
-  if (const std::optional<Rect> box = placement.forward_clipped(box_of(roi)))
+  if (const std::optional<Rect> box = placement.forward_clipped(box_of(roi))) {
     add_roi(roi, to, *box);
+  }
 }
 
 void move(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geometry& geometry) {

@@ -62,8 +62,9 @@ struct Scene {
   [[nodiscard]] std::vector<float> flow(int step, int steps) const {
     std::vector<float> values;
     for (int i = 0; i < kWidth * kHeight; ++i) {
-      for (const int way : motion(i % kWidth, i / kWidth, step))
+      for (const int way : motion(i % kWidth, i / kWidth, step)) {
         values.push_back(static_cast<float>(way * steps));
+      }
     }
     return values;
   }
@@ -181,8 +182,9 @@ GST_START_TEST(attached_flow_describes_the_pair) {
       expect(has_fields(plane, "type=float32,width=160,height=120,channels=2,stride=1280"));
       const std::vector<float> flow = values_of<float>(plane);
       std::size_t close = 0;
-      for (std::size_t i = 0; i < truth.size(); ++i)
+      for (std::size_t i = 0; i < truth.size(); ++i) {
         close += std::abs(flow.at(i) - truth[i]) < 0.25 ? 1 : 0;
+      }
       expect(close > truth.size() * 85 / 100, name + std::to_string(close));
     }
   }
@@ -282,12 +284,14 @@ GST_START_TEST(a_cut_is_posted_once_and_not_mixed) {
     });
     const bool detects = mode[0] == 'm';
     expect(shots[1].samples != shots[0].samples, mode);
-    for (const int step : {5, 6, 7})
+    for (const int step : {5, 6, 7}) {
       expect((shots[step].samples == shots[4].samples) == detects, mode);
-    if (detects)
+    }
+    if (detects) {
       expect(has_fields(pop_result(rig.bus(), "cudainterp").get(),
                         "scene-cut=true,timestamp=(guint64)80000000"),
              mode);
+    }
     expect(pop_result(rig.bus(), "cudainterp") == nullptr, mode);
   }
 }

@@ -1,17 +1,11 @@
 // When cudainterp's frames fall.
-#include <algorithm>
-#include <array>
-
 #include "core/error.hpp"
 #include "core/interp/schedule.hpp"
-#include "gst/base/segment.hpp"
-#include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
+#include "tests/check/timing.hpp"
 
 namespace cudafilters::test {
 namespace {
-
-constexpr const char* kDoubleRate = "video/x-raw,framerate=50/1";
 
 /// The outputs for `count` inputs whose times a container has rounded to milliseconds.
 std::vector<Schedule::Output> convert(FrameRate from, FrameRate to, int count) {
@@ -51,25 +45,6 @@ GST_START_TEST(times_do_not_drift) {
   }
 }
 GST_END_TEST
-
-std::vector<GstClockTime> half_frames(const Shots& shots) {
-  std::vector<GstClockTime> times;
-  for (const Shot& shot : shots) times.push_back(2 * shot.time / kFrameTime);
-  return times;
-}
-
-/// Times and durations.
-using Gaps = std::vector<std::pair<GstClockTime, GstClockTime>>;
-
-Gaps gaps_of(const Rig& rig) {
-  Gaps gaps;
-  while (const MiniObjectPtr<GstEvent> event{gst_harness_try_pull_event(rig.harness())}) {
-    if (GST_EVENT_TYPE(event.get()) != GST_EVENT_GAP) continue;
-    auto& [time, duration] = gaps.emplace_back();
-    gst_event_parse_gap(event.get(), &time, &duration);
-  }
-  return gaps;
-}
 
 GST_START_TEST(nothing_is_made_across_a_long_gap) {
   Rig rig(on_backend("cudainterp"), kDoubleRate);
@@ -139,53 +114,6 @@ GST_START_TEST(the_latency_is_one_input_frame) {
 }
 GST_END_TEST
 
-/// A frame whose picture and time are chosen apart.
-BufferPtr frame_at(int picture, GstClockTime time, GstClockTime duration = kFrameTime) {
-  BufferPtr frame = make_frame({}, picture);
-  frame->pts = time;
-  frame->duration = duration;
-  return frame;
-}
-
-Samples picture(int index) { return samples_of(make_frame({}, index).get(), Video().info()); }
-
-/// In, out, drop, duplicate and interpolated.
-using Counts = std::array<guint64, 5>;
-
-Counts counts_of(const Rig& rig) {
-  Counts counts{};
-  auto& [in, out, drop, duplicate, interpolated] = counts;
-  g_object_get(rig.element(), "in", &in, "out", &out, "drop", &drop, "duplicate", &duplicate,
-               "interpolated", &interpolated, nullptr);
-  return counts;
-}
-
-GstSegment time_segment(GstClockTime start, GstClockTime stop, GstClockTime base = 0) {
-  GstSegment segment;
-  gst_segment_init(&segment, GST_FORMAT_TIME);
-  segment.start = segment.time = segment.position = start;
-  segment.stop = stop;
-  segment.base = base;
-  return segment;
-}
-
-void send_segment(const Rig& rig, const GstSegment& segment) {
-  rig.send(gst_event_new_segment(&segment));
-}
-
-GstSegment output_segment(const Rig& rig) {
-  return segment_of(
-      EventPtr(gst_pad_get_sticky_event(rig.harness()->sinkpad, GST_EVENT_SEGMENT, 0)).get());
-}
-
-bool tile(const Shots& shots, GstClockTime start, GstClockTime stop) {
-  for (const Shot& shot : shots) {
-    if (shot.time != start) return false;
-    start += shot.duration;
-  }
-  return start == stop;
-}
-
 GST_START_TEST(the_counters_say_what_became_of_the_frames) {
   const auto counts = [](const char* element, const char* rate) {
     Rig rig(on_backend(element), concat("video/x-raw,framerate=", rate));
@@ -212,11 +140,48 @@ GST_START_TEST(a_variable_rate_becomes_a_fixed_one) {
   Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input("video/x-raw,format=I420,width=64,height=48,framerate=0/1");
   int index = 0;
-  for (const int time : {0, 60, 70, 100})
+  for (const int time : {0, 60, 70, 100}) {
     rig.push(frame_at(index++, time * GST_MSECOND, GST_CLOCK_TIME_NONE));
+  }
   const Shots shots = rig.finish();
   expect(shots.size() == 7 && tile(shots, 0, 130 * GST_MSECOND));
   expect(shots[3].samples == picture(1) && shots[5].samples == picture(3));
+  expect(gst_harness_query_latency(rig.harness()) == 60 * GST_MSECOND);
+}
+GST_END_TEST
+
+GST_START_TEST(a_frame_without_a_duration_lasts_until_a_near_discontinuity) {
+  Rig rig(on_backend("cudainterp"), kDoubleRate);
+  rig.set_input("video/x-raw,format=I420,width=64,height=48,framerate=0/1");
+  for (int i = 0; i < 3; ++i) {
+    BufferPtr frame = frame_at(i, i * kFrameTime * 2, GST_CLOCK_TIME_NONE);
+    GST_BUFFER_FLAG_SET(frame.get(), GST_BUFFER_FLAG_DISCONT);
+    rig.push(std::move(frame));
+  }
+  expect(tile(rig.take_shots(), 0, 4 * kFrameTime) && gaps_of(rig).empty());
+}
+GST_END_TEST
+
+GST_START_TEST(a_gap_that_is_stored_as_a_duration_is_not_filled) {
+  Rig rig(on_backend("cudainterp"), kDoubleRate);
+  rig.set_input(Video().caps());
+  rig.push(frame_at(0, 0, 100 * kFrameTime));
+  rig.push(make_frame({}, 100));
+  expect(half_frames(rig.finish()) == std::vector<GstClockTime>{0, 1, 200, 201});
+  expect(gaps_of(rig) == Gaps{{kFrameTime, 99 * kFrameTime}});
+}
+GST_END_TEST
+
+GST_START_TEST(outputs_stay_on_the_inputs_after_an_accurate_seek) {
+  constexpr GstClockTime kRest = 10 * GST_MSECOND;
+  Rig rig(on_backend("cudainterp"), kDoubleRate);
+  rig.set_input(Video().caps());
+  send_segment(rig, time_segment(2 * kFrameTime - kRest, GST_CLOCK_TIME_NONE));
+  rig.push(frame_at(1, 2 * kFrameTime - kRest, kRest));
+  rig.push(make_frame({}, 2));
+  const Shots shots = rig.finish();
+  expect(shots.size() == 3 && tile(shots, 2 * kFrameTime - kRest, 3 * kFrameTime));
+  expect(shots[1].samples == picture(2));
 }
 GST_END_TEST
 
@@ -241,134 +206,6 @@ GST_START_TEST(a_new_stop_does_not_interrupt_the_motion) {
 }
 GST_END_TEST
 
-GST_START_TEST(looped_segments_in_slow_motion_follow_each_other) {
-  Rig rig(on_backend("cudainterp rate=0.5"));
-  rig.set_input(Video().caps());
-  for (guint64 loop = 0; loop < 2; ++loop) {
-    send_segment(rig, time_segment(kFrameTime, 3 * kFrameTime, loop * 2 * kFrameTime));
-    for (const int index : {1, 2}) rig.push(make_frame({}, index));
-    rig.send(gst_event_new_segment_done(GST_FORMAT_TIME, 3 * kFrameTime));
-    expect(tile(rig.take_shots(), 2 * kFrameTime, 6 * kFrameTime));
-    const GstSegment found = output_segment(rig);
-    const GstSegment wanted = time_segment(2 * kFrameTime, 6 * kFrameTime, loop * 4 * kFrameTime);
-    expect(gst_segment_is_equal(&found, &wanted) != FALSE);
-  }
-}
-GST_END_TEST
-
-GST_START_TEST(slow_motion_scales_gaps_and_the_rounding_of_times) {
-  Rig rig(on_backend("cudainterp rate=0.25"));
-  rig.set_input(Video().caps());
-  rig.push(frame_at(0, 0));
-  rig.push(frame_at(1, kFrameTime - GST_MSECOND / 2));
-  rig.push(frame_at(2, 21 * kFrameTime));
-  rig.send(gst_event_new_gap(22 * kFrameTime, kFrameTime));
-  const Shots shots = rig.take_shots();
-  expect(tile(shots, 0, 88 * kFrameTime) && shots[4].samples == picture(1));
-  expect(gaps_of(rig) == Gaps{{88 * kFrameTime, 4 * kFrameTime}});
-}
-GST_END_TEST
-
-GST_START_TEST(the_rate_may_change_while_playing) {
-  Rig rig(on_backend("cudainterp"));
-  rig.set_input(Video().caps());
-  send_segment(rig, time_segment(0, 4 * kFrameTime));
-  for (int i = 0; i < 4; ++i) {
-    if (i == 2) g_object_set(rig.element(), "rate", 0.5, nullptr);
-    rig.push(make_frame({}, i));
-  }
-  const Shots shots = rig.finish();
-  expect(shots.size() == 7 && tile(shots, 0, 7 * kFrameTime) &&
-         output_segment(rig).stop == 7 * kFrameTime);
-  expect(shots[1].samples == picture(1) && shots[3].samples == picture(2) &&
-         shots[5].samples == picture(3));
-}
-GST_END_TEST
-
-GST_START_TEST(seeks_position_and_duration_are_in_slowed_time) {
-  const std::string description =
-      concat("videotestsrc pattern=ball num-buffers=10 ! ", Video().caps(), " ! ",
-             on_backend("cudainterp name=slow rate=0.25"));
-  const Shots whole = Pipeline(description).play();
-  expect(whole.size() == 40 && tile(whole, 0, 40 * kFrameTime));
-
-  const Pipeline pipeline(description);
-  pipeline.preroll();
-  gint64 time = 0;
-  gst_element_query_duration(pipeline.get(), GST_FORMAT_TIME, &time);
-  expect(time == 40 * kFrameTime);
-  expect(gst_element_seek(pipeline.get(), 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
-                          GST_SEEK_TYPE_SET, 8 * kFrameTime, GST_SEEK_TYPE_SET,
-                          20 * kFrameTime) != FALSE);
-  const Shots part = pipeline.play();
-  expect(tile(part, 8 * kFrameTime, 20 * kFrameTime) && part[5] == whole[13]);
-  gint64 upstream = 0;
-  const ObjectPtr<GstElement> slow = pipeline.element("slow");
-  gst_pad_peer_query_position(GST_PAD(slow->sinkpads->data), GST_FORMAT_TIME, &upstream);
-  gst_element_query_position(slow.get(), GST_FORMAT_TIME, &time);
-  expect(upstream > 0 && time == 4 * upstream);
-}
-GST_END_TEST
-
-GST_START_TEST(reverse_playback_gives_the_same_frames_backwards) {
-  for (const char* element : {"cudainterp mode=blend", "cudainterp mode=blend rate=0.5"}) {
-    Shots forward = Rig(on_backend(element), kDoubleRate).run({});
-    Rig rig(on_backend(element), kDoubleRate);
-    rig.set_input(Video().caps());
-    GstSegment segment = time_segment(0, 3 * kFrameTime);
-    segment.rate = -1;
-    send_segment(rig, segment);
-    for (const int index : {2, 1, 0}) rig.push(make_frame({}, index));
-    std::ranges::reverse(forward);
-    expect(rig.finish() == forward, element);
-  }
-}
-GST_END_TEST
-
-GST_START_TEST(a_gap_in_reverse_is_not_filled) {
-  Rig rig(on_backend("cudainterp"), kDoubleRate);
-  rig.set_input(Video().caps());
-  GstSegment segment = time_segment(0, 101 * kFrameTime);
-  segment.rate = -1;
-  send_segment(rig, segment);
-  for (const int index : {100, 1}) rig.push(make_frame({}, index));
-  expect(half_frames(rig.finish()) == std::vector<GstClockTime>{201, 200, 3, 2});
-  expect(gaps_of(rig) == Gaps{{2 * kFrameTime, 98 * kFrameTime}});
-}
-GST_END_TEST
-
-GST_START_TEST(late_outputs_are_left_out_and_their_inputs_kept) {
-  const Shots all = Rig(on_backend("cudainterp"), kDoubleRate).run({});
-  for (const bool qos : {true, false}) {
-    Rig rig(on_backend(qos ? "cudainterp" : "cudainterp qos=false"), kDoubleRate);
-    rig.set_input(Video().caps());
-    rig.push(make_frame({}, 0));
-    gst_harness_push_upstream_event(
-        rig.harness(), gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 2, 50 * GST_MSECOND, 0));
-    for (const int index : {1, 2}) rig.push(make_frame({}, index));
-    expect(rig.finish() == Shots(all.begin() + (qos ? 3 : 0), all.end()));
-    expect(counts_of(rig) == (qos ? Counts{3, 3, 3, 1, 1} : Counts{3, 6, 0, 1, 2}));
-    expect((MiniObjectPtr<GstMessage>(gst_bus_pop_filtered(rig.bus(), GST_MESSAGE_QOS)) !=
-            nullptr) == qos);
-  }
-}
-GST_END_TEST
-
-GST_START_TEST(upstream_hears_of_lateness_in_its_own_time) {
-  const Rig rig(on_backend("cudainterp rate=0.25"));
-  rig.set_input(Video().caps());
-  gst_harness_push_upstream_event(rig.harness(),
-                                  gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 2, 400, 8000));
-  GstClockTimeDiff lateness = 0;
-  GstClockTime time = 0;
-  while (const EventPtr event{gst_harness_try_pull_upstream_event(rig.harness())}) {
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_QOS)
-      gst_event_parse_qos(event.get(), nullptr, nullptr, &lateness, &time);
-  }
-  expect(lateness == 100 && time == 2000);
-}
-GST_END_TEST
-
 }  // namespace
 
 void add_interp_time_tests(TCase* tests) {
@@ -383,16 +220,11 @@ void add_interp_time_tests(TCase* tests) {
   tcase_add_test(tests, the_counters_say_what_became_of_the_frames);
   tcase_add_test(tests, a_late_start_is_not_filled_in);
   tcase_add_test(tests, a_variable_rate_becomes_a_fixed_one);
+  tcase_add_test(tests, a_frame_without_a_duration_lasts_until_a_near_discontinuity);
+  tcase_add_test(tests, a_gap_that_is_stored_as_a_duration_is_not_filled);
+  tcase_add_test(tests, outputs_stay_on_the_inputs_after_an_accurate_seek);
   tcase_add_test(tests, a_step_back_is_dropped_and_a_jump_back_starts_anew);
   tcase_add_test(tests, a_new_stop_does_not_interrupt_the_motion);
-  tcase_add_test(tests, looped_segments_in_slow_motion_follow_each_other);
-  tcase_add_test(tests, slow_motion_scales_gaps_and_the_rounding_of_times);
-  tcase_add_test(tests, the_rate_may_change_while_playing);
-  tcase_add_test(tests, seeks_position_and_duration_are_in_slowed_time);
-  tcase_add_test(tests, reverse_playback_gives_the_same_frames_backwards);
-  tcase_add_test(tests, a_gap_in_reverse_is_not_filled);
-  tcase_add_test(tests, late_outputs_are_left_out_and_their_inputs_kept);
-  tcase_add_test(tests, upstream_hears_of_lateness_in_its_own_time);
 }
 
 }  // namespace cudafilters::test

@@ -51,6 +51,7 @@ int run(std::span<char*> arguments) {
                                                             {"fixation", add_fixation_tests},
                                                             {"interop", add_interop_tests},
                                                             {"time", add_interp_time_tests},
+                                                            {"playback", add_interp_playback_tests},
                                                             {"motion", add_interp_motion_tests},
                                                             {"memory", add_memory_tests},
                                                             {"meta", add_meta_tests},

@@ -11,6 +11,7 @@ suites_lib = static_library(
   'integral.cpp',
   'interop.cpp',
   'interp_motion.cpp',
+  'interp_playback.cpp',
   'interp_time.cpp',
   'label.cpp',
   'label_batches.cpp',
@@ -43,7 +44,7 @@ simulated_check = executable(
   dependencies: [check_deps, elements_dep],
 )
 
-on_any_backend = ['compare', 'conformance', 'dct', 'geometry', 'label', 'meta', 'motion', 'properties', 'time']
+on_any_backend = ['compare', 'conformance', 'dct', 'geometry', 'label', 'meta', 'motion', 'playback', 'properties', 'time']
 of_kernels = ['batches', 'integral', 'real-batches']
 runs = {
   'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'fixation']],

@@ -20,6 +20,7 @@ void add_geometry_tests(TCase* tests);
 void add_integral_tests(TCase* tests);
 void add_interop_tests(TCase* tests);
 void add_interp_motion_tests(TCase* tests);
+void add_interp_playback_tests(TCase* tests);
 void add_interp_time_tests(TCase* tests);
 void add_label_tests(TCase* tests);
 void add_label_batch_tests(TCase* tests);
