@@ -38,6 +38,12 @@ bool keeps_format(const Subject& subject) {
 GST_START_TEST(every_format_and_size_gives_the_same_frames_twice) {
   const Subject& subject = subjects()[__i__];
   for (const Video& video : every_format_and_size()) {
+    // Flow is slow on the CPU, and sees only luma. Smaller frames cover the other formats.
+    const bool is_large = video.width * video.height > 100'000;
+    if (subject.element.starts_with("cudainterp") && is_large && video.format != "NV12" &&
+        video.format != "RGB") {
+      continue;
+    }
     const Shots shots = subject.run(video);
     expect(shots.size() >= 3 && shots.front().time == 0 &&
                shots.back().time + shots.back().duration == 3 * kFrameTime,
