@@ -60,8 +60,9 @@ bool Schedule::arrive(const Input& input) {
   // An unknown duration is taken to repeat the last interval, until the next frame tells.
   const Nanoseconds guess = joined_ ? interval : std::max<Nanoseconds>(rules_.rate.time_of(1), 1);
   arrived_ = Span{time, stated > 0 ? stated : guess};
-  if (std::exchange(duration_is_guess_, stated <= 0) && held_ && near && interval > 0)
+  if (std::exchange(duration_is_guess_, stated <= 0) && held_ && near && interval > 0) {
     held_->duration = interval;
+  }
   if (joined_) {
     until_ = time;
   } else if (held_) {
