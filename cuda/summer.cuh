@@ -31,7 +31,7 @@ class Summer {
     const auto terms = thrust::make_transform_iterator(thrust::make_counting_iterator(0),
                                                        TermByIndex<Term>{term, size.width});
     std::uint64_t* const total = total_.reserve(1);
-    run_cub(storage_, [&](void* storage, std::size_t& bytes) {
+    run_cub(storage_, "measure a frame", [&](void* storage, std::size_t& bytes) {
       return cub::DeviceReduce::Sum(storage, bytes, terms, total, static_cast<int>(size.area()),
                                     stream_);
     });

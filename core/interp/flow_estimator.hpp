@@ -48,14 +48,12 @@ class FlowEstimator {
   void estimate(const Pair<Grid<Vec2>>& flows) {
     search_down_to(0);
     const auto patches = grids_in<2>(patches_[1 - spare_], found_[0].size);
-    executor_.for_each(twice(patches[0].size), for_both(patches[0].size, [&](int side, int other) {
-                         return FillCovered{found_[side], found_[other], patches[side]};
-                       }));
-    const Size size = flows[0].size;
-    executor_.for_each(twice(size), for_both(size, [&](int side, int other) {
-                         return Densify{finest()[side], finest()[other], patches[side],
-                                        flows[side]};
-                       }));
+    for_both_frames(executor_, patches[0].size, [&](int side, int other) {
+      return FillCovered{found_[side], found_[other], patches[side]};
+    });
+    for_both_frames(executor_, flows[0].size, [&](int side, int other) {
+      return Densify{finest()[side], finest()[other], patches[side], flows[side]};
+    });
   }
 
  private:
@@ -87,8 +85,7 @@ class FlowEstimator {
 
   template <class Make>
   void fill(std::size_t level, const Make& make) {
-    const Size size = Level::with_border(levels_[level][0].size());
-    executor_.for_each(twice(size), for_both(size, make));
+    for_both_frames(executor_, Level::with_border(levels_[level][0].size()), make);
   }
 
   template <class Make>

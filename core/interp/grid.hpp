@@ -105,4 +105,10 @@ auto for_both(Size size, const Make& make) {
 
 inline Size twice(Size size) { return {size.width, 2 * size.height}; }
 
+/// Runs such a step on every cell of both frames.
+template <class Executor, class Make>
+void for_both_frames(const Executor& executor, Size size, const Make& make) {
+  executor.for_each(twice(size), for_both(size, make));
+}
+
 }  // namespace cudafilters

@@ -35,12 +35,12 @@ class InterpolatorOver final : public Interpolator {
 
   void import_flow(const Pair<Plane>& flows) override {
     flows_ = grids_in<2>(flow_storage_, cells());
-    for_both_frames(cells(),
+    for_both_frames(executor_, cells(),
                     [&](int side, int /*other*/) { return ImportFlow{flows[side], flows_[side]}; });
   }
 
   void export_flow(const Pair<Plane>& flows) override {
-    for_both_frames(flows[0].size(), [&](int side, int /*other*/) {
+    for_both_frames(executor_, flows[0].size(), [&](int side, int /*other*/) {
       return ExportFlow{flows_[side], estimator_.shift(), flows[side]};
     });
   }
@@ -95,11 +95,6 @@ class InterpolatorOver final : public Interpolator {
     return grids_in<1 + kMaxCandidates>(buffer, cells(), 1 + candidate_count_);
   }
 
-  template <class Make>
-  void for_both_frames(Size size, const Make& make) {
-    executor_.for_each(twice(size), for_both(size, make));
-  }
-
   /// `make(tile, plane, cells)` gives the step for one plane.
   template <class Make>
   void for_each_tile(const Picture& target, const Make& make) {
@@ -117,8 +112,9 @@ class InterpolatorOver final : public Interpolator {
   Pair<Grid<Arrival>> splat(float phase) {
     const auto arrivals = grids_in<2>(arrivals_, cells());
     const Pair<Level>& luma = estimator_.finest();
-    for_both_frames(cells(), [&](int side, int /*other*/) { return ClearArrival{arrivals[side]}; });
-    for_both_frames(cells(), [&](int side, int other) {
+    for_both_frames(executor_, cells(),
+                    [&](int side, int /*other*/) { return ClearArrival{arrivals[side]}; });
+    for_both_frames(executor_, cells(), [&](int side, int other) {
       return Splat{
           luma[side],    luma[other], flows_[side], flows_[other], side == 0 ? phase : 1 - phase,
           arrivals[side]};

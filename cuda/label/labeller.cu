@@ -82,7 +82,7 @@ void Labeller::lay_out(std::span<const LabelTask> tasks) {
 
 std::span<const Tally> Labeller::count_regions() {
   launch(for_each_word<CountKept>, CountKept{});
-  run_cub(cub_storage_, [&](void* storage, std::size_t& bytes) {
+  run_cub(cub_storage_, "number the regions", [&](void* storage, std::size_t& bytes) {
     return cub::DeviceScan::InclusiveSum(storage, bytes, forest_.kept_before,
                                          static_cast<int>(forest_.values.words + 1), stream_);
   });
@@ -122,7 +122,7 @@ void Labeller::choose_largest(const PlacedTask& task, const Tally& tally, Unlist
   if (shares.chosen == 0) return;
   cub::DoubleBuffer<std::uint32_t> areas(unlisted.areas, spare.areas);
   cub::DoubleBuffer<Node> roots(unlisted.roots, spare.roots);
-  run_cub(cub_storage_, [&](void* storage, std::size_t& bytes) {
+  run_cub(cub_storage_, "number the regions", [&](void* storage, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairsDescending(
         storage, bytes, areas, roots, static_cast<int>(shares.unlisted), 0,
         32 - std::countl_zero(tally.largest_area), stream_);

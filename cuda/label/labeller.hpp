@@ -31,8 +31,6 @@ class Labeller {
   template <class... Parameters, class... Arguments>
   void launch(void (*kernel)(Forest, Parameters...), const Arguments&... arguments) const;
 
-  /// Calls a CUB algorithm once for the size of its storage, and once to run.
-
   cudaStream_t stream_;
   std::vector<PlacedTask> tasks_;
   Size largest_;  ///< Covers every picture of the batch.

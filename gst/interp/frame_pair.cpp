@@ -22,14 +22,8 @@ Effort effort_for(const PictureSettings& settings) {
 
 /// Empty if the box lies outside.
 Rect part_within(Rect box, Size frame) {
-  const auto edge = [](gint64 value, int end) {
-    return static_cast<int>(limit<gint64>(value, 0, end));
-  };
-  const int left = edge(box.x, frame.width);
-  const int top = edge(box.y, frame.height);
-  const int width = edge(gint64{box.x} + box.width, frame.width) - left;
-  const int height = edge(gint64{box.y} + box.height, frame.height) - top;
-  return width > 0 && height > 0 ? Rect{left, top, width, height} : Rect{};
+  const Rect part = Placement::stretching(frame, frame).forward_clipped(box).value_or(Rect{});
+  return part.size().area() > 0 ? part : Rect{};
 }
 
 /// Covers all that the content of `box` passes on `share` of its way to `end`.

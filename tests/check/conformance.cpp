@@ -25,6 +25,12 @@ bool chooses_reference(const Subject& subject) {
   return subject.element.find("reference=") != std::string::npos;
 }
 
+/// In the frames between inputs. The motion suite checks by how much.
+bool grows_boxes(const Subject& subject) {
+  return subject.element.starts_with("cudainterp") && !subject.element.ends_with("mode=blend") &&
+         !subject.element.ends_with("mode=repeat");
+}
+
 Rig rig_for(const Subject& subject) {
   return Rig(on_backend(subject.element), subject.output_caps);
 }
@@ -154,8 +160,12 @@ GST_START_TEST(metas_are_kept_and_follow_the_picture) {
     expect(time != nullptr && time->timestamp == 42, name_of(subject));
     const auto* face = gst_buffer_get_video_region_of_interest_meta_id(output.buffer.get(), -7);
     expect(face != nullptr, name_of(subject));
-    const bool is_between = output.buffer->pts % kFrameTime != 0;
-    if (face == nullptr || rearranges(subject) || is_between) continue;
+    if (face == nullptr || rearranges(subject)) continue;
+    if (output.buffer->pts % kFrameTime != 0 && grows_boxes(subject)) {
+      expect(face->x <= 40 && face->y <= 20 && face->x + face->w >= 70 && face->y + face->h >= 25,
+             name_of(subject));
+      continue;
+    }
     const guint across = output.info.width / video.width;
     const guint down = output.info.height / video.height;
     expect(std::array{face->x, face->y, face->w, face->h} ==
