@@ -1,4 +1,4 @@
-"""Runs the built plugin as a user does, through gst-launch-1.0."""
+"""Runs the built plugin as a user does, from the text of a pipeline."""
 
 import os
 import signal
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from formats import FORMATS, GRAY8
+from player import play
 
 ELEMENTS = {
     f"cuda{name}"
@@ -42,22 +43,20 @@ class Launcher:
     backend: str
     folder: Path
 
-    def _launch(self, pipeline):
+    def _on_backend(self, pipeline):
         words = [
             f"{word} backend={self.backend}" if word in ELEMENTS else word
             for word in pipeline.split()
         ]
-        return gst_launch(" ".join(words), self.folder)
+        return " ".join(words)
 
     def run(self, pipeline):
-        played, output = self._launch(pipeline)
-        assert played, output
+        play(self._on_backend(pipeline), self.folder)
 
     def error_of(self, element):
         """What a user reads when `element` refuses to work."""
-        played, output = self._launch(
-            f"videotestsrc num-buffers=2 ! video/x-raw,format=I420 ! {element} ! fakesink"
-        )
+        pipeline = f"videotestsrc num-buffers=2 ! video/x-raw,format=I420 ! {element} ! fakesink"
+        played, output = gst_launch(self._on_backend(pipeline), self.folder)
         assert not played
         return output
 

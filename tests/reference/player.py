@@ -1,0 +1,74 @@
+"""Plays pipelines in one lasting process, because a new one waits half a second for the GPU.
+
+It calls GStreamer's C functions, so the tests need no Python bindings.
+"""
+
+import os
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from ctypes import CDLL, POINTER, Structure, byref, c_char_p, c_int, c_uint64, c_void_p
+from functools import cache
+from multiprocessing import get_context
+
+STATE_NULL, STATE_PLAYING = 1, 4
+MESSAGE_EOS, MESSAGE_ERROR = 1, 2
+FOREVER = c_uint64(-1)
+
+
+class GError(Structure):
+    _fields_ = [("domain", c_int), ("code", c_int), ("message", c_char_p)]
+
+
+class Handle(c_void_p):
+    """As a result type, it keeps ctypes from cutting the address down to an int."""
+
+
+@cache
+def _gstreamer():
+    os.environ["G_DEBUG"] = "fatal-criticals"
+    gst = CDLL("libgstreamer-1.0.so.0")
+    for function in [
+        gst.gst_parse_launchv,
+        gst.gst_element_get_bus,
+        gst.gst_bus_timed_pop_filtered,
+        gst.gst_message_get_structure,
+    ]:
+        function.restype = Handle
+    gst.gst_init(None, None)
+    return gst
+
+
+def _play(words, folder):
+    gst = _gstreamer()
+    os.chdir(folder)
+    error = POINTER(GError)()
+    arguments = (c_char_p * (len(words) + 1))(*map(os.fsencode, words))
+    pipeline = gst.gst_parse_launchv(arguments, byref(error))
+    assert not error, error.contents.message.decode()
+
+    bus = gst.gst_element_get_bus(pipeline)
+    gst.gst_element_set_state(pipeline, STATE_PLAYING)
+    message = gst.gst_bus_timed_pop_filtered(bus, FOREVER, MESSAGE_EOS | MESSAGE_ERROR)
+    details = gst.gst_message_get_structure(message)
+    if details and gst.gst_structure_has_name(details, b"GstMessageError"):
+        gst.gst_message_parse_error(message, byref(error), None)
+    gst.gst_mini_object_unref(message)
+    gst.gst_element_set_state(pipeline, STATE_NULL)
+    gst.gst_object_unref(bus)
+    gst.gst_object_unref(pipeline)
+    assert not error, error.contents.message.decode()
+
+
+@cache
+def _process():
+    return ProcessPoolExecutor(1, get_context("spawn"))
+
+
+def play(pipeline, folder):
+    """Takes what gst-launch-1.0 takes. Fails with the error that the pipeline posts."""
+    try:
+        _process().submit(_play, pipeline.split(), folder).result()
+    except BrokenProcessPool:
+        # A crash fails only the test that caused it.
+        _process.cache_clear()
+        raise
