@@ -1,4 +1,6 @@
 // GStreamer's own CUDA memory on either pad.
+#include <gst/base/gstbasetransform.h>
+
 #include "core/error.hpp"
 #include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
@@ -14,19 +16,37 @@ std::string source(const Video& video) {
                 video.caps());
 }
 
-GST_START_TEST(all_pairings_of_memory_give_the_same_bytes) {
-  const Subject& subject = subjects()[__i__];
+/// Each pipeline would otherwise create a context, which takes far longer than its frames.
+MiniObjectPtr<GstContext> shared_context() {
+  const Pipeline pipeline(source({}) + " ! cudaupload name=upload");
+  pipeline.preroll();
+  const MiniObjectPtr<GstQuery> query(gst_query_new_context("gst.cuda.context"));
+  expect(gst_pad_query(GST_BASE_TRANSFORM_SRC_PAD(pipeline.element("upload").get()), query.get()) !=
+         FALSE);
+  GstContext* context = nullptr;
+  gst_query_parse_context(query.get(), &context);
+  return MiniObjectPtr<GstContext>(gst_context_ref(context));
+}
+
+void check_pairings(const Subject& subject, GstContext* context) {
   const std::string fields = subject.output_caps.substr(std::string_view("video/x-raw").size());
+  // GStreamer's CUDA memory has no grey formats.
+  Rig rig(on_backend(subject.element), subject.output_caps);
+  rig.run({});
+  const bool gives_gray = rig.output_has("format=GRAY8");
   for (const char* format : {"NV12", "I420", "P010_10LE", "RGBA", "RGB"}) {
     Shots expected;
     for (const bool cuda_in : {false, true}) {
       for (const bool cuda_out : {false, true}) {
+        if (cuda_out && gives_gray) continue;
         const std::string text =
             concat(source({format, 322, 242}), cuda_in ? concat(" ! cudaupload ! ", kCudaCaps) : "",
                    " ! ", on_backend(subject.element), " ! ", cuda_out ? kCudaCaps : "video/x-raw",
                    fields, cuda_out ? " ! cudadownload ! video/x-raw" : "");
         traffic().reset();
-        const Shots shots = Pipeline(text).play();
+        const Pipeline pipeline(text);
+        gst_element_set_context(pipeline.get(), context);
+        const Shots shots = pipeline.play();
         if (expected.empty()) expected = shots;
         expect(std::ssize(shots) >= kFrames && shots == expected, text);
         expect(!cuda_in || traffic().uploads == 0, text);
@@ -34,6 +54,11 @@ GST_START_TEST(all_pairings_of_memory_give_the_same_bytes) {
       }
     }
   }
+}
+
+GST_START_TEST(all_pairings_of_memory_give_the_same_bytes) {
+  const MiniObjectPtr<GstContext> context = shared_context();
+  for (const Subject& subject : subjects()) check_pairings(subject, context.get());
 }
 GST_END_TEST
 
@@ -78,8 +103,7 @@ GST_END_TEST
 }  // namespace
 
 void add_interop_tests(TCase* tests) {
-  tcase_add_loop_test(tests, all_pairings_of_memory_give_the_same_bytes, 0,
-                      static_cast<int>(subjects().size()));
+  tcase_add_test(tests, all_pairings_of_memory_give_the_same_bytes);
   tcase_add_test(tests, a_chain_between_cuda_elements_makes_no_transfer);
   tcase_add_test(tests, memory_of_another_context_is_used_where_it_is);
   tcase_add_test(tests, the_cpu_backend_negotiates_system_memory);

@@ -26,7 +26,7 @@ std::string chain(const std::string& backend, const std::string& between = "") {
        {"cudacompare reference=average op=differs output=passthrough",
         "cudalabel mode=mask attach-plane=true", "cudaintegral mode=tables",
         "cudaintegral mode=threshold output=passthrough", "cudagauss sigma=0", "cudainterp",
-        "video/x-raw,framerate=50/1", "cudaresize", "video/x-raw,width=256,height=192", "cudagauss",
+        "video/x-raw,framerate=50/1", "cudaresize", "video/x-raw,width=300,height=224", "cudagauss",
         "cudadct", "cudalabel output=overlay"}) {
     const bool is_element = std::string_view(step).starts_with("cuda");
     text +=

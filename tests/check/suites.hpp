@@ -44,8 +44,8 @@ void expect(bool condition, const std::string& subject = {},
 
 /// What the plugin has asked of the GPU, counted below it: at the runtime, or in the simulation.
 struct Traffic {
-  /// Anything smaller is a list of regions or of boxes.
-  static constexpr std::size_t kLeastFrameBytes = 1 << 15;
+  /// Anything smaller is a list of regions, of boxes, or of the patches that reveal a cut.
+  static constexpr std::size_t kLeastFrameBytes = 1 << 16;
 
   void count_copy(bool from_device, bool to_device, std::size_t bytes) {
     if (bytes >= kLeastFrameBytes && from_device != to_device) ++(to_device ? uploads : downloads);
