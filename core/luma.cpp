@@ -28,4 +28,9 @@ Luma::Luma(const Picture& picture) : Luma(picture.planes[0]) {
   }
 }
 
+std::optional<Plane> Luma::stored_plane() const {
+  if (rgb_bytes_ != 0) return std::nullopt;
+  return Plane{components_[0].data, components_[0].stride, size_.width, size_.height, 1, sample_};
+}
+
 }  // namespace cudafilters

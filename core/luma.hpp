@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "core/image.hpp"
@@ -12,13 +13,14 @@ namespace cudafilters {
 
 /// The first sample of one component, and the way to the next row.
 struct ComponentRows {
-  const std::byte* data = nullptr;
+  std::byte* data = nullptr;
   std::ptrdiff_t stride = 0;
 
   template <class Sample>
   [[nodiscard]] CF_PORTABLE const Sample* row(int y) const {
     return reinterpret_cast<const Sample*>(data + y * stride);
   }
+  bool operator==(const ComponentRows&) const = default;
 };
 
 template <class Sample>
@@ -57,6 +59,11 @@ class Luma {
 
   [[nodiscard]] CF_PORTABLE Size size() const { return size_; }
   [[nodiscard]] CF_PORTABLE SampleType sample() const { return sample_; }
+
+  /// Empty for RGB, whose luma is not stored.
+  [[nodiscard]] std::optional<Plane> stored_plane() const;
+
+  bool operator==(const Luma&) const = default;
 
   /// Calls `work` with a function of x and y whose type knows the layout, so that loops over it
   /// have no branches.

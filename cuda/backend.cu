@@ -27,11 +27,4 @@ std::unique_ptr<Backend> create_backend(cudaStream_t stream) {
   return std::make_unique<BackendOver<Parts>>(stream);
 }
 
-cudaError_t probe_kernels() {
-  cudaFuncAttributes attributes{};
-  const cudaError_t status = cudaFuncGetAttributes(&attributes, run_step<FillBeside>);
-  static_cast<void>(cudaGetLastError());
-  return status;
-}
-
 }  // namespace cudafilters::cuda

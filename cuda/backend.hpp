@@ -10,7 +10,4 @@ namespace cudafilters::cuda {
 
 std::unique_ptr<Backend> create_backend(cudaStream_t stream);
 
-/// Whether this build has code for the current context's GPU.
-cudaError_t probe_kernels();
-
 }  // namespace cudafilters::cuda

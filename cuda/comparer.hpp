@@ -4,13 +4,13 @@
 #include <span>
 
 #include "core/compare/comparison.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/luma_packer.hpp"
 
 namespace cudafilters::cuda {
 
 class Comparer {
  public:
-  explicit Comparer(cudaStream_t stream) : stream_(stream) {}
+  explicit Comparer(cudaStream_t stream) : launcher_(stream), packer_(stream) {}
 
   std::span<const std::uint32_t> histogram(const Luma& source);
 
@@ -25,7 +25,8 @@ class Comparer {
   /// Waits for the GPU.
   std::span<const std::uint32_t> read_counters(std::size_t count);
 
-  cudaStream_t stream_;
+  Launcher launcher_;
+  LumaPacker packer_;
   Scratch<std::uint32_t> counters_;
   Scratch<std::uint32_t, Side::Host> host_counters_;
 };

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "cuda/backend.hpp"
+#include "cuda/launcher.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/stream.hpp"
 

@@ -1,27 +1,33 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "core/image.hpp"
+#include "cuda/launcher.hpp"
 #include "cuda/patch_lanes.cuh"
-#include "cuda/runtime.hpp"
 #include "cuda/transpose.cuh"
 
 namespace cudafilters::cuda {
 
-inline constexpr int kWarpSize = 32;
 inline constexpr int kStepRows = 4;
+
+/// Starting a block takes longer than a light step does, so beyond this many they take turns.
+inline constexpr int kMostStepBlocks = 8192;
 
 /// A warp is 32 neighbours in one row, starting at a multiple of 32.
 template <class Step>
 __global__ void __launch_bounds__(kWarpSize* kStepRows)
     run_step(Size size, const __grid_constant__ Step step) {
   const auto x = static_cast<int>(blockIdx.x * kWarpSize + threadIdx.x);
-  const auto y = static_cast<int>(blockIdx.y * kStepRows + threadIdx.y);
-  if (x < size.width && y < size.height) step(x, y);
+  const auto top = static_cast<int>(blockIdx.y * kStepRows + threadIdx.y);
+  await_previous_kernel();
+  if (x >= size.width) return;
+#pragma unroll 1
+  for (int y = top; y < size.height; y += static_cast<int>(gridDim.y) * kStepRows) step(x, y);
 }
 
-/// Runs per-pixel steps on a stream, a thread for each cell.
+/// Runs per-pixel steps on a stream, with no order among the cells.
 class Executor {
  public:
   template <class T>
@@ -29,14 +35,16 @@ class Executor {
   template <class T>
   using HostBuffer = Scratch<T, Side::Host>;
 
-  explicit Executor(cudaStream_t stream) : stream_(stream) {}
+  explicit Executor(cudaStream_t stream) : launcher_(stream) {}
+  explicit Executor(const Launcher& launcher) : launcher_(launcher) {}
 
   template <class Step>
-  void for_each(Size size, const Step& step) const {
+  void for_each(Size size, const Step& step, Start start = Start::Early) const {
     if (size.area() == 0) return;
-    const dim3 blocks(ceil_div(size.width, kWarpSize), ceil_div(size.height, kStepRows));
-    run_step<<<blocks, dim3(kWarpSize, kStepRows), 0, stream_>>>(size, step);
-    check(cudaGetLastError(), "launch a kernel");
+    const int across = ceil_div(size.width, kWarpSize);
+    const int down = ceil_div(size.height, kStepRows);
+    const dim3 blocks(across, ceil_div(down, ceil_div(across * down, kMostStepBlocks)));
+    launcher_(run_step<Step>, {blocks, dim3(kWarpSize, kStepRows), start}, size, step);
   }
 
   template <class Step>
@@ -48,9 +56,8 @@ class Executor {
   void transpose(const TurnedView& source, const Plane& target) const {
     const dim3 tiles(ceil_div(target.width, kTransposeSide),
                      ceil_div(target.height, kTransposeSide));
-    transpose_tiles<Pixel>
-        <<<tiles, dim3(kTransposeSide, kTransposeWarps), 0, stream_>>>(source, target);
-    check(cudaGetLastError(), "launch a kernel");
+    launcher_(transpose_tiles<Pixel>,
+              {tiles, dim3(kTransposeSide, kTransposeWarps), Start::AfterPrevious}, source, target);
   }
 
   void copy(const Picture& source, const Picture& target) const {
@@ -59,23 +66,23 @@ class Executor {
       const Plane& to = target.planes[i];
       if (from.height == 0) continue;
       check(cudaMemcpy2DAsync(to.data, to.stride, from.data, from.stride, from.row_bytes(),
-                              from.height, cudaMemcpyDeviceToDevice, stream_),
+                              from.height, cudaMemcpyDeviceToDevice, launcher_.stream()),
             "copy a frame");
     }
   }
 
   template <class T>
   std::span<const T> share(std::span<const T> values, Buffer<T>& buffer) const {
-    return {buffer.upload(values, stream_), values.size()};
+    return {buffer.upload(values, launcher_.stream()), values.size()};
   }
 
   template <class T>
   std::span<const T> fetch(const T* values, std::size_t count, HostBuffer<T>& buffer) const {
-    return buffer.download({values, count}, stream_);
+    return buffer.download({values, count}, launcher_.stream());
   }
 
  private:
-  cudaStream_t stream_;
+  Launcher launcher_;
 };
 
 }  // namespace cudafilters::cuda

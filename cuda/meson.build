@@ -44,6 +44,8 @@ if have_cuda
     'device.cpp',
     'integral/integrator.cu',
     'label/labeller.cu',
+    'launcher.cu',
+    'luma_packer.cu',
     'runtime.cpp',
     'separable/band.cpp',
     'separable/banded.cpp',

@@ -20,21 +20,29 @@ struct Words {
   /// The alignment that `load_wide` and `store_wide` need.
   static constexpr int kWideBytes = std::gcd(4 * kSize, 16);
 
+  __device__ static Words all(Sample sample) {
+    Words result;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) result.set(i, sample);
+    return result;
+  }
+
   // In PTX, so that the compiler cannot merge a wide access with the narrow one in the next branch.
+  // The rest of the cache line is needed next, so it is fetched along.
   __device__ void load_wide(const Sample* from) {
 #pragma unroll
     for (int i = 0; i < kSize; i += kWideBytes / 4) {
       const std::uint32_t* address = reinterpret_cast<const std::uint32_t*>(from) + i;
       if constexpr (kWideBytes == 16) {
-        asm volatile("ld.global.ca.v4.u32 {%0,%1,%2,%3}, [%4];"
+        asm volatile("ld.global.ca.L2::128B.v4.u32 {%0,%1,%2,%3}, [%4];"
                      : "=r"(words[i]), "=r"(words[i + 1]), "=r"(words[i + 2]), "=r"(words[i + 3])
                      : "l"(address));
       } else if constexpr (kWideBytes == 8) {
-        asm volatile("ld.global.ca.v2.u32 {%0,%1}, [%2];"
+        asm volatile("ld.global.ca.L2::128B.v2.u32 {%0,%1}, [%2];"
                      : "=r"(words[i]), "=r"(words[i + 1])
                      : "l"(address));
       } else {
-        asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(words[i]) : "l"(address));
+        asm volatile("ld.global.ca.L2::128B.u32 %0, [%1];" : "=r"(words[i]) : "l"(address));
       }
     }
   }

@@ -20,6 +20,10 @@ class DifferenceTest {
     return above_low > width_;
   }
 
+  /// The ends of that range, both in it. If `low` is the larger, the range wraps round.
+  [[nodiscard]] int low() const { return low_; }
+  [[nodiscard]] int high() const { return low_ + static_cast<int>(width_); }
+
  private:
   int low_ = 0;
   std::uint32_t width_ = 0;

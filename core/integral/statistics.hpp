@@ -4,10 +4,12 @@
 // is exact at nearly the cost of the floats.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
 
+#include "core/integral/rough.hpp"
 #include "core/luma.hpp"
 
 namespace cudafilters {
@@ -28,7 +30,7 @@ struct Moments {
 
   template <class Real>
   [[nodiscard]] CF_PORTABLE Real mean() const {
-    return static_cast<Real>(sum) / static_cast<Real>(count);
+    return per_pixel(static_cast<Real>(sum));
   }
 
   template <class Real>
@@ -38,12 +40,20 @@ struct Moments {
     if constexpr (sizeof(Total) > 4) {
       rounded += static_cast<Real>(static_cast<std::uint64_t>(exact >> 64)) * Real{0x1p64F};
     }
-    return std::sqrt(rounded) / static_cast<Real>(count);
+    return per_pixel(root(rounded));
   }
 
   Total sum;
   Total squares;
   std::uint32_t count;
+
+ private:
+  [[nodiscard]] CF_PORTABLE double per_pixel(double total) const { return total / count; }
+  [[nodiscard]] CF_PORTABLE float per_pixel(float total) const {
+    return total * rough_reciprocal(static_cast<float>(count));
+  }
+  CF_PORTABLE static double root(double value) { return std::sqrt(value); }
+  CF_PORTABLE static float root(float value) { return rough_root(value); }
 };
 
 struct WindowSettings {
@@ -53,11 +63,17 @@ struct WindowSettings {
   double sauvola_k = 0.2;
 };
 
+struct Estimate {
+  int level;
+  bool sure;
+};
+
 /// The settings for one pair of sample types.
 class WindowRule {
  public:
   WindowRule(const WindowSettings& settings, SampleType from, SampleType to);
 
+  [[nodiscard]] Statistic statistic() const { return statistic_; }
   [[nodiscard]] CF_PORTABLE Size radius() const { return radius_; }
   [[nodiscard]] CF_PORTABLE bool needs_squares() const {
     return statistic_ == Statistic::Deviation || statistic_ == Statistic::AboveSauvola;
@@ -67,10 +83,22 @@ class WindowRule {
   /// The level of a pixel of the target.
   template <class Total>
   [[nodiscard]] CF_PORTABLE int level(const Moments<Total>& window, int luma) const {
-    if (!needs_luma()) return rounded(window);
-    const bool above =
-        statistic_ == Statistic::AboveMean ? above_mean(window, luma) : above_sauvola(window, luma);
-    return above ? 255 : 0;
+    const Estimate guess = estimate(statistic_, window, luma);
+    if (guess.sure) return guess.level;
+    if (statistic_ != Statistic::AboveSauvola) return rounded_exactly(window);
+    // That level is irrational in general, so doubles decide.
+    return luma > sauvola<double>(window, k_, half_range_) ? 255 : 0;
+  }
+
+  /// Takes the rule's own statistic, and has no branch if that is a constant.
+  template <class Total>
+  [[nodiscard]] CF_PORTABLE Estimate estimate(Statistic statistic, const Moments<Total>& window,
+                                              int luma) const {
+    if (statistic == Statistic::Mean) return rounded(window.template mean<float>());
+    if (statistic == Statistic::Deviation) return rounded(window.template deviation<float>());
+    if (statistic == Statistic::AboveMean) return {above_mean(window, luma) ? 255 : 0, true};
+    const float margin = static_cast<float>(luma) - sauvola(window, rough_k_, half_range_);
+    return {margin > 0 ? 255 : 0, std::abs(margin) > sauvola_doubt_};
   }
 
   /// The deviation if that is the statistic, and otherwise the mean, in levels of the source.
@@ -81,17 +109,26 @@ class WindowRule {
   }
 
  private:
-  /// Twice the relative error that the few float operations of an estimate can have.
-  static constexpr float kDoubt = 0x1p-20F;
+  /// Over twice the relative error that the few float operations of an estimate can have.
+  static constexpr float kDoubt = 0x1p-19F;
 
-  /// Rounds half up.
+  [[nodiscard]] CF_PORTABLE float scaled(float value) const {
+    return limit(value * gain_, 0.0F, top_);
+  }
+
+  [[nodiscard]] CF_PORTABLE Estimate rounded(float value) const {
+    // The low bits of this sum are the nearest whole number.
+    constexpr float kFirstWithoutFraction = 0x1p23F;
+    const float level = scaled(value);
+    const float sum = level + kFirstWithoutFraction;
+    return {std::bit_cast<int>(sum) & 0xFFFF,
+            0.5F - std::abs(level - (sum - kFirstWithoutFraction)) > level * kDoubt};
+  }
+
+  /// For a value that is close to a half. Rounds half up.
   template <class Total>
-  [[nodiscard]] CF_PORTABLE int rounded(const Moments<Total>& window) const {
-    const float estimate = limit(value<float>(window) * gain_, 0.0F, top_);
-    const auto below = static_cast<int>(estimate);
-    const float past_half = estimate - static_cast<float>(below) - 0.5F;
-    if (std::abs(past_half) > estimate * kDoubt) return past_half > 0 ? below + 1 : below;
-
+  [[nodiscard]] CF_PORTABLE int rounded_exactly(const Moments<Total>& window) const {
+    const auto below = static_cast<int>(scaled(value<float>(window)));
     const std::uint64_t half = (2 * below + 1) * std::uint64_t{window.count} * gain_divisor_;
     const std::uint64_t twice_gain = std::uint64_t{2} * gain_factor_;
     const bool reaches =
@@ -111,14 +148,6 @@ class WindowRule {
   template <class Real, class Total>
   [[nodiscard]] CF_PORTABLE static Real sauvola(const Moments<Total>& window, Real k, Real range) {
     return window.template mean<Real>() * (1 + k * (window.template deviation<Real>() / range - 1));
-  }
-
-  /// Its level is irrational in general, so doubles decide.
-  template <class Total>
-  [[nodiscard]] CF_PORTABLE bool above_sauvola(const Moments<Total>& window, int luma) const {
-    const float margin = static_cast<float>(luma) - sauvola(window, rough_k_, half_range_);
-    if (std::abs(margin) > sauvola_doubt_) return margin > 0;
-    return luma > sauvola<double>(window, k_, half_range_);
   }
 
   Statistic statistic_;

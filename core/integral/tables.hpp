@@ -10,8 +10,8 @@ namespace cudafilters {
 
 inline constexpr SampleType kWidestSample{.bytes = 8, .depth = 0, .shift = 0};
 
-/// Rows start at a multiple of this, and their padding is filled with zeros.
-inline constexpr int kTableAlignment = 32;
+/// Rows start at a multiple of this, a GPU's cache line, and their padding is filled with zeros.
+inline constexpr int kTableAlignment = 128;
 
 struct Tables {
   Plane sums;

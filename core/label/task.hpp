@@ -41,10 +41,13 @@ struct LabelTask {
   LabelRule rule;
 };
 
-/// How many pictures of `size` one call can take: together no more than the largest frame, with
-/// rows counted in whole words of 32 pixels.
+/// The GPU works on whole tiles of this size.
+inline constexpr Size kLabelTile{256, 32};
+
+/// How many pictures of `size` one call can take: together no more tiles than the largest frame.
 inline int label_capacity(Size size) {
-  return kMaxFrameSide * kMaxFrameSide / (round_up(size.width, 32) * size.height);
+  return kMaxFrameSide * kMaxFrameSide /
+         (round_up(size.width, kLabelTile.width) * round_up(size.height, kLabelTile.height));
 }
 
 /// Calls `function` with a value of the type in which a plane of `sample` holds labels.

@@ -106,14 +106,24 @@ Taps picking_taps(const Axis& axis, ResizeMethod method) {
 
 // Windows are moved inside the axis and renormalised, so no tap meets the border.
 Taps weighted_taps(const Axis& axis, const Kernel& kernel) {
-  const int count = std::min(static_cast<int>(std::ceil(2 * kernel.reach())), axis.in.count);
+  const auto centre_of = [&](int i) {
+    return std::clamp(axis.centre(i), -kernel.overhang(), axis.in.count + kernel.overhang());
+  };
+  const auto first_of = [&](int i) {
+    return static_cast<int>(std::floor(centre_of(i) - kernel.reach() + 0.5));
+  };
+  // At whole ratios this is a tap fewer than the kernel could cover.
+  int count = 1;
+  for (int i = 0; i < axis.out.count; ++i) {
+    const auto end = static_cast<int>(std::ceil(centre_of(i) + kernel.reach() - 0.5));
+    count = std::clamp(end - first_of(i), count, axis.in.count);
+  }
+
   Taps taps = empty_taps(axis, count);
   std::vector<double> window(count);
   for (int i = 0; i < axis.out.count; ++i) {
-    const double centre =
-        std::clamp(axis.centre(i), -kernel.overhang(), axis.in.count + kernel.overhang());
-    const int first = std::clamp(static_cast<int>(std::floor(centre - kernel.reach() + 0.5)), 0,
-                                 axis.in.count - count);
+    const double centre = centre_of(i);
+    const int first = std::clamp(first_of(i), 0, axis.in.count - count);
     for (int k = 0; k < count; ++k) window[k] = kernel(std::abs(first + k + 0.5 - centre));
     const double sum = std::reduce(window.begin(), window.end());
     taps.first.push_back(first);

@@ -77,6 +77,7 @@ ResizePlan plan_resize(const ResizeParams& params, Field field) {
     const Stage stage = stage_between(from, to, orientation, params.resampling);
     if (stage.x->is_identity() && stage.y->is_identity()) continue;
     plan.resampling[i].stages = {stage};
+    plan.resampling[i].exact = true;
     if (plan.conversion) plan.resampling[i].later_gain = plan.conversion->gain();
   }
   return plan;

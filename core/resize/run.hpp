@@ -78,16 +78,8 @@ inline ConvertPixel bind(const Conversion& conversion, const Picture& source, co
 
 /// `resample(from, to)` runs the plan's separable filter.
 template <class Executor, class Resample>
-void run_resize(const Executor& executor, const Picture& source, const Picture& target,
-                const ResizePlan& plan, typename Executor::template Buffer<float>& scratch,
-                const Resample& resample) {
-  const Picture field = field_of(target, plan.to_field);
-  for (int i = 0; i < field.plane_count(); ++i) {
-    fill_around(executor, {field.planes[i], plan.pad[i]}, plan.to[i]);
-  }
-  Picture from = crop(field_of(source, plan.from_field), plan.from);
-  const Picture to = crop(field, plan.to);
-
+void fill_area(const Executor& executor, Picture from, const Picture& to, const ResizePlan& plan,
+               typename Executor::template Buffer<float>& scratch, const Resample& resample) {
   if (!plan.conversion && plan.orientation == Orientation{}) {
     resample(from, to);
     for (int i = 0; i < from.plane_count(); ++i) {
@@ -104,6 +96,18 @@ void run_resize(const Executor& executor, const Picture& source, const Picture& 
   }
   for (int i = 0; i < to.plane_count(); ++i) {
     turn_plane(executor, resampled.planes[i], to.planes[i], plan.orientation);
+  }
+}
+
+template <class Executor, class Resample>
+void run_resize(const Executor& executor, const Picture& source, const Picture& target,
+                const ResizePlan& plan, typename Executor::template Buffer<float>& scratch,
+                const Resample& resample) {
+  const Picture field = field_of(target, plan.to_field);
+  fill_area(executor, crop(field_of(source, plan.from_field), plan.from), crop(field, plan.to),
+            plan, scratch, resample);
+  for (int i = 0; i < field.plane_count(); ++i) {
+    fill_around(executor, {field.planes[i], plan.pad[i]}, plan.to[i]);
   }
 }
 

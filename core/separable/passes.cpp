@@ -13,15 +13,16 @@ double gain_of(std::span<const Stage> stages) {
   return gain;
 }
 
-/// In levels of the result, a lone stage may err by 0.35: rounding takes another half, and the
-/// plan the rest. A pyramid approximates more, and only its two full-size stages gain by erring.
+/// In levels of the result, a lone stage may err by what rounding and the plan leave of one level.
+/// A pyramid approximates more, and only its two full-size stages gain by erring.
 double allowed_error(const PlanePlan& plan, std::size_t index) {
   const std::span<const Stage> stages = plan.stages;
   const std::span<const Stage> later = stages.subspan(index + 1);
   if (index > 0 && !later.empty()) return 0;
   const double growth =
       std::abs(plan.finish.gain * plan.finish.weight) * gain_of(later) * plan.later_gain;
-  return (stages.size() == 1 ? 0.35 : 0.13) / growth;
+  if (stages.size() > 1) return 0.13 / growth;
+  return (plan.exact ? 0.49 : 0.35) / growth;
 }
 
 Sink final_sink(const Finish& finish, const Plane& source, const Plane& target,

@@ -38,6 +38,9 @@ struct PlanePlan {
   std::vector<Stage> stages;
   Finish finish;
 
+  /// Whether the taps are the definition itself, and not cut short or fitted to it.
+  bool exact = false;
+
   /// For a target of floats: how much the step that reads them can enlarge their errors.
   double later_gain = 1;
 };

@@ -124,9 +124,9 @@ void Transformer::denoise(const Plane& source, const Plane& target, const Shrink
                                                  : slide_blocks<std::uint16_t, kStep>;
     const dim3 warps(ceil_div(Axis::count(source.width), kWarpSize - Axis::kOverlap),
                      ceil_div(Axis::count(source.height), kBandPixels / kStep), source.channels);
-    kernel<<<warps, kWarpSize, 0, stream_>>>(DenoiseTask{source, target, shrinkage});
+    launcher_(kernel, {warps, kWarpSize, Start::AfterPrevious},
+              DenoiseTask{source, target, shrinkage});
   });
-  check(cudaGetLastError(), "launch a kernel");
 }
 
 }  // namespace cudafilters::cuda

@@ -91,7 +91,7 @@ void quantize_plane(const Executor& executor, const Plane& source, const Plane& 
       source.channels == 1 && source.aligned_to(kRowBytes) && target.aligned_to(kRowBytes);
   executor.for_each(
       {ceil_div(source.width, kDctSide) * source.channels, ceil_div(source.height, kDctSide)},
-      QuantizeBlock<Sample>{source, target, plan, wide});
+      QuantizeBlock<Sample>{source, target, plan, wide}, Start::AfterPrevious);
 }
 
 struct EncodeBlock {
@@ -121,13 +121,13 @@ void Transformer::quantize(const Plane& source, const Plane& target,
                            const PlaneQuantizer& plan) const {
   const auto run =
       source.sample.bytes == 1 ? quantize_plane<std::uint8_t> : quantize_plane<std::uint16_t>;
-  run(Executor(stream_), source, target, plan);
+  run(Executor(launcher_), source, target, plan);
 }
 
 void Transformer::encode(const Luma& source, const Quantizer& quantizer,
                          const Plane& coefficients) const {
-  Executor(stream_).for_each({coefficients.width / kDctSide, coefficients.height / kDctSide},
-                             EncodeBlock{source, quantizer, coefficients});
+  Executor(launcher_).for_each({coefficients.width / kDctSide, coefficients.height / kDctSide},
+                               EncodeBlock{source, quantizer, coefficients});
 }
 
 }  // namespace cudafilters::cuda

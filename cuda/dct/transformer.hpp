@@ -1,16 +1,15 @@
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include "core/dct/denoise.hpp"
 #include "core/dct/quantizer.hpp"
 #include "core/luma.hpp"
+#include "cuda/launcher.hpp"
 
 namespace cudafilters::cuda {
 
 class Transformer {
  public:
-  explicit Transformer(cudaStream_t stream) : stream_(stream) {}
+  explicit Transformer(cudaStream_t stream) : launcher_(stream) {}
 
   void quantize(const Plane& source, const Plane& target, const PlaneQuantizer& plan) const;
   void encode(const Luma& source, const Quantizer& quantizer, const Plane& coefficients) const;
@@ -18,7 +17,7 @@ class Transformer {
                int shifts) const;
 
  private:
-  cudaStream_t stream_;
+  Launcher launcher_;
 };
 
 }  // namespace cudafilters::cuda

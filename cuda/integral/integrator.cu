@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/integral/windows.hpp"
+#include "cuda/executor.cuh"
 #include "cuda/integral/integrator.hpp"
 #include "cuda/integral/sliding.cuh"
 #include "cuda/integral/tables.cuh"
@@ -22,35 +23,51 @@ TableWork work_for(const Plane& table, bool squared, Scratch<std::byte>& scratch
   return work;
 }
 
+auto sliding_kernel(Statistic statistic) {
+  switch (statistic) {
+    case Statistic::Mean:
+      return slide_windows<Statistic::Mean>;
+    case Statistic::Deviation:
+      return slide_windows<Statistic::Deviation>;
+    case Statistic::AboveMean:
+      return slide_windows<Statistic::AboveMean>;
+    default:
+      return slide_windows<Statistic::AboveSauvola>;
+  }
+}
+
 }  // namespace
 
 void Integrator::integrate(const Luma& source, const Tables& tables) {
   const int count = tables.squares.data != nullptr ? 2 : 1;
-  TableLaunch launch{source, {work_for(tables.sums, false, carries_[0])}};
+  TableLaunch launch{packer_.pack(source), {work_for(tables.sums, false, carries_[0])}};
   if (count == 2) launch.work[1] = work_for(tables.squares, true, carries_[1]);
 
   // Squares have cells at least as wide, and so at least as many tiles.
   const TableWork& widest = launch.work[count - 1];
   const dim3 blocks(ceil_div(widest.tiles(), kTableWarps), widest.bands(), count);
   const int columns = std::max(launch.work[0].down.width, widest.down.width);
-  pass_over_tiles<false><<<blocks, kTableWarps * kWarpSize, 0, stream_>>>(launch);
-  Executor(stream_).for_each({columns, count}, ScanBands{launch.work});
-  pass_over_tiles<true><<<blocks, kTableWarps * kWarpSize, 0, stream_>>>(launch);
-  check(cudaGetLastError(), "launch a kernel");
+  with_level_type(launch.source, [&]<class Sample>(Sample) {
+    constexpr int kThreads = kTableWarps * kWarpSize;
+    launcher_(pass_over_tiles<Sample, false>, {blocks, kThreads, Start::AfterPrevious}, launch);
+    launcher_(scan_bands, {dim3(ceil_div(columns, kWarpSize), count), dim3(kWarpSize, kScanWarps)},
+              launch);
+    launcher_(pass_over_tiles<Sample, true>, {blocks, kThreads}, launch);
+  });
 }
 
 void Integrator::measure_windows(const WindowTask& task) {
   const Size size = task.source.size();
   const Size radius = task.rule.radius();
   if (task.source.sample().bytes > 1 || std::max(radius.width, radius.height) > kMostSlideRadius) {
-    read_windows(Executor(stream_), task, tables_,
+    read_windows(Executor(launcher_), task, tables_,
                  [&](const Tables& tables) { integrate(task.source, tables); });
     return;
   }
   const dim3 blocks(ceil_div(size.width, slide_width(radius.width)),
                     ceil_div(size.height, kSlideRows));
-  slide_windows<<<blocks, kSlideThreads, 0, stream_>>>(task);
-  check(cudaGetLastError(), "launch a kernel");
+  launcher_(sliding_kernel(task.rule.statistic()), {blocks, kSlideThreads, Start::AfterPrevious},
+            task, packer_.pack(task.source));
 }
 
 }  // namespace cudafilters::cuda

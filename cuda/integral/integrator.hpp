@@ -5,19 +5,20 @@
 
 #include "core/integral/statistics.hpp"
 #include "core/integral/tables.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/luma_packer.hpp"
 
 namespace cudafilters::cuda {
 
 class Integrator {
  public:
-  explicit Integrator(cudaStream_t stream) : stream_(stream) {}
+  explicit Integrator(cudaStream_t stream) : launcher_(stream), packer_(stream) {}
 
   void integrate(const Luma& source, const Tables& tables);
   void measure_windows(const WindowTask& task);
 
  private:
-  cudaStream_t stream_;
+  Launcher launcher_;
+  LumaPacker packer_;
   std::array<Scratch<std::byte>, 2> carries_;
   Scratch<std::uint64_t> tables_;
 };

@@ -24,6 +24,8 @@ CF_PORTABLE int slide_width(int radius) {
 }
 
 struct alignas(8) SlidingTotals {
+  __device__ static SlidingTotals of(std::uint32_t level) { return {level, level * level}; }
+
   __device__ void slide(SlidingTotals entering, SlidingTotals leaving = {}) {
     sum += entering.sum - leaving.sum;
     squares += entering.squares - leaving.squares;
@@ -36,69 +38,118 @@ struct alignas(8) SlidingTotals {
 /// One more in each row spreads a column over the banks.
 using ColumnTotals = std::array<std::array<SlidingTotals, kSlideThreads + 1>, kSlideRows>;
 
-template <class Reader>
-__device__ void slide_down(Reader luma_at, Size size, int x, int top, int radius,
-                           ColumnTotals& columns) {
-  const auto pixel = [&](int y) {
-    const bool inside = x >= 0 && x < size.width && y >= 0 && y < size.height;
-    const std::uint32_t level = inside ? luma_at(x, y) : 0;
-    return SlidingTotals{level, level * level};
-  };
+/// `pixel(row)` counts from the block's first row.
+template <class Pixel>
+__device__ void slide_down(Pixel pixel, int radius, ColumnTotals& columns) {
   SlidingTotals totals{};
-#pragma unroll 8
-  for (int y = top - radius - 1; y < top + radius; ++y) totals.slide(pixel(y));
+#pragma unroll 14
+  for (int row = -radius; row < radius; ++row) totals.slide(SlidingTotals::of(pixel(row)));
 #pragma unroll
   for (int row = 0; row < kSlideRows; ++row) {
-    totals.slide(pixel(top + row + radius), pixel(top + row - radius - 1));
+    totals.slide(SlidingTotals::of(pixel(row + radius)),
+                 SlidingTotals::of(row > 0 ? pixel(row - radius - 1) : 0));
     columns[row][threadIdx.x] = totals;
   }
 }
 
-/// `columns` start at the left end of the first pixel's window.
-__device__ inline void slide_across(const WindowTask& task, int x, int y,
-                                    const SlidingTotals* columns) {
-  const WindowRule& rule = task.rule;
-  const int radius = rule.radius().width;
-  const std::uint32_t rows = Reach(y, rule.radius().height, task.target.height).length();
-  const Chunk luma = rule.needs_luma() ? read_chunk(task.source, x, y) : Chunk{};
-  SlidingTotals totals{};
-  for (int i = 0; i < 2 * radius; ++i) totals.slide(columns[i]);
+/// One chunk of the target. `columns` start at the left end of its first window.
+class ChunkOfWindows {
+ public:
+  __device__ ChunkOfWindows(const WindowTask& task, int x, int y, const SlidingTotals* columns)
+      : task_(task),
+        x_(x),
+        y_(y),
+        radius_(task.rule.radius().width),
+        rows_(Reach(y, task.rule.radius().height, task.target.height).length()),
+        columns_(columns) {
+#pragma unroll 2
+    for (int i = 0; i < 2 * radius_; ++i) before_.slide(columns[i]);
+  }
 
-  ChunkBytes levels{};
+  /// The usual chunk, without a branch. Writes nothing and returns false for any other.
+  template <Statistic Kind>
+  [[nodiscard]] __device__ bool estimate(const Plane& levels) const {
+    if (x_ < radius_ || x_ + kChunkPixels + radius_ > levels.width ||
+        task_.unrounded.data != nullptr) {
+      return false;
+    }
+    Chunk<std::uint8_t> luma{};
+    if (Kind >= Statistic::AboveMean) luma = read_chunk<std::uint8_t>(levels, x_, y_);
+    Chunk<std::uint8_t> results;
+    SlidingTotals totals = before_;
+    bool sure = true;
 #pragma unroll
-  for (int i = 0; i < kChunkPixels; ++i) {
-    if (x + i >= task.target.width) break;
-    totals.slide(columns[i + 2 * radius], i > 0 ? columns[i - 1] : SlidingTotals{});
-    const Moments<std::uint32_t> window{totals.sum, totals.squares,
-                                        rows * Reach(x + i, radius, task.target.width).length()};
-    levels.set(i, rule.level(window, luma[i]));
-    if (task.unrounded.data != nullptr) {
-      task.unrounded.row<float>(y)[x + i] = static_cast<float>(rule.value<double>(window));
+    for (int i = 0; i < kChunkPixels; ++i) {
+      const Estimate guess =
+          task_.rule.estimate(Kind, advance(totals, i, 2 * radius_ + 1), luma.sample(i));
+      results.set(i, guess.level);
+      sure &= guess.sure;
+    }
+    if (sure) write_chunk(task_.target, x_, y_, results);
+    return sure;
+  }
+
+  __device__ void decide(const Plane& levels) const {
+    SlidingTotals totals = before_;
+#pragma unroll 1
+    for (int x = x_; x < min(x_ + kChunkPixels, levels.width); ++x) {
+      const auto window = advance(totals, x - x_, Reach(x, radius_, levels.width).length());
+      task_.target.row<std::uint8_t>(y_)[x] =
+          task_.rule.level(window, levels.row<std::uint8_t>(y_)[x]);
+      if (task_.unrounded.data != nullptr) {
+        task_.unrounded.row<float>(y_)[x] = static_cast<float>(task_.rule.value<double>(window));
+      }
     }
   }
-  write_chunk(task.target, x, y, levels);
-}
 
-static __global__ void __launch_bounds__(kSlideThreads)
-    slide_windows(const __grid_constant__ WindowTask task) {
+ private:
+  __device__ Moments<std::uint32_t> advance(SlidingTotals& totals, int i,
+                                            std::uint32_t width) const {
+    totals.slide(columns_[i + 2 * radius_], i > 0 ? columns_[i - 1] : SlidingTotals{});
+    return {totals.sum, totals.squares, rows_ * width};
+  }
+
+  const WindowTask& task_;
+  int x_;
+  int y_;
+  int radius_;
+  std::uint32_t rows_;
+  const SlidingTotals* columns_;
+  SlidingTotals before_{};  ///< The first window without its last column.
+};
+
+/// `levels` is the task's source, packed.
+template <Statistic Kind>
+__global__ void __launch_bounds__(kSlideThreads, 4)
+    slide_windows(const __grid_constant__ WindowTask task, const __grid_constant__ Plane levels) {
   __shared__ ColumnTotals columns;
-  const Size size = task.source.size();
   const Size radius = task.rule.radius();
   const int width = slide_width(radius.width);
   const int left = static_cast<int>(blockIdx.x) * width;
   const int top = static_cast<int>(blockIdx.y) * kSlideRows;
   const auto thread = static_cast<int>(threadIdx.x);
 
-  task.source.visit([&](auto luma_at) {
-    slide_down(luma_at, size, left - radius.width + thread, top, radius.height, columns);
-  });
+  const int x = left - radius.width + thread;
+  const bool has_column = x >= 0 && x < levels.width;
+  const auto pixel = [&, first = levels.row<std::uint8_t>(top) + x](int row) {
+    return first[row * levels.stride];
+  };
+  if (has_column && top >= radius.height && top + kSlideRows + radius.height <= levels.height) {
+    slide_down(pixel, radius.height, columns);
+  } else {
+    slide_down(
+        [&](int row) {
+          return has_column && top + row >= 0 && top + row < levels.height ? pixel(row) : 0;
+        },
+        radius.height, columns);
+  }
   __syncthreads();
 
   const int row = thread % kSlideRows;
   const int start = thread / kSlideRows * kChunkPixels;
-  if (start < width && left + start < size.width && top + row < size.height) {
-    slide_across(task, left + start, top + row, &columns[row][start]);
-  }
+  if (start >= width || left + start >= levels.width || top + row >= levels.height) return;
+  const ChunkOfWindows chunk(task, left + start, top + row, &columns[row][start]);
+  if (!chunk.estimate<Kind>(levels)) chunk.decide(levels);
 }
 
 }  // namespace cudafilters::cuda

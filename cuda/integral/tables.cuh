@@ -10,10 +10,12 @@
 #include <cooperative_groups/scan.h>
 
 #include <array>
+#include <bit>
+#include <type_traits>
+#include <utility>
 
 #include "core/integral/tables.hpp"
-#include "core/luma.hpp"
-#include "cuda/executor.cuh"
+#include "cuda/launcher.hpp"
 
 namespace cudafilters::cuda {
 
@@ -41,60 +43,64 @@ struct TableWork {
 };
 
 struct TableLaunch {
-  Luma source;
+  Plane source;  ///< Packed.
   std::array<TableWork, 2> work;
 };
 
-template <class Total>
+template <class Sample, class Total>
 class TableTile {
  public:
-  __device__ explicit TableTile(const TableWork& work) : work_(work) {}
+  __device__ TableTile(const Plane& source, const TableWork& work) : source_(source), work_(work) {
+#pragma unroll
+    for (int i = 0; i < kColumns; ++i) in_table_[i] = x() + i < work.table.width ? 1 : 0;
+  }
 
-  template <class Reader>
-  __device__ void sum(Reader luma_at) const {
-    Cells columns{};
-    Total own_row = 0;
-#pragma unroll 8
-    for (int row = 0; row < kBandRows; ++row) {
-      const Cells terms = read(luma_at, row);
-      Total part = 0;
+  __device__ void sum() const {
+    Terms columns{};
+    Partial own_row = 0;
+    for_each_row([&](int row, const Terms& terms) {
+      Partial part = 0;
 #pragma unroll
       for (int i = 0; i < kColumns; ++i) {
         columns[i] += terms[i];
         part += terms[i];
       }
-      const Total total = warp_sum(part);
+      const Partial total = warp_sum(part);
       if (lane() == row) own_row = total;
-    }
-    work_.down.template row<Cells>(band())[x() / kColumns] = columns;
+    });
+    Cells cells;
+#pragma unroll
+    for (int i = 0; i < kColumns; ++i) cells[i] = columns[i];
+    work_.down.template row<Cells>(band())[x() / kColumns] = cells;
     work_.across.template row<Total>(tile())[top() + lane()] = own_row;
     const Total total = warp_sum(own_row);
     if (lane() == 0) tile_totals()[tile()] = total;
   }
 
-  template <class Reader>
-  __device__ void write(Reader luma_at) const {
+  __device__ void write() const {
+    const Cells above = work_.down.template row<Cells>(band())[x() / kColumns];
     Total corner = 0;
     for (int i = lane(); i < tile(); i += kWarpSize) corner += tile_totals()[i];
-    Total left_of_own_row = 0;
-#pragma unroll 8
+    Partial left_of_own_row = 0;
+#pragma unroll 16
     for (int i = 0; i < tile(); ++i) {
       left_of_own_row += work_.across.template row<Total>(i)[top() + lane()];
     }
 
+    const Plane& table = work_.table;
+    const auto stride = static_cast<int>(table.stride);
+    const int rows = x() * int{sizeof(Total)} < stride ? table.height - top() : 0;
+    auto* const first = reinterpret_cast<std::byte*>(table.row<Total>(top()) + x());
     Cells cells{};
-    add_scanned(cells, work_.down.template row<Cells>(band())[x() / kColumns], warp_sum(corner));
-    for (int first = 0; first < kBandRows; first += kRowsInFlight) {
-      // All loads come first, so that none waits for a store that might alias it.
-      std::array<Cells, kRowsInFlight> terms;
-#pragma unroll
-      for (int i = 0; i < kRowsInFlight; ++i) terms[i] = read(luma_at, first + i);
-#pragma unroll
-      for (int i = 0; i < kRowsInFlight; ++i) {
-        add_scanned(cells, terms[i], warp().shfl(left_of_own_row, first + i));
-        store(cells, top() + first + i);
-      }
-    }
+    add_scanned(cells, above, warp_sum(corner));
+    for_each_row([&](int row, const Terms& terms) {
+      // A table is larger than the cache, where it would displace the pixels that are still to be
+      // read.
+      if (row < rows)
+        __stcs(reinterpret_cast<uint4*>(first + std::ptrdiff_t{row} * stride),
+               std::bit_cast<uint4>(cells));
+      add_scanned(cells, terms, warp().shfl(left_of_own_row, row));
+    });
   }
 
   [[nodiscard]] __device__ static int tile() {
@@ -103,9 +109,18 @@ class TableTile {
 
  private:
   static constexpr int kColumns = kLaneBytes / sizeof(Total);
-  static constexpr int kRowsInFlight = 4;
+  static constexpr int kRowsInFlight = 16;
 
+  /// Holds the total of a row of the frame, or of a tile.
+  using Partial = std::conditional_t<sizeof(Sample) == 1, std::uint32_t, Total>;
+  using Terms = std::array<Partial, kColumns>;
   struct alignas(kLaneBytes) Cells : std::array<Total, kColumns> {};
+
+  /// A lane's pixels of one row, as one number.
+  static constexpr int kPixelBytes = kColumns * sizeof(Sample);
+  using Pixels =
+      std::conditional_t<kPixelBytes == 2, std::uint16_t,
+                         std::conditional_t<kPixelBytes == 4, std::uint32_t, std::uint64_t>>;
 
   [[nodiscard]] __device__ static int lane() { return static_cast<int>(threadIdx.x % kWarpSize); }
   [[nodiscard]] __device__ static int band() { return static_cast<int>(blockIdx.y); }
@@ -116,26 +131,24 @@ class TableTile {
     return cooperative_groups::tiled_partition<kWarpSize>(cooperative_groups::this_thread_block());
   }
 
-  [[nodiscard]] __device__ static Total warp_sum(Total part) {
-    return cooperative_groups::reduce(warp(), part, cooperative_groups::plus<Total>());
+  template <class Number>
+  [[nodiscard]] __device__ static Number warp_sum(Number part) {
+    return cooperative_groups::reduce(warp(), part, cooperative_groups::plus<Number>());
   }
 
-  /// Adds the running total of a row of the tile, which starts from `left`.
-  __device__ static void add_scanned(Cells& cells, Cells terms, Total left) {
+  /// Adds to each cell `left`, and the terms of the tile's row that lie left of it. Padding stays
+  /// zero.
+  template <class Number>
+  __device__ void add_scanned(Cells& cells, const std::array<Number, kColumns>& terms,
+                              Number left) const {
+    Number own = 0;
 #pragma unroll
-    for (int i = 1; i < kColumns; ++i) terms[i] += terms[i - 1];
-    const Total own = terms[kColumns - 1];
+    for (int i = 0; i < kColumns; ++i) own += terms[i];
     left += cooperative_groups::inclusive_scan(warp(), own) - own;
 #pragma unroll
-    for (int i = 0; i < kColumns; ++i) cells[i] += left + terms[i];
-  }
-
-  __device__ void store(Cells cells, int y) const {
-    const Plane& table = work_.table;
-#pragma unroll
-    for (int i = 0; i < kColumns; ++i) cells[i] = x() + i < table.width ? cells[i] : 0;
-    if (x() * table.sample.bytes < static_cast<int>(table.stride) && y < table.height) {
-      table.row<Cells>(y)[x() / kColumns] = cells;
+    for (int i = 0; i < kColumns; ++i) {
+      cells[i] += Total{left} * in_table_[i];
+      left += terms[i];
     }
   }
 
@@ -143,68 +156,81 @@ class TableTile {
     return work_.down.template row<Total>(band()) + work_.tiles() * kWarpSize * kColumns;
   }
 
-  /// What a cell adds to the table: the pixel above and left of it, if there is one.
-  template <class Reader>
-  [[nodiscard]] __device__ Cells read(Reader luma_at, int row) const {
-    const int y = top() + row - 1;
-    const bool has_row = y >= 0 && y < work_.table.height - 1;
-    Cells terms;
+  /// Calls `use(row, terms)` down the tile. The frame's last pixels stand in for those beyond it,
+  /// which count towards no cell.
+  template <class Use>
+  __device__ void for_each_row(Use use) const {
+    const auto* const column = reinterpret_cast<const std::byte*>(
+        source_.row<Pixels>(0) + min(x(), source_.width - 1) / kColumns);
+    const auto stride = static_cast<int>(source_.stride);
+#pragma unroll 1
+    for (int first = 0; first < kBandRows; first += kRowsInFlight) {
+      std::array<Pixels, kRowsInFlight> pixels;
 #pragma unroll
-    for (int i = 0; i < kColumns; ++i) {
-      const int column = x() + i - 1;
-      const bool inside = has_row && column >= 0 && column < work_.table.width - 1;
-      const std::uint32_t level = inside ? luma_at(column, y) : 0;
-      terms[i] = work_.squared ? level * level : level;
+      for (int i = 0; i < kRowsInFlight; ++i) {
+        const std::ptrdiff_t y = min(top() + first + i, source_.height - 1);
+        pixels[i] = *reinterpret_cast<const Pixels*>(column + y * stride);
+      }
+      // Keeps the loads together. The compiler would spread them out to save registers.
+      __syncwarp();
+#pragma unroll
+      for (int i = 0; i < kRowsInFlight; ++i) {
+        Terms terms;
+#pragma unroll
+        for (int k = 0; k < kColumns; ++k) {
+          const std::uint32_t level = static_cast<Sample>(pixels[i] >> 8 * sizeof(Sample) * k);
+          terms[k] = work_.squared ? level * level : level;
+        }
+        use(first + i, terms);
+      }
     }
-    return terms;
   }
 
+  const Plane& source_;
   const TableWork& work_;
+  std::array<std::uint32_t, kColumns> in_table_{};
 };
 
-template <bool Writes>
-__global__ void __launch_bounds__(kTableWarps* kWarpSize)
+template <class Sample, bool Writes>
+__global__ void __launch_bounds__(kTableWarps* kWarpSize, 8)
     pass_over_tiles(const __grid_constant__ TableLaunch launch) {
   const TableWork& work = launch.work[blockIdx.z];
+  await_previous_kernel();
   with_total_type(work.table, [&](auto type) {
-    const TableTile<decltype(type)> tile(work);
+    const TableTile<Sample, decltype(type)> tile(launch.source, work);
     if (tile.tile() >= work.tiles()) return;
-    launch.source.visit([&](auto luma_at) {
-      if constexpr (Writes) {
-        tile.write(luma_at);
-      } else {
-        tile.sum(luma_at);
-      }
-    });
+    if constexpr (Writes) {
+      tile.write();
+    } else {
+      tile.sum();
+    }
   });
 }
 
-/// A cell is a column of `down`, in the table of its row.
-struct ScanBands {
-  std::array<TableWork, 2> work;
+inline constexpr int kScanWarps = 16;
 
-  template <class Total>
-  __device__ static void scan(const Plane& down, int x) {
-    constexpr int kBandsInFlight = 16;
+/// A lane has a column of `down`, and a warp a share of its bands. `blockIdx.y` is the table.
+static __global__ void __launch_bounds__(kScanWarps* kWarpSize)
+    scan_bands(const __grid_constant__ TableLaunch launch) {
+  __shared__ std::array<std::array<std::uint64_t, kWarpSize>, kScanWarps> shares;
+  const Plane& down = launch.work[blockIdx.y].down;
+  const auto x = static_cast<int>(blockIdx.x * kWarpSize + threadIdx.x);
+  const int share = ceil_div(down.height, kScanWarps);
+  const int begin = static_cast<int>(threadIdx.y) * share;
+  const int end = x < down.width ? min(begin + share, down.height) : 0;
+  await_previous_kernel();
+
+  with_total_type(down, [&]<class Total>(Total own) {
+#pragma unroll 5
+    for (int band = begin; band < end; ++band) own += down.row<Total>(band)[x];
+    shares[threadIdx.y][threadIdx.x] = own;
+    __syncthreads();
     Total above = 0;
-    for (int first = 0; first < down.height; first += kBandsInFlight) {
-      std::array<Total, kBandsInFlight> sums;
-#pragma unroll
-      for (int i = 0; i < kBandsInFlight; ++i) {
-        sums[i] = first + i < down.height ? down.row<Total>(first + i)[x] : 0;
-      }
-#pragma unroll
-      for (int i = 0; i < kBandsInFlight; ++i) {
-        if (first + i < down.height) down.row<Total>(first + i)[x] = above;
-        above += sums[i];
-      }
+    for (unsigned i = 0; i < threadIdx.y; ++i) above += shares[i][threadIdx.x];
+    for (int band = begin; band < end; ++band) {
+      above += std::exchange(down.row<Total>(band)[x], above);
     }
-  }
-
-  __device__ void operator()(int x, int table) const {
-    const Plane& down = work[table].down;
-    if (x < down.width) with_total_type(down, [&](auto type) { scan<decltype(type)>(down, x); });
-  }
-};
+  });
+}
 
 }  // namespace cudafilters::cuda

@@ -1,9 +1,11 @@
 // The labeller's state on the device, for all pictures of a batch.
 //
-// A word is 32 pixels of a row, and a segment is a run of touching pixels within one word. The
-// segment of rank r in word w is node 32 w + r, so nodes are in raster order. A node links only to
-// an earlier one. A region's root is therefore its first segment whatever the order of the threads,
-// and its label is a count of the roots before it.
+// A picture is cut into tiles. A row of a tile is a strip, and a word is 32 pixels of a strip.
+// A run is a row of touching pixels within a strip, and a piece is a region within a tile.
+//
+// The piece that is the nth to start in strip s has number 256 s + n, so pieces are in raster
+// order. A piece links only to an earlier one. A region's root is therefore its first piece
+// whatever the order of the threads, and its label is a count of the roots before it.
 #pragma once
 
 #include <cstdint>
@@ -14,37 +16,32 @@
 namespace cudafilters::cuda {
 
 using Word = std::uint32_t;
-using Node = std::uint32_t;
+using Piece = std::uint32_t;
 
 inline constexpr int kWordBits = 32;
+inline constexpr int kTileWidth = kLabelTile.width;
+inline constexpr int kTileRows = kLabelTile.height;
+inline constexpr int kTilePixels = kTileWidth * kTileRows;
+inline constexpr int kStripWords = kTileWidth / kWordBits;
+inline constexpr int kTileWords = kStripWords * kTileRows;
 
-struct alignas(8) Segments {
+/// The runs of a word. A tile numbers its runs in raster order.
+struct alignas(16) Runs {
   Word inside;
   Word starts;
+  int before;   ///< How many start in the tile's earlier words.
+  int in_tile;  ///< And in all of them.
 };
 
-/// The joins that a word owes, named as in `Contacts`. Of `d_c` only the first bit is one.
-struct alignas(16) Joins {
-  Word d_c;
-  Word d_b;
-  Word d_a;
-  Word c_b;
-};
+/// A task with packed planes, and its share of the batch's arrays.
+struct PlacedTask {
+  [[nodiscard]] CF_PORTABLE std::uint32_t first_strip() const { return first_tile * kTileRows; }
 
-/// A value for each node. Those of one rank lie together, since most words have few segments.
-struct NodeCells {
-  std::uint32_t* cells;
-  std::uint32_t words;
-
-  CF_PORTABLE std::uint32_t& operator[](Node node) const {
-    return cells[node % kWordBits * words + node / kWordBits];
-  }
-};
-
-/// A task, and its share of the batch's arrays.
-struct PlacedTask : LabelTask {
-  std::uint32_t first_word = 0;
-  int words_per_row = 0;
+  Plane levels;
+  Plane picture;
+  LabelRule rule;
+  std::uint32_t first_tile = 0;
+  Size tiles;
   std::uint32_t largest_area = 0;
 
   // Known once the regions have been counted.
@@ -61,7 +58,7 @@ struct Tally {
 /// Regions beyond the table, of which the largest are still to be measured.
 struct Unlisted {
   std::uint32_t* areas;
-  Node* roots;
+  Piece* roots;
 };
 
 /// Marks a region that is measured for its size. The other bits are its place among the sums.
@@ -70,16 +67,19 @@ inline constexpr std::uint32_t kChosen = std::uint32_t{1} << 31;
 struct Forest {
   PlacedTask* tasks = nullptr;
 
-  // For each word.
-  Segments* segments = nullptr;
-  Joins* seam_joins = nullptr;
-  Word* roots = nullptr;                 ///< By rank: those of its tile, and later the true ones.
+  // Tile by tile.
+  Runs* words = nullptr;
+  std::uint16_t* pieces_of_runs = nullptr;  ///< Numbered as if the tile were the whole batch.
+
+  // For each strip.
+  std::uint32_t* pieces = nullptr;       ///< How many start in it.
   std::uint32_t* kept_before = nullptr;  ///< Kept regions that start earlier. One more: all.
 
-  NodeCells parents{};
+  // For each piece.
+  Piece* parents = nullptr;
 
-  /// First the `Extent` of each root. Then its label or `kChosen` mark, and at last every node's.
-  NodeCells values{};
+  /// First its `Extent`, which the root then takes over. At last a root's label or `kChosen` mark.
+  std::uint32_t* values = nullptr;
 
   RegionSums* sums = nullptr;
 };

@@ -2,14 +2,17 @@
 #include <bit>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <functional>
 #include <utility>
 
 #include "cuda/cub.hpp"
 #include "cuda/executor.cuh"
-#include "cuda/label/join.cuh"
 #include "cuda/label/labeller.hpp"
 #include "cuda/label/measure.cuh"
 #include "cuda/label/number.cuh"
+#include "cuda/label/paint.cuh"
+#include "cuda/label/pieces.cuh"
+#include "cuda/label/seams.cuh"
 
 namespace cudafilters::cuda {
 namespace {
@@ -35,15 +38,19 @@ struct Shares {
 
 std::span<const Labelling> Labeller::find(std::span<const LabelTask> tasks) {
   lay_out(tasks);
-  launch(join_tiles);
-  launch(for_each_word<JoinSeams>, JoinSeams{});
-  launch(for_each_word<GatherExtents>, GatherExtents{});
+  launcher_(find_pieces, over_tiles(), forest_);
+  launcher_(join_seams, over_tiles(kSeamThreads), forest_);
+  launcher_(for_each_strip<GatherExtents>, over_tiles(), forest_, GatherExtents{});
   const std::span<const Tally> tallies = count_regions();
   const std::uint32_t measured = number_regions(tallies);
-  launch(measure_tiles);
+  const bool truncated =
+      !std::ranges::equal(tallies, tasks_, std::less_equal(), &Tally::count,
+                          [](const PlacedTask& task) { return task.rule.max_regions; });
+  launcher_(measure_tiles, over_tiles(), forest_, truncated);
 
   host_sums_.reserve(room_for(measured));
-  const std::span<const RegionSums> sums = host_sums_.download({forest_.sums, measured}, stream_);
+  const std::span<const RegionSums> sums =
+      host_sums_.download({forest_.sums, measured}, launcher_.stream());
   results_.clear();
   for (std::size_t i = 0; i < tasks_.size(); ++i) {
     const Shares shares(tasks_[i].rule, tallies[i].count);
@@ -53,42 +60,49 @@ std::span<const Labelling> Labeller::find(std::span<const LabelTask> tasks) {
 }
 
 void Labeller::paint(std::size_t task, const Plane& target) const {
+  const Size tiles = tasks_[task].tiles;
   with_label_type(target.sample, [&]<class Label>(Label) {
-    Executor(stream_).for_each(
-        {target.width, ceil_div(target.height, kPaintRows)},
-        PaintLabels<Label>{forest_, tasks_[task].first_word, tasks_[task].words_per_row, target});
+    launcher_(paint_tiles<Label>, {dim3(tiles.width, tiles.height), kTileWords}, forest_,
+              static_cast<int>(task), target);
   });
 }
 
 void Labeller::lay_out(std::span<const LabelTask> tasks) {
+  std::vector<Luma> sources;
+  for (const LabelTask& task : tasks) sources.insert(sources.end(), {task.levels, task.picture});
+  const std::span<const Plane> planes = packer_.pack(sources);
+
   tasks_.clear();
-  largest_ = {};
-  std::uint32_t words = 0;
-  for (const LabelTask& task : tasks) {
-    const Size size = task.levels.size();
-    tasks_.push_back({task, words, ceil_div(size.width, kWordBits)});
-    words += tasks_.back().words_per_row * size.height;
-    largest_ = {std::max(largest_.width, size.width), std::max(largest_.height, size.height)};
+  most_tiles_ = {};
+  std::size_t all_tiles = 0;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const Plane& levels = planes[2 * i];
+    const Size tiles{ceil_div(levels.width, kTileWidth), ceil_div(levels.height, kTileRows)};
+    tasks_.push_back(
+        {levels, planes[2 * i + 1], tasks[i].rule, static_cast<std::uint32_t>(all_tiles), tiles});
+    all_tiles += tiles.area();
+    most_tiles_ = {std::max(most_tiles_.width, tiles.width),
+                   std::max(most_tiles_.height, tiles.height)};
   }
-  const std::size_t nodes = std::size_t{words} * kWordBits;
-  forest_ = {.tasks = device_tasks_.upload(tasks_, stream_),
-             .segments = segments_.reserve(words),
-             .seam_joins = seam_joins_.reserve(words),
-             .roots = roots_.reserve(words),
-             .kept_before = kept_before_.reserve(words + 1),
-             .parents = {parents_.reserve(nodes), words},
-             .values = {values_.reserve(nodes), words}};
+  strips_ = all_tiles * kTileRows;
+  forest_ = {.tasks = device_tasks_.upload(tasks_, launcher_.stream()),
+             .words = words_.reserve(all_tiles * kTileWords),
+             .pieces_of_runs = pieces_of_runs_.reserve(all_tiles * kTilePixels),
+             .pieces = pieces_.reserve(strips_),
+             .kept_before = kept_before_.reserve(strips_ + 1),
+             .parents = parents_.reserve(all_tiles * kTilePixels),
+             .values = values_.reserve(all_tiles * kTilePixels)};
 }
 
 std::span<const Tally> Labeller::count_regions() {
-  launch(for_each_word<CountKept>, CountKept{});
+  launcher_(for_each_strip<CountKept>, over_tiles(), forest_, CountKept{});
   run_cub(cub_storage_, "number the regions", [&](void* storage, std::size_t& bytes) {
     return cub::DeviceScan::InclusiveSum(storage, bytes, forest_.kept_before,
-                                         static_cast<int>(forest_.values.words + 1), stream_);
+                                         static_cast<int>(strips_ + 1), launcher_.stream());
   });
   Tally* const tallies = tallies_.reserve(tasks_.size());
-  Executor(stream_).for_each({static_cast<int>(tasks_.size()), 1}, ReadTally{forest_, tallies});
-  check(cudaStreamSynchronize(stream_), "count the regions");
+  Executor(launcher_).for_each({static_cast<int>(tasks_.size()), 1}, ReadTally{forest_, tallies});
+  check(cudaStreamSynchronize(launcher_.stream()), "count the regions");
   return {tallies, tasks_.size()};
 }
 
@@ -101,12 +115,12 @@ std::uint32_t Labeller::number_regions(std::span<const Tally> tallies) {
     tasks_[i].first_unlisted = std::exchange(all_unlisted, all_unlisted + shares.unlisted);
   }
   // The shares of a single task start at 0, as the device has them already.
-  if (tasks_.size() > 1) device_tasks_.upload(tasks_, stream_);
+  if (tasks_.size() > 1) device_tasks_.upload(tasks_, launcher_.stream());
   forest_.sums = sums_.reserve(room_for(all_measured));
 
   const std::size_t room = room_for(all_unlisted);
   std::uint32_t* const cells = unlisted_.reserve(4 * room);
-  launch(for_each_word<NumberRoots>, NumberRoots{{cells, cells + room}});
+  launcher_(for_each_strip<NumberRoots>, over_tiles(), forest_, NumberRoots{{cells, cells + room}});
   for (std::size_t i = 0; i < tasks_.size(); ++i) {
     std::uint32_t* const own = cells + tasks_[i].first_unlisted;
     choose_largest(tasks_[i], tallies[i], {own, own + room}, {own + 2 * room, own + 3 * room});
@@ -121,23 +135,19 @@ void Labeller::choose_largest(const PlacedTask& task, const Tally& tally, Unlist
   const Shares shares(task.rule, tally.count);
   if (shares.chosen == 0) return;
   cub::DoubleBuffer<std::uint32_t> areas(unlisted.areas, spare.areas);
-  cub::DoubleBuffer<Node> roots(unlisted.roots, spare.roots);
+  cub::DoubleBuffer<Piece> roots(unlisted.roots, spare.roots);
   run_cub(cub_storage_, "number the regions", [&](void* storage, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairsDescending(
         storage, bytes, areas, roots, static_cast<int>(shares.unlisted), 0,
-        32 - std::countl_zero(tally.largest_area), stream_);
+        32 - std::countl_zero(tally.largest_area), launcher_.stream());
   });
-  Executor(stream_).for_each(
+  Executor(launcher_).for_each(
       {static_cast<int>(shares.chosen), 1},
       ChooseLargest{forest_, {areas.Current(), roots.Current()}, task.first_sum + shares.listed});
 }
 
-template <class... Parameters, class... Arguments>
-void Labeller::launch(void (*kernel)(Forest, Parameters...), const Arguments&... arguments) const {
-  const dim3 tiles(ceil_div(largest_.width, kTileColumns * kWordBits),
-                   ceil_div(largest_.height, kTileRows), tasks_.size());
-  kernel<<<tiles, kTileWords, 0, stream_>>>(forest_, arguments...);
-  check(cudaGetLastError(), "launch a kernel");
+Launch Labeller::over_tiles(int threads) const {
+  return {dim3(most_tiles_.width, most_tiles_.height, tasks_.size()), dim3(threads)};
 }
 
 }  // namespace cudafilters::cuda

@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "cuda/label/forest.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/luma_packer.hpp"
 
 namespace cudafilters::cuda {
 
 /// Connected regions, numbered in raster order.
 class Labeller {
  public:
-  explicit Labeller(cudaStream_t stream) : stream_(stream) {}
+  explicit Labeller(cudaStream_t stream) : launcher_(stream), packer_(stream) {}
 
   /// Waits for the GPU twice: for the counts, which size the tables, and for the tables.
   std::span<const Labelling> find(std::span<const LabelTask> tasks);
@@ -28,21 +28,23 @@ class Labeller {
   void choose_largest(const PlacedTask& task, const Tally& tally, Unlisted unlisted,
                       Unlisted spare);
 
-  template <class... Parameters, class... Arguments>
-  void launch(void (*kernel)(Forest, Parameters...), const Arguments&... arguments) const;
+  /// A block for each tile of the batch.
+  [[nodiscard]] Launch over_tiles(int threads = kTileWords) const;
 
-  cudaStream_t stream_;
+  Launcher launcher_;
+  LumaPacker packer_;
   std::vector<PlacedTask> tasks_;
-  Size largest_;  ///< Covers every picture of the batch.
+  Size most_tiles_;  ///< Covers every picture of the batch.
+  std::uint32_t strips_ = 0;
   Forest forest_;
   std::vector<Labelling> results_;
 
   Scratch<PlacedTask> device_tasks_;
-  Scratch<Segments> segments_;
-  Scratch<Joins> seam_joins_;
-  Scratch<Word> roots_;
+  Scratch<Runs> words_;
+  Scratch<std::uint16_t> pieces_of_runs_;
+  Scratch<std::uint32_t> pieces_;
   Scratch<std::uint32_t> kept_before_;
-  Scratch<Node> parents_;
+  Scratch<Piece> parents_;
   Scratch<std::uint32_t> values_;
   Scratch<std::uint32_t> unlisted_;
   Scratch<std::byte> cub_storage_;

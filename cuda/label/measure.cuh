@@ -1,13 +1,15 @@
-// From labels to measurements and pictures.
+// From labels to measurements.
 //
-// A large region would make every segment queue for the same few addresses. So the lanes of a warp
-// that are in one region add up first, then the warps of a tile, and only that goes to the device.
+// A large region would make every run queue for the same few addresses. So the runs of a word that
+// are in one region add up first, then the lanes of a warp, then the warps of a tile, and only that
+// goes to device memory.
 #pragma once
 
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 
 #include <array>
+#include <utility>
 
 #include "cuda/label/tiles.cuh"
 
@@ -61,7 +63,7 @@ __device__ inline PartSums total_of_warp(const PartSums& part) {
 /// becomes none. For a few lanes, atomics cost less.
 __device__ inline void merge_crowds(std::uint32_t& slot, PartSums& part) {
   constexpr int kLeastCrowd = 4;
-  const int lane = Site::thread() % kWordBits;
+  const int lane = own_word() % kWordBits;
   const Word peers = __match_any_sync(kAllLanes, slot);
   Word crowded =
       __ballot_sync(kAllLanes, static_cast<int>(slot != kNoSlot && __popc(peers) >= kLeastCrowd));
@@ -78,107 +80,146 @@ __device__ inline void merge_crowds(std::uint32_t& slot, PartSums& part) {
   }
 }
 
-/// A word's luma, padded so that the threads of a warp read from different banks.
-using WordLuma = std::array<std::uint16_t, kWordBits + 2>;
-
-__device__ inline PartSums sums_of(Word pixels, const WordLuma& levels) {
-  const int begin = lowest_bit(pixels);
-  const int length = __popc(pixels);
-  std::uint32_t luma = 0;
-  for (int i = begin; i < begin + length; ++i) luma += levels[i];
-  const int left = Site::x() + begin;
-  const int right = left + length - 1;
-  const int y = Site::y();
-  return {static_cast<std::uint32_t>((left + right) * length / 2),
-          static_cast<std::uint32_t>(y * length),
-          luma,
-          left,
-          y,
-          right,
-          y};
-}
-
-/// Gives `node` the value of its root, and returns the place of its sums, if it has any.
-__device__ inline std::uint32_t resolve(const Forest& forest, const PlacedTask& task, Node node) {
-  const Node root = forest.parents[forest.parents[node]];
-  const std::uint32_t value = forest.values[root];
-  if (root != node) forest.values[node] = value;
-  if (value >= kChosen) return value - kChosen;
-  return value > 0 && value <= task.rule.max_regions ? task.first_sum + value - 1 : kNoSlot;
-}
-
-static __global__ void __launch_bounds__(kTileWords)
-    measure_tiles(const __grid_constant__ Forest forest) {
-  __shared__ std::array<WordLuma, kTileWords> tile_luma;
-  // A hash table without probing: a region that finds its place taken goes straight to the device.
-  __shared__ std::array<std::uint32_t, kTileWords> tile_slots;
-  __shared__ std::array<PartSums, kTileWords> tile_sums;
-  const Site site(forest);
-  if (!site.has_tile()) return;
-  const int thread = Site::thread();
-
-  site.task.picture.visit([&](auto luma_at) {
-    const int x = min(Site::tile_x() + thread, site.size.width - 1);
-#pragma unroll 8
-    for (int row = 0; row < kTileRows; ++row) {
-      tile_luma[row * kTileColumns + thread / kWordBits][thread % kWordBits] =
-          luma_at(x, min(Site::tile_y() + row, site.size.height - 1));
+/// `pixels` are any of the word that starts at (x, y).
+template <class Sample>
+__device__ PartSums sums_of(Word pixels, const WordLevels<Sample>& levels, int x, int y) {
+  const std::uint32_t count = __popc(pixels);
+  PartSums sums{x * count, y * count,
+                0,         x + lowest_bit(pixels),
+                y,         x + kWordBits - 1 - __clz(static_cast<int>(pixels)),
+                y};
+#pragma unroll
+  for (int i = 0; i < kWordBits / 4; ++i) {
+    const std::uint32_t bit_to_byte = (pixels >> 4 * i & 0xF) * 0x00204081 & 0x01010101;
+    sums.x = __dp4a(0x03020100U + i * 0x04040404U, bit_to_byte, sums.x);
+    if constexpr (sizeof(Sample) == 1) {
+      sums.luma = __dp4a(levels.words[i], bit_to_byte, sums.luma);
+    } else {
+      sums.luma = __dp2a_lo(levels.words[2 * i], bit_to_byte, sums.luma);
+      sums.luma = __dp2a_hi(levels.words[2 * i + 1], bit_to_byte, sums.luma);
     }
-  });
-  tile_slots[thread] = kNoSlot;
-  tile_sums[thread] = no_pixels();
-  __syncthreads();
+  }
+  return sums;
+}
 
-  Segments rest = site.has_word() ? forest.segments[site.word()] : Segments{};
-  Node node = site.word() * kWordBits;
-  for (; __any_sync(kAllLanes, static_cast<int>(rest.starts != 0)) != 0; ++node) {
-    const Word pixels = take_segment(rest);
-    std::uint32_t slot = pixels != 0 ? resolve(forest, site.task, node) : kNoSlot;
-    PartSums part = slot != kNoSlot ? sums_of(pixels, tile_luma[thread]) : no_pixels();
-    merge_crowds(slot, part);
-    if (slot == kNoSlot) continue;
+/// A hash table without probing: a region that finds its place taken goes straight to the device.
+struct TileSums {
+  static constexpr int kPlaces = 64;
 
-    const std::uint32_t holder = atomicCAS(&tile_slots[slot % kTileWords], kNoSlot, slot);
+  __device__ void clear() {
+    if (own_word() >= kPlaces) return;
+    slots[own_word()] = kNoSlot;
+    sums[own_word()] = no_pixels();
+  }
+
+  __device__ void add(const Forest& forest, std::uint32_t slot, const PartSums& part) {
+    const std::uint32_t holder = atomicCAS(&slots[slot % kPlaces], kNoSlot, slot);
     if (holder == kNoSlot || holder == slot) {
-      add_part(tile_sums[slot % kTileWords], part);
+      add_part(sums[slot % kPlaces], part);
     } else {
       add_part(forest.sums[slot], part);
     }
   }
-  __syncthreads();
-  if (tile_slots[thread] != kNoSlot) {
-    add_part(forest.sums[tile_slots[thread]], tile_sums[thread]);
+
+  __device__ void publish(const Forest& forest) const {
+    if (own_word() < kPlaces && slots[own_word()] != kNoSlot) {
+      add_part(forest.sums[slots[own_word()]], sums[own_word()]);
+    }
   }
+
+  std::array<std::uint32_t, kPlaces> slots;
+  std::array<PartSums, kPlaces> sums;
+};
+
+/// The runs of a word that are still to be measured.
+class OpenRuns {
+ public:
+  __device__ OpenRuns(Runs word, RunCells& slots) : word_(word), slots_(slots) {
+    for_each_run(word, [&](int run, Word pixels) {
+      if (slots[run] != kNoSlot) open_ |= pixels;
+    });
+  }
+
+  [[nodiscard]] __device__ bool empty() const { return open_ == 0; }
+
+  /// Removes those in the region of the first. Returns its slot, and their pixels.
+  __device__ std::pair<std::uint32_t, Word> take_region() {
+    const std::uint32_t slot = empty() ? kNoSlot : slots_[run_at(word_, lowest_bit(open_))];
+    Word taken = 0;
+    for (Word rest = open_; rest != 0;) {
+      const Word through = rest ^ (rest - 1);
+      const Word pixels = rest & (lowest_of(word_.starts & ~through) - 1);
+      if (slots_[last_run(word_.starts, word_.before, through)] == slot) taken |= pixels;
+      rest ^= pixels;
+    }
+    open_ ^= taken;
+    return {slot, taken};
+  }
+
+ private:
+  Runs word_;
+  RunCells& slots_;
+  Word open_ = 0;
+};
+
+/// From a root's value to the place of its sums.
+struct SlotOf {
+  __device__ explicit SlotOf(const PlacedTask& task)
+      : first(task.first_sum), listed(task.rule.max_regions) {}
+
+  __device__ std::uint32_t operator()(std::uint32_t value) const {
+    if (value >= kChosen) return value - kChosen;
+    return value > 0 && value <= listed ? first + value - 1 : kNoSlot;
+  }
+
+  std::uint32_t first;
+  std::uint32_t listed;
+};
+
+/// All threads ask together.
+__device__ inline bool has_measured_piece(const Tile& tile) {
+  const Forest& forest = tile.forest;
+  const SlotOf slot_of(tile.task);
+  bool found = false;
+#pragma unroll 4
+  for (auto [piece, end] = own_pieces(tile); piece < end; piece += kStripWords) {
+    found |= slot_of(forest.values[forest.parents[piece]]) != kNoSlot;
+  }
+  return __syncthreads_or(static_cast<int>(found)) != 0;
 }
 
-/// A cell is a short column, so that a thread has several loads in flight.
-inline constexpr int kPaintRows = 8;
+template <class Sample>
+__device__ void measure_tile(const Tile& tile, RunCells& slots, TileSums& sums) {
+  const int x = tile.x() + own_column();
+  const int y = tile.y() + own_row();
+  const Runs word = tile.words()[own_word()];
+  const WordLevels<Sample> levels = read_word<Sample>(tile.task.picture, x, y);
+  sums.clear();
+  resolve_runs(tile, word.in_tile, slots, SlotOf(tile.task));
+  __syncthreads();
 
-template <class Label>
-struct PaintLabels {
-  Forest forest;
-  std::uint32_t first_word;
-  int words_per_row;
-  Plane target;
-
-  __device__ void operator()(int x, int cell) const {
-    const int top = cell * kPaintRows;
-    const int bit = x % kWordBits;
-    std::array<std::uint32_t, kPaintRows> values;
-#pragma unroll
-    for (int i = 0; i < kPaintRows; ++i) {
-      const std::uint32_t word =
-          first_word + min(top + i, target.height - 1) * words_per_row + x / kWordBits;
-      const auto [inside, starts] = forest.segments[word];
-      values[i] = (inside >> bit & 1) != 0 ? forest.values[node_at(word, starts, bit)] : 0;
-    }
-#pragma unroll
-    for (int i = 0; i < kPaintRows; ++i) {
-      const std::uint32_t label =
-          values[i] >= kChosen ? forest.sums[values[i] - kChosen].label : values[i];
-      if (top + i < target.height) target.row<Label>(top + i)[x] = label_as<Label>(label);
-    }
+  for (OpenRuns runs(word, slots); __all_sync(kAllLanes, static_cast<int>(runs.empty())) == 0;) {
+    auto [slot, pixels] = runs.take_region();
+    PartSums part = sums_of(pixels, levels, x, y);
+    merge_crowds(slot, part);
+    if (slot != kNoSlot) sums.add(tile.forest, slot, part);
   }
-};
+  __syncthreads();
+  sums.publish(tile.forest);
+}
+
+/// If a table is `truncated`, most tiles may have nothing to measure, and it pays to look first.
+static __global__ void __launch_bounds__(kTileWords, kResidentTiles)
+    measure_tiles(const __grid_constant__ Forest forest, bool truncated) {
+  __shared__ RunCells slots;
+  __shared__ TileSums sums;
+  const Tile tile = own_tile(forest);
+  if (!tile.exists() || (truncated && !has_measured_piece(tile))) return;
+  if (tile.task.picture.sample.bytes == 1) {
+    measure_tile<std::uint8_t>(tile, slots, sums);
+  } else {
+    measure_tile<std::uint16_t>(tile, slots, sums);
+  }
+}
 
 }  // namespace cudafilters::cuda

@@ -1,29 +1,45 @@
 // From roots to labels: a stable compaction of the regions that the rule keeps.
 #pragma once
 
+#include <cooperative_groups/reduce.h>
+
+#include <cub/block/block_reduce.cuh>
+#include <utility>
+
 #include "cuda/label/tiles.cuh"
 
 namespace cudafilters::cuda {
 
-/// Leaves the count of each word one place further on, for an inclusive scan.
+/// Only a root still has an extent.
+__device__ inline bool is_kept(Extent extent, const LabelRule& rule) {
+  return extent != 0 && rule.keeps(extent);
+}
+
+/// Leaves the count of each strip one place further on, for an inclusive scan.
 struct CountKept {
-  __device__ void operator()(const Forest& forest, const Site& site) const {
-    const LabelRule rule = site.task.rule;
-    const std::uint32_t word = site.word();
+  __device__ void operator()(const Tile& tile, Piece piece, Piece end) const {
+    namespace groups = cooperative_groups;
+    const LabelRule rule = tile.task.rule;
     std::uint32_t count = 0;
     std::uint32_t largest = 0;
-    for_each_bit(forest.roots[word], [&](int rank) {
-      const Extent extent = forest.values[word * kWordBits + rank];
-      if (!rule.keeps(extent)) return;
+#pragma unroll 4
+    for (; piece < end; piece += kStripWords) {
+      const Extent extent = tile.forest.values[piece];
+      if (!is_kept(extent, rule)) continue;
       ++count;
       largest = max(largest, area_of(extent));
-    });
-    forest.kept_before[word + 1] = count;
-    if (word == 0) forest.kept_before[0] = 0;
+    }
+    count = groups::reduce(strip_lanes(), count, groups::plus<std::uint32_t>());
+    const std::uint32_t strip = tile.strip(own_row());
+    if (own_column() == 0) {
+      tile.forest.kept_before[strip + 1] = count;
+      if (strip == 0) tile.forest.kept_before[0] = 0;
+    }
 
-    // Looking first keeps nearly all threads from queueing for one address.
-    std::uint32_t& record = site.task.largest_area;
-    if (largest > 0 && largest > latest(record)) atomicMax(&record, largest);
+    __shared__ cub::BlockReduce<std::uint32_t, kTileWords>::TempStorage storage;
+    largest = cub::BlockReduce<std::uint32_t, kTileWords>(storage).Reduce(
+        largest, groups::greater<std::uint32_t>());
+    if (own_word() == 0 && largest > 0) atomicMax(&tile.task.largest_area, largest);
   }
 };
 
@@ -33,36 +49,37 @@ struct ReadTally {
 
   __device__ void operator()(int index, int /*row*/) const {
     const PlacedTask& task = forest.tasks[index];
-    const std::uint32_t* before = forest.kept_before + task.first_word;
-    const int words = task.words_per_row * task.levels.size().height;
-    pinned[index] = {before[words] - before[0], task.largest_area};
+    const std::uint32_t* before = forest.kept_before + task.first_strip();
+    pinned[index] = {before[task.tiles.area() * kTileRows] - before[0], task.largest_area};
   }
 };
 
 struct NumberRoots {
   Unlisted unlisted;
 
-  __device__ void operator()(const Forest& forest, const Site& site) const {
-    const PlacedTask& task = site.task;
-    const std::uint32_t word = site.word();
-    std::uint32_t label = forest.kept_before[word] - forest.kept_before[task.first_word];
-    for_each_bit(forest.roots[word], [&](int rank) {
-      const Node root = word * kWordBits + rank;
-      const Extent extent = forest.values[root];
-      if (!task.rule.keeps(extent)) {
-        forest.values[root] = 0;
-        return;
-      }
-      const std::uint32_t index = label;
-      forest.values[root] = ++label;
+  __device__ void operator()(const Tile& tile, Piece piece, Piece end) const {
+    const Forest& forest = tile.forest;
+    const PlacedTask task = tile.task;
+    const auto lanes = strip_lanes();
+    std::uint32_t before =
+        forest.kept_before[tile.strip(own_row())] - forest.kept_before[task.first_strip()];
+    const auto extent_of = [&](Piece of) { return of < end ? forest.values[of] : 0; };
+    for (Extent next = extent_of(piece); piece - lanes.thread_rank() < end; piece += kStripWords) {
+      const Extent extent = std::exchange(next, extent_of(piece + kStripWords));
+      const bool kept = is_kept(extent, task.rule);
+      const Word all_kept = lanes.ballot(kept);
+      const std::uint32_t index = before + __popc(all_kept & ((1U << lanes.thread_rank()) - 1));
+      before += __popc(all_kept);
+      if (extent != 0) forest.values[piece] = kept ? index + 1 : 0;
+      if (!kept) continue;
       if (index < task.rule.max_regions) {
-        forest.sums[task.first_sum + index] = {.label = label, .area = area_of(extent)};
+        forest.sums[task.first_sum + index] = {.label = index + 1, .area = area_of(extent)};
       } else {
         const std::uint32_t place = task.first_unlisted + (index - task.rule.max_regions);
         unlisted.areas[place] = area_of(extent);
-        unlisted.roots[place] = root;
+        unlisted.roots[place] = piece;
       }
-    });
+    }
   }
 };
 

@@ -1,125 +1,168 @@
-// How threads lie over the pictures, and the union-find that they share.
+// How threads lie over the pictures, and how they find their runs and pieces.
 #pragma once
 
+#include <cooperative_groups.h>
+
+#include <array>
+#include <utility>
+
+#include "cuda/chunks.cuh"
 #include "cuda/label/forest.hpp"
 
 namespace cudafilters::cuda {
 
-/// A block takes a tile of 256 by 32 pixels, a thread for each word. `blockIdx.z` is the task.
-inline constexpr int kTileColumns = 8;
-inline constexpr int kTileRows = 32;
-inline constexpr int kTileWords = kTileColumns * kTileRows;
-
 inline constexpr Word kAllLanes = ~Word{0};
 
-/// Reads a value that other threads change with atomics. These files use the intrinsics, since
-/// `cuda::atomic_ref` hides from the compiler which addresses are in shared memory.
-__device__ inline std::uint32_t latest(const std::uint32_t& value) {
-  return static_cast<const volatile std::uint32_t&>(value);
+__device__ inline int lowest_bit(Word bits) { return __ffs(static_cast<int>(bits)) - 1; }
+__device__ inline Word lowest_of(Word bits) { return bits & -bits; }
+
+/// The last run that starts at or before the pixels in `through`, which begin with the word's
+/// first.
+__device__ inline int last_run(Word starts, int before, Word through) {
+  return before + __popc(starts & through) - 1;
 }
 
-/// The calling thread's tile and word. In a batch of mixed sizes, either may be off the picture.
-struct Site {
-  __device__ explicit Site(const Forest& forest)
-      : task(forest.tasks[blockIdx.z]), size(task.levels.size()) {}
+__device__ inline int run_at(const Runs& word, int bit) {
+  return last_run(word.starts, word.before, (Word{2} << bit) - 1);
+}
 
-  [[nodiscard]] __device__ static int thread() { return static_cast<int>(threadIdx.x); }
-  [[nodiscard]] __device__ static int tile_x() {
-    return static_cast<int>(blockIdx.x) * kTileColumns * kWordBits;
+/// Calls `visit(run, pixels)` for the runs in a word, of which the first may have begun before it.
+template <class Visit>
+__device__ void for_each_run(Runs word, Visit visit) {
+  int run = word.before - static_cast<int>(word.inside & ~word.starts & 1);
+  Word ends = word.starts & ~lowest_of(word.inside);
+  for (; word.inside != 0; ends &= ends - 1) {
+    const Word pixels = word.inside & (lowest_of(ends) - 1);
+    word.inside ^= pixels;
+    visit(run++, pixels);
   }
-  [[nodiscard]] __device__ static int tile_y() { return static_cast<int>(blockIdx.y) * kTileRows; }
-  [[nodiscard]] __device__ static int x() { return tile_x() + thread() % kTileColumns * kWordBits; }
-  [[nodiscard]] __device__ static int y() { return tile_y() + thread() / kTileColumns; }
+}
 
-  [[nodiscard]] __device__ bool has_tile() const {
-    return tile_x() < size.width && tile_y() < size.height;
-  }
-  [[nodiscard]] __device__ bool has_word() const { return x() < size.width && y() < size.height; }
+/// A value for each run of a tile, in shared memory. The gaps keep full words in different banks.
+struct RunCells {
+  __device__ std::uint32_t& operator[](unsigned run) { return cells[run + run / kWordBits]; }
 
-  /// In the batch, for the word of thread `index`.
-  [[nodiscard]] __device__ std::uint32_t word(int index = thread()) const {
-    return task.first_word + (tile_y() + index / kTileColumns) * task.words_per_row +
-           tile_x() / kWordBits + index % kTileColumns;
-  }
-
-  PlacedTask& task;
-  Size size;
+  std::array<std::uint32_t, kTilePixels + kTileWords> cells;
 };
+
+/// As many as the shared memory of a Hopper multiprocessor holds, or the threads of a Turing one.
+#if __CUDA_ARCH__ == 750
+inline constexpr int kResidentTiles = 4;
+#else
+inline constexpr int kResidentTiles = 6;
+#endif
+
+struct Tile {
+  [[nodiscard]] __device__ bool exists() const {
+    return column < tiles.width && row < tiles.height;
+  }
+  [[nodiscard]] __device__ int x() const { return column * kTileWidth; }
+  [[nodiscard]] __device__ int y() const { return row * kTileRows; }
+
+  [[nodiscard]] __device__ Tile at(int other_column, int other_row) const {
+    return {forest, task, first_tile, tiles, other_column, other_row};
+  }
+
+  [[nodiscard]] __device__ Runs* words() const { return forest.words + index() * kTileWords; }
+  [[nodiscard]] __device__ std::uint16_t* pieces_of_runs() const {
+    return forest.pieces_of_runs + index() * kTilePixels;
+  }
+
+  /// From the tile's numbers to those of the batch.
+  [[nodiscard]] __device__ std::uint32_t strip(std::uint32_t own) const {
+    return first_tile * kTileRows + (y() + own) * tiles.width + column;
+  }
+  [[nodiscard]] __device__ Piece piece(Piece own) const {
+    return strip(own / kTileWidth) * kTileWidth + own % kTileWidth;
+  }
+
+  [[nodiscard]] __device__ std::size_t index() const {
+    return first_tile + row * tiles.width + column;
+  }
+
+  const Forest& forest;
+  PlacedTask& task;
+
+  // The task's, copied so that they stay in registers across stores.
+  std::uint32_t first_tile;
+  Size tiles;
+
+  int column;
+  int row;
+};
+
+/// A block takes a tile, which in a batch of mixed sizes may not exist.
+__device__ inline Tile own_tile(const Forest& forest, unsigned task = blockIdx.z) {
+  await_previous_kernel();
+  PlacedTask& placed = forest.tasks[task];
+  return {forest,
+          placed,
+          placed.first_tile,
+          placed.tiles,
+          static_cast<int>(blockIdx.x),
+          static_cast<int>(blockIdx.y)};
+}
+
+/// A thread takes a word.
+__device__ inline int own_word() { return static_cast<int>(threadIdx.x); }
+__device__ inline int own_row() { return own_word() / kStripWords; }
+__device__ inline int own_column() { return own_word() % kStripWords * kWordBits; }
+
+/// The threads of the caller's strip.
+__device__ inline auto strip_lanes() {
+  return cooperative_groups::tiled_partition<kStripWords>(cooperative_groups::this_thread_block());
+}
+
+/// The threads of a strip take its pieces in turns, from their first up to its end.
+__device__ inline std::pair<Piece, Piece> own_pieces(const Tile& tile) {
+  const std::uint32_t strip = tile.strip(own_row());
+  const Piece first = strip * kTileWidth;
+  return {first + strip_lanes().thread_rank(), first + tile.forest.pieces[strip]};
+}
 
 template <class Step>
 __global__ void __launch_bounds__(kTileWords)
-    for_each_word(const __grid_constant__ Forest forest, const __grid_constant__ Step step) {
-  const Site site(forest);
-  if (site.has_word()) step(forest, site);
+    for_each_strip(const __grid_constant__ Forest forest, const __grid_constant__ Step step) {
+  const Tile tile = own_tile(forest);
+  if (!tile.exists()) return;
+  const auto [first, end] = own_pieces(tile);
+  step(tile, first, end);
 }
 
-__device__ inline int lowest_bit(Word bits) { return __ffs(static_cast<int>(bits)) - 1; }
-
-template <class Visit>
-__device__ void for_each_bit(Word bits, Visit visit) {
-  for (; bits != 0; bits &= bits - 1) visit(lowest_bit(bits));
-}
-
-/// Removes the first segment, and returns its pixels.
-__device__ inline Word take_segment(Segments& rest) {
-  rest.starts &= rest.starts - 1;
-  const Word pixels = rest.inside & ~rest.starts & (rest.starts - 1);
-  rest.inside ^= pixels;
-  return pixels;
-}
-
-/// The node of the segment that holds pixel `bit`.
-__device__ inline Node node_at(std::uint32_t word, Word starts, int bit) {
-  return word * kWordBits + __popc(starts << (kWordBits - 1 - bit)) - 1;
-}
-
-/// Lock-free, over the words of a tile or of the batch.
-struct UnionFind {
-  const Segments* segments;
-  int words_per_row;
-  NodeCells parents;
-
-  /// Also shortens the path. A minimum cannot undo a shorter one that another thread has written.
-  [[nodiscard]] __device__ Node root_of(Node node) const {
-    Node parent = latest(parents[node]);
-    while (parent != node) {
-      const Node grandparent = latest(parents[parent]);
-      if (grandparent == parent) return parent;
-      atomicMin(&parents[node], grandparent);
-      node = parent;
-      parent = grandparent;
+/// Gives each run `convert(value)` of its region.
+template <class Convert>
+__device__ void resolve_runs(const Tile& tile, int runs, RunCells& cells, Convert convert) {
+  constexpr int kInFlight = 4;
+  const std::uint16_t* const pieces = tile.pieces_of_runs();
+  for (int first = own_word(); first < runs; first += kInFlight * kTileWords) {
+    std::array<std::uint32_t, kInFlight> values;
+#pragma unroll
+    for (int i = 0; i < kInFlight; ++i) {
+      const Piece piece = tile.piece(pieces[min(first + i * kTileWords, runs - 1)]);
+      values[i] = tile.forest.values[tile.forest.parents[piece]];
     }
-    return node;
+#pragma unroll
+    for (int i = 0; i < kInFlight; ++i) cells[first + i * kTileWords] = convert(values[i]);
   }
+}
 
-  /// Links `node` straight to its root, once all joins are done.
-  [[nodiscard]] __device__ Node flatten(Node node) const {
-    const Node root = root_of(node);
-    if (root != node) atomicMin(&parents[node], root);
-    return root;
-  }
+template <class Sample>
+using WordLevels = Words<Sample, kWordBits>;
 
-  __device__ void join(Node a, Node b) const {
-    while (true) {
-      a = root_of(a);
-      b = root_of(b);
-      const Node later = max(a, b);
-      if (a == b || atomicCAS(&parents[later], later, min(a, b)) == later) return;
-    }
+/// Zeros outside the plane.
+template <class Sample>
+__device__ WordLevels<Sample> read_word(const Plane& packed, int x, int y) {
+  WordLevels<Sample> levels;
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    const int left = x + half * kChunkPixels;
+    Chunk<Sample> chunk{};
+    if (left < packed.width && y >= 0 && y < packed.height)
+      chunk = read_chunk<Sample>(packed, left, y);
+#pragma unroll
+    for (int i = 0; i < chunk.kSize; ++i) levels.words[half * chunk.kSize + i] = chunk.words[i];
   }
-
-  __device__ void join_all(std::uint32_t word, const Joins& joins) const {
-    // Bit -1 is the last of the word before.
-    const auto node = [&](std::uint32_t in_word, int bit) {
-      if (bit < 0) --in_word;
-      return node_at(in_word, segments[in_word].starts, bit & (kWordBits - 1));
-    };
-    const std::uint32_t above = word - words_per_row;
-    if (joins.d_c != 0) join(node(word, 0), node(word, -1));
-    for_each_bit(joins.d_b, [&](int bit) { join(node(word, bit), node(above, bit)); });
-    for_each_bit(joins.d_a, [&](int bit) { join(node(word, bit), node(above, bit - 1)); });
-    for_each_bit(joins.c_b, [&](int bit) { join(node(word, bit - 1), node(above, bit)); });
-  }
-};
+  return levels;
+}
 
 }  // namespace cudafilters::cuda

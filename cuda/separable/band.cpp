@@ -9,6 +9,8 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <string>
+#include <unordered_map>
 
 namespace cudafilters::cuda {
 namespace {
@@ -63,7 +65,9 @@ std::optional<std::array<int, 3>> pattern_of(const TapTable& taps, int tile, con
 struct Fragments {
   using Fragment = std::array<__half, 8>;
 
-  void add_tile(const TapTable& taps, int tile, const Window& window) {
+  /// Returns the index of the tile's first block. Tiles with equal weights share them, so that they
+  /// stay in the cache.
+  int add_tile(const TapTable& taps, int tile, const Window& window) {
     const std::size_t start = weights.size();
     weights.resize(start + static_cast<std::size_t>(window.blocks) * kLanes, Fragment{});
     residues.resize(weights.size(), Fragment{});
@@ -76,12 +80,26 @@ struct Fragments {
       for (int k = 0; k < taps.shape.count; ++k) {
         row[taps.shape.source_index(first + k) - window.first] += tap[k] * scale;
       }
+      weight_totals.include(row, scale);
       add_row(start, i, row);
+      residue_totals.include(row, scale);
     }
+
+    std::string content;
+    for (const auto* part : {&weights, &residues}) {
+      const auto bytes = std::as_bytes(std::span(*part).subspan(start));
+      content.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    }
+    const auto [place, is_new] = places.try_emplace(std::move(content), start / kLanes);
+    if (!is_new) {
+      weights.resize(start);
+      residues.resize(start);
+    }
+    return place->second;
   }
 
-  void add_row(std::size_t start, int output, const std::vector<double>& row) {
-    double lost = 0;
+  /// Leaves the residues in `row`.
+  void add_row(std::size_t start, int output, std::vector<double>& row) {
     for (int input = 0; input < std::ssize(row); ++input) {
       if (row[input] == 0) continue;
       const int lane = output % 8 * 4 + input / run % 4;
@@ -89,21 +107,28 @@ struct Fragments {
       const int place = held % kLaneInputs / 2 * 4 + output / 8 * 2 + held % 2;
       const std::size_t index = start + (held / kLaneInputs * kLanes + lane);
       weights[index][place] = __float2half(static_cast<float>(row[input]));
-      const double residue = row[input] - __half2float(weights[index][place]);
-      residues[index][place] = __float2half(static_cast<float>(residue));
-      lost += std::abs(residue);
+      row[input] -= __half2float(weights[index][place]);
+      residues[index][place] = __float2half(static_cast<float>(row[input]));
     }
-    error = std::max(error, lost / scale);
   }
 
   int run;
   double scale;
-  double error = 0;
-  std::vector<Fragment> weights;
-  std::vector<Fragment> residues;
+  std::vector<Fragment> weights{};
+  std::vector<Fragment> residues{};
+  std::unordered_map<std::string, int> places{};
+  WeightTotals weight_totals{};
+  WeightTotals residue_totals{};
 };
 
 }  // namespace
+
+void WeightTotals::include(std::span<const double> weights, double scale) {
+  WeightTotals own;
+  for (const double weight : weights) (weight > 0 ? own.positive : own.negative) += weight / scale;
+  positive = std::max(positive, own.positive);
+  negative = std::min(negative, own.negative);
+}
 
 void Band::upload(const Taps& taps, BandLayout layout, cudaStream_t stream) {
   // An input of at most 1 then gives a sum below 2^15, which a half can hold.
@@ -112,16 +137,18 @@ void Band::upload(const Taps& taps, BandLayout layout, cudaStream_t stream) {
 
   const TapTable table = taps.table();
   windows_ = place_windows(table, layout);
-  Fragments fragments{.run = layout.run, .scale = scale_, .weights = {}, .residues = {}};
+  Fragments fragments{.run = layout.run, .scale = scale_};
   std::map<std::array<int, 3>, int> known;
   for (int tile = 0; tile < std::ssize(windows_); ++tile) {
     Window& window = windows_[tile];
-    const auto next = static_cast<int>(fragments.weights.size() / kLanes);
     const auto pattern = pattern_of(table, tile, window);
-    window.weights = pattern ? known.try_emplace(*pattern, next).first->second : next;
-    if (window.weights == next) fragments.add_tile(table, tile, window);
+    const auto same = pattern ? known.find(*pattern) : known.end();
+    window.weights = same != known.end() ? same->second : fragments.add_tile(table, tile, window);
+    if (pattern) known.emplace(*pattern, window.weights);
   }
-  error_ = fragments.error;
+  weights_ = fragments.weight_totals;
+  residues_ = fragments.residue_totals;
+  const bool has_residues = residues_.positive > residues_.negative;
 
   std::vector<uint4> words;
   for (const auto* part : {&fragments.weights, &fragments.residues}) {
@@ -133,7 +160,7 @@ void Band::upload(const Taps& taps, BandLayout layout, cudaStream_t stream) {
   view_ = {.windows = device_windows_.upload(windows_, stream),
            .tiles = static_cast<int>(windows_.size()),
            .weights = weights,
-           .residues = error_ > 0 ? weights + fragments.weights.size() : nullptr};
+           .residues = has_residues ? weights + fragments.weights.size() : nullptr};
 }
 
 }  // namespace cudafilters::cuda

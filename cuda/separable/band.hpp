@@ -3,6 +3,8 @@
 
 #include <vector_types.h>
 
+#include <algorithm>
+#include <span>
 #include <vector>
 
 #include "core/separable/taps.hpp"
@@ -49,6 +51,27 @@ struct BandLayout {
   bool operator==(const BandLayout&) const = default;
 };
 
+/// Values that include zero.
+struct Range {
+  [[nodiscard]] double magnitude() const { return std::max(-low, high); }
+
+  double low;
+  double high;
+};
+
+/// The most that the positive and the negative weights of one output add up to.
+struct WeightTotals {
+  void include(std::span<const double> weights, double scale);
+
+  [[nodiscard]] Range sums_over(Range inputs) const {
+    return {positive * inputs.low + negative * inputs.high,
+            positive * inputs.high + negative * inputs.low};
+  }
+
+  double positive = 0;
+  double negative = 0;
+};
+
 class Band {
  public:
   void upload(const Taps& taps, BandLayout layout, cudaStream_t stream);
@@ -59,15 +82,18 @@ class Band {
   /// The power of two by which the weights are multiplied, to suit half precision.
   [[nodiscard]] double scale() const { return scale_; }
 
-  /// The largest output from inputs of at most 1, and its largest error without the residues.
+  /// The largest output from inputs of at most 1.
   [[nodiscard]] double gain() const { return gain_; }
-  [[nodiscard]] double error() const { return error_; }
+
+  [[nodiscard]] WeightTotals weights() const { return weights_; }
+  [[nodiscard]] WeightTotals residues() const { return residues_; }
 
  private:
   std::vector<Window> windows_;
   double scale_ = 1;
   double gain_ = 1;
-  double error_ = 0;
+  WeightTotals weights_;
+  WeightTotals residues_;
   BandView view_{};
   Scratch<Window> device_windows_;
   Scratch<uint4> device_weights_;

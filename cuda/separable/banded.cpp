@@ -48,7 +48,7 @@ Round BandedFilter::run(const Round& round) {
   Round left_over;
   std::size_t taken = 0;
   for (const Pass& pass : round) {
-    PlaneJob job = describe(pass, work.split);
+    PlaneJob job = describe(pass);
     const std::size_t bytes = cut_into_patches(pass, work.split, job);
     if (bytes <= kernel_.most_shared_bytes()) {
       work.planes[taken++] = job;
@@ -57,7 +57,7 @@ Round BandedFilter::run(const Round& round) {
       left_over.push_back(pass);
     }
   }
-  if (taken > 0) kernel_.launch(work, stream_);
+  if (taken > 0) kernel_.launch(work);
   return left_over;
 }
 
@@ -75,13 +75,16 @@ bool BandedFilter::needs_split(const Pass& pass) {
   if (pass.source.sample.bytes == 2) return true;
   const Band& x = across(pass);
   const Band& y = down(pass);
-  const double of_input = pass.source.sample.bytes == 1 ? 0 : rounding_error(pass.bound);
-  const double between = pass.bound * x.gain();
-  const double of_between = of_input * x.gain() + pass.bound * x.error() + rounding_error(between);
-  return of_between * y.gain() + between * y.error() > pass.allowed_error;
+  const bool has_levels = pass.source.sample.bytes == 1;
+  const Range input{has_levels ? 0 : -pass.bound, pass.bound};
+  const Range between = x.weights().sums_over(input);
+  const double of_input = has_levels ? 0 : rounding_error(pass.bound);
+  const double of_between = of_input * x.gain() + x.residues().sums_over(input).magnitude() +
+                            rounding_error(between.magnitude());
+  return of_between * y.gain() + y.residues().sums_over(between).magnitude() > pass.allowed_error;
 }
 
-PlaneJob BandedFilter::describe(const Pass& pass, bool split) {
+PlaneJob BandedFilter::describe(const Pass& pass) {
   const Band& x = across(pass);
   const Band& y = down(pass);
   PlaneJob job{};
@@ -90,7 +93,7 @@ PlaneJob BandedFilter::describe(const Pass& pass, bool split) {
   job.across = x.view();
   job.down = y.view();
 
-  const double input_scale = !split && pass.source.sample.bytes == 1
+  const double input_scale = pass.source.sample.bytes == 1
                                  ? kByteScale
                                  : std::ldexp(1, -std::ilogb(std::max(pass.bound, 1e-20)) - 1);
   job.input_scale = static_cast<float>(input_scale);
@@ -101,7 +104,6 @@ PlaneJob BandedFilter::describe(const Pass& pass, bool split) {
     offset += pass.sink.target.sample == kWideSample ? 0 : 0.5F;
   }
   job.stores = widest_stores(pass.sink);
-
   return job;
 }
 
@@ -114,11 +116,12 @@ std::size_t BandedFilter::cut_into_patches(const Pass& pass, bool split, PlaneJo
   const int overlap = blocks_for(windows, 1) - 1;
   const int wanted_blocks = std::max(split ? 8 : 12, 3 * overlap);
 
+  const int tile_columns =
+      kTileSide * static_cast<int>(std::bit_ceil<unsigned>(pass.source.channels));
   const bool wide =
       wanted_blocks * shared_bytes_per_block(2 * kWarpColumns, split) <= kSharedBytesOfThree;
   job.columns = wide ? 2 * kWarpColumns : kWarpColumns;
-  job.patch_width =
-      job.columns / (kTileSide * static_cast<int>(std::bit_ceil<unsigned>(pass.source.channels)));
+  job.patch_width = job.columns / tile_columns;
   job.patches_across = ceil_div(job.across.tiles, job.patch_width);
 
   // The stages of a pyramid lose more to overlap than they gain from a second patch for each SM.

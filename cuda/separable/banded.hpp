@@ -8,7 +8,7 @@ namespace cudafilters::cuda {
 /// Filters both axes of all planes in one launch, as products of banded matrices.
 class BandedFilter {
  public:
-  explicit BandedFilter(cudaStream_t stream) : stream_(stream), bands_(stream) {}
+  explicit BandedFilter(cudaStream_t stream) : kernel_(stream), bands_(stream) {}
 
   /// Returns the passes that it cannot take, because their windows are too large.
   Round run(const Round& round);
@@ -19,12 +19,11 @@ class BandedFilter {
 
   bool needs_split(const Pass& pass);
 
-  PlaneJob describe(const Pass& pass, bool split);
+  PlaneJob describe(const Pass& pass);
 
   /// Returns the shared memory that a patch needs.
   std::size_t cut_into_patches(const Pass& pass, bool split, PlaneJob& job);
 
-  cudaStream_t stream_;
   BandedKernel kernel_;
   TapCache<Band, BandLayout> bands_;
 };

@@ -40,9 +40,10 @@ class Weights {
         rounded_(__ldg(&band.weights[block * kWarpSize + lane.index])),
         residue_(has_residue_ ? __ldg(&band.residues[block * kWarpSize + lane.index]) : uint4{}) {}
 
+  template <bool DataIsSplit = Split>
   __device__ void apply(Sums& sums, const SplitData& data) const {
     multiply_add(sums, rounded_, data.rounded);
-    if (Split) multiply_add(sums, rounded_, data.residue);
+    if (DataIsSplit) multiply_add(sums, rounded_, data.residue);
     if (has_residue_) multiply_add(sums, residue_, data.rounded);
   }
 
@@ -112,10 +113,29 @@ struct Patch {
   uint2* own_line;
 };
 
+/// `sums` has a product for each row and channel of `pixels`.
+template <bool Split, class Step, std::size_t Channels, std::size_t Rows>
+__device__ void add_step(std::array<std::array<Sums, Channels>, Rows>& sums, const PlaneJob& job,
+                         const Step& pixels, int first_weights, const Lane& lane) {
+#pragma unroll
+  for (int part = 0; part < Step::kBlocks; ++part) {
+    const Weights<Split> weights(job.across, first_weights + part, lane);
+#pragma unroll
+    for (int i = 0; i < int{Rows * Channels}; ++i) {
+      const int row = i / int{Channels};
+      const int channel = i % int{Channels};
+      weights.template apply<Split && !Step::kExact>(sums[row][channel],
+                                                     pixels.data(part, row, channel, job));
+    }
+  }
+}
+
 /// A warp goes down a column of tiles; with few channels, two blocks at a time.
 template <class Sample, int Channels, bool Regular, bool Split>
 __device__ void filter_across(const PlaneJob& job, const Patch<Split>& patch, const Lane& lane) {
   constexpr int kBlocks = Channels <= 2 ? 2 : 1;
+  using Step = Pixels<Sample, Channels, Regular, 2 * kBlocks>;
+  constexpr int kUnrolledSteps = Regular && Step::kBlocks == 1 ? 2 : 1;
   const auto grid = WarpGrid::of(lane, job.patch_width);
   if (patch.left + grid.column >= job.across.tiles) return;
   const Window& window = patch.across;
@@ -133,23 +153,12 @@ __device__ void filter_across(const PlaneJob& job, const Patch<Split>& patch, co
     }
 
     std::array<std::array<Sums, Channels>, 2 * std::size_t{kBlocks}> sums{};
-    using Step = Pixels<Sample, Channels, Regular, 2 * kBlocks>;
-    constexpr int kStepsInFlight = Regular && Step::kBlocks == 1 ? 2 : 1;
     __builtin_assume(window.blocks > 0);
-#pragma unroll kStepsInFlight
+#pragma unroll kUnrolledSteps
     for (int k = 0; k < window.blocks; k += Step::kBlocks) {
       Step pixels;
       pixels.load(job.source, window.first + k * kTileSide, lane, offsets);
-#pragma unroll
-      for (int part = 0; part < Step::kBlocks; ++part) {
-        const Weights<Split> weights(job.across, window.weights + k + part, lane);
-#pragma unroll
-        for (int i = 0; i < 2 * kBlocks * Channels; ++i) {
-          const int row = i / Channels;
-          weights.apply(sums[row][i % Channels],
-                        pixels.template data<Split>(part, row, i % Channels, job));
-        }
-      }
+      add_step<Split>(sums, job, pixels, window.weights + k, lane);
     }
 
 #pragma unroll
@@ -254,11 +263,7 @@ __global__ void __launch_bounds__(kThreads, (kResidentPatches<Sample, Split, Reg
   const Lane lane;
   const auto patch = Patch<Split>::of(job, index, lane, reinterpret_cast<uint2*>(shared));
 
-#if __CUDA_ARCH__ >= 900
-  // The low levels of a pyramid take less time than a launch, so each starts during the last.
-  cudaTriggerProgrammaticLaunchCompletion();
-  cudaGridDependencySynchronize();
-#endif
+  await_previous_kernel();
 
   if (job.source.channels == 1) filter_across<Sample, 1, Regular>(job, patch, lane);
   if (job.source.channels == 2) filter_across<Sample, 2, Regular>(job, patch, lane);
@@ -276,6 +281,7 @@ using Kernel = void (*)(BandedLaunch);
 constexpr Kernel kRegularBytes = filter_patches<std::uint8_t, false, true>;
 constexpr Kernel kBytes = filter_patches<std::uint8_t, false>;
 constexpr Kernel kFloats = filter_patches<float, false>;
+constexpr Kernel kSplitRegularBytes = filter_patches<std::uint8_t, true, true>;
 constexpr Kernel kSplitBytes = filter_patches<std::uint8_t, true>;
 constexpr Kernel kSplitShorts = filter_patches<std::uint16_t, true>;
 constexpr Kernel kSplitFloats = filter_patches<float, true>;
@@ -290,13 +296,14 @@ Kernel kernel_for(const BandedLaunch& work) {
   const int sample_bytes = work.planes[0].source.sample.bytes;
   if (sample_bytes == 4) return work.split ? kSplitFloats : kFloats;
   if (sample_bytes == 2) return kSplitShorts;
-  if (work.split) return kSplitBytes;
-  return std::ranges::all_of(work.planes, is_regular) ? kRegularBytes : kBytes;
+  if (std::ranges::all_of(work.planes, is_regular))
+    return work.split ? kSplitRegularBytes : kRegularBytes;
+  return work.split ? kSplitBytes : kBytes;
 }
 
 }  // namespace
 
-BandedKernel::BandedKernel() {
+BandedKernel::BandedKernel(cudaStream_t stream) : launcher_(stream) {
   constexpr const char* kAction = "set up a kernel";
   int device = 0;
   check(cudaGetDevice(&device), kAction);
@@ -304,32 +311,20 @@ BandedKernel::BandedKernel() {
   check(
       cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
       kAction);
-  for (const Kernel kernel :
-       {kRegularBytes, kBytes, kFloats, kSplitBytes, kSplitShorts, kSplitFloats}) {
+  for (const Kernel kernel : {kRegularBytes, kBytes, kFloats, kSplitRegularBytes, kSplitBytes,
+                              kSplitShorts, kSplitFloats}) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                most_shared_bytes_),
           kAction);
   }
-  // Not the GPU's version: code built for an older one does not wait for its predecessor.
-  cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, kSplitFloats), kAction);
-  can_start_early_ = attributes.ptxVersion >= 90;
 }
 
-void BandedKernel::launch(const BandedLaunch& work, cudaStream_t stream) const {
-  cudaLaunchAttribute early_start{};
-  early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early_start.val.programmaticStreamSerializationAllowed = 1;
-
+void BandedKernel::launch(const BandedLaunch& work) const {
   unsigned patches = 0;
   for (const PlaneJob& job : work.planes) patches += job.patches;
-  const cudaLaunchConfig_t config{.gridDim = patches,
-                                  .blockDim = kThreads,
-                                  .dynamicSmemBytes = work.shared_bytes,
-                                  .stream = stream,
-                                  .attrs = &early_start,
-                                  .numAttrs = work.chained && can_start_early_ ? 1U : 0U};
-  check(cudaLaunchKernelEx(&config, kernel_for(work), work), "launch a kernel");
+  // The low levels of a pyramid take less time than a launch.
+  const Start start = work.chained ? Start::Early : Start::AfterPrevious;
+  launcher_(kernel_for(work), {patches, kThreads, start, work.shared_bytes}, work);
 }
 
 }  // namespace cudafilters::cuda

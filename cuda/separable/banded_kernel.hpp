@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "core/separable/passes.hpp"
+#include "cuda/launcher.hpp"
 #include "cuda/separable/band.hpp"
 
 namespace cudafilters::cuda {
@@ -71,17 +72,17 @@ inline std::size_t shared_bytes_per_block(int columns, bool split) {
 /// The kernel in the current context.
 class BandedKernel {
  public:
-  BandedKernel();
+  explicit BandedKernel(cudaStream_t stream);
 
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
   [[nodiscard]] std::size_t most_shared_bytes() const { return most_shared_bytes_; }
 
-  void launch(const BandedLaunch& work, cudaStream_t stream) const;
+  void launch(const BandedLaunch& work) const;
 
  private:
+  Launcher launcher_;
   int multiprocessors_ = 0;
   int most_shared_bytes_ = 0;
-  bool can_start_early_ = false;
 };
 
 }  // namespace cudafilters::cuda

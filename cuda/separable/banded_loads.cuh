@@ -14,6 +14,9 @@ class Pixels {
   static constexpr int kRun = pixels_per_load(sizeof(Sample), Channels);
   static constexpr int kBlocks = blocks_per_step(kRun);
 
+  /// Whether a half holds any sample, so that none has a residue.
+  static constexpr bool kExact = sizeof(Sample) == 1;
+
   /// `offsets` are those of the rows. Pixels beyond the edge repeat some before it.
   __device__ void load(const Plane& plane, int first, const Lane& lane,
                        const std::array<unsigned, Rows>& offsets) {
@@ -25,10 +28,9 @@ class Pixels {
   }
 
   /// One channel of the lane's four pixels of a block, as halves.
-  template <bool Split>
   [[nodiscard]] __device__ SplitData data(int block, int row, int channel,
                                           const PlaneJob& job) const {
-    if constexpr (Split || sizeof(Sample) > 1) {
+    if constexpr (!kExact) {
       const auto value = [&](int i) {
         const int pixel = block * kLaneInputs + i;
         return runs_[pixel / kRun][row].level(pixel % kRun * Channels + channel,

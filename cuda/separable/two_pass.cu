@@ -41,8 +41,8 @@ void TwoPassFilter::run(const Pass& pass) {
   const auto filter = [&](bool across, const Plane& source, const Sink& sink) {
     const TapTable taps = tables_.find(across ? pass.stage.x : pass.stage.y).view;
     with_sample_type(source.sample, [&](auto type) {
-      Executor(stream_).for_each({sink.target.row_samples(), sink.target.height},
-                                 FilterSample<decltype(type)>{source, taps, across, sink});
+      Executor(launcher_).for_each({sink.target.row_samples(), sink.target.height},
+                                   FilterSample<decltype(type)>{source, taps, across, sink});
     });
   };
   const Size across_only{pass.sink.target.width, pass.source.height};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/separable/passes.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/launcher.hpp"
 #include "cuda/separable/tap_cache.hpp"
 
 namespace cudafilters::cuda {
@@ -9,7 +9,7 @@ namespace cudafilters::cuda {
 /// Takes any taps, however far apart the inputs of an output lie.
 class TwoPassFilter {
  public:
-  explicit TwoPassFilter(cudaStream_t stream) : stream_(stream), tables_(stream) {}
+  explicit TwoPassFilter(cudaStream_t stream) : launcher_(stream), tables_(stream) {}
 
   void run(const Pass& pass);
 
@@ -24,7 +24,7 @@ class TwoPassFilter {
     Scratch<float> weights;
   };
 
-  cudaStream_t stream_;
+  Launcher launcher_;
   TapCache<Table> tables_;
   Scratch<float> between_passes_;
 };

@@ -1,0 +1,28 @@
+// Floats that may be off by 2^-23 of their value. On the GPU each is then one instruction.
+#pragma once
+
+#include <cmath>
+
+#include "core/portable.hpp"
+
+namespace cudafilters {
+
+CF_PORTABLE float rough_reciprocal(float value) {
+#ifdef __CUDA_ARCH__
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+#else
+  return 1 / value;
+#endif
+}
+
+CF_PORTABLE float rough_root(float value) {
+#ifdef __CUDA_ARCH__
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+#else
+  return std::sqrt(value);
+#endif
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,25 @@
+#include "cuda/launcher.hpp"
+
+namespace cudafilters::cuda {
+namespace {
+
+/// Stands for all kernels, which are built for the same architectures.
+__global__ void any_kernel() {}
+
+}  // namespace
+
+cudaError_t probe_kernels() {
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, any_kernel);
+  static_cast<void>(cudaGetLastError());
+  return status;
+}
+
+Launcher::Launcher(cudaStream_t stream) : stream_(stream) {
+  // Not the GPU's version: code built for an older one does not wait for its predecessor.
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, any_kernel), "set up a kernel");
+  can_start_early_ = attributes.ptxVersion >= 90;
+}
+
+}  // namespace cudafilters::cuda

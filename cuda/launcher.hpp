@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cuda/runtime.hpp"
+
+namespace cudafilters::cuda {
+
+inline constexpr int kWarpSize = 32;
+
+enum class Start : std::uint8_t {
+  AfterPrevious,
+
+  /// During the last wave of the kernel before it, on GPUs that can. That hides the gap between the
+  /// kernels of one operation. The kernel must call `await_previous_kernel`.
+  Early,
+};
+
+struct Launch {
+  dim3 blocks;
+  dim3 threads;
+  Start start = Start::Early;
+  std::size_t shared_bytes = 0;
+};
+
+/// Whether this build has code for the current context's GPU.
+cudaError_t probe_kernels();
+
+/// Queues kernels on a stream of the current context.
+class Launcher {
+ public:
+  explicit Launcher(cudaStream_t stream);
+
+  [[nodiscard]] cudaStream_t stream() const { return stream_; }
+
+  template <class... Parameters, class... Arguments>
+  void operator()(void (*kernel)(Parameters...), const Launch& launch,
+                  const Arguments&... arguments) const {
+    cudaLaunchAttribute early_start{};
+    early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early_start.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{
+        .gridDim = launch.blocks,
+        .blockDim = launch.threads,
+        .dynamicSmemBytes = launch.shared_bytes,
+        .stream = stream_,
+        .attrs = &early_start,
+        .numAttrs = launch.start == Start::Early && can_start_early_ ? 1U : 0U};
+    check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+  }
+
+ private:
+  cudaStream_t stream_;
+  bool can_start_early_ = false;
+};
+
+#ifdef __CUDACC__
+/// Comes before a kernel touches anything that an earlier one uses. It also lets the next start.
+__device__ inline void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+#endif
+}
+#endif
+
+}  // namespace cudafilters::cuda
