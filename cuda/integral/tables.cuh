@@ -94,11 +94,7 @@ class TableTile {
     Cells cells{};
     add_scanned(cells, above, warp_sum(corner));
     for_each_row([&](int row, const Terms& terms) {
-      // A table is larger than the cache, where it would displace the pixels that are still to be
-      // read.
-      if (row < rows)
-        __stcs(reinterpret_cast<uint4*>(first + std::ptrdiff_t{row} * stride),
-               std::bit_cast<uint4>(cells));
+      if (row < rows) store(first + std::ptrdiff_t{row} * stride, cells);
       add_scanned(cells, terms, warp().shfl(left_of_own_row, row));
     });
   }
@@ -150,6 +146,15 @@ class TableTile {
       cells[i] += Total{left} * in_table_[i];
       left += terms[i];
     }
+  }
+
+  /// Marked as streaming: in the cache, a table would displace the pixels still to be read.
+  __device__ static void store(std::byte* to, const Cells& cells) {
+    const auto words = std::bit_cast<uint4>(cells);
+    asm volatile("st.global.cs.v4.u32 [%0], {%1,%2,%3,%4};"
+                 :
+                 : "l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w)
+                 : "memory");
   }
 
   [[nodiscard]] __device__ Total* tile_totals() const {

@@ -31,7 +31,7 @@ __device__ Word equal_pixels(const WordLevels<Sample>& a, const WordLevels<Sampl
 /// What the word before has; nothing at the start of a strip.
 __device__ inline std::uint32_t from_left(std::uint32_t own) {
   const std::uint32_t left = __shfl_up_sync(kAllLanes, own, 1);
-  return own_column() > 0 ? left : 0;
+  return own_lane() > 0 ? left : 0;
 }
 
 /// In both forms, each pixel gets what its left neighbour has.

@@ -60,15 +60,14 @@ struct NumberRoots {
   __device__ void operator()(const Tile& tile, Piece piece, Piece end) const {
     const Forest& forest = tile.forest;
     const PlacedTask task = tile.task;
-    const auto lanes = strip_lanes();
     std::uint32_t before =
         forest.kept_before[tile.strip(own_row())] - forest.kept_before[task.first_strip()];
     const auto extent_of = [&](Piece of) { return of < end ? forest.values[of] : 0; };
-    for (Extent next = extent_of(piece); piece - lanes.thread_rank() < end; piece += kStripWords) {
+    for (Extent next = extent_of(piece); piece - own_lane() < end; piece += kStripWords) {
       const Extent extent = std::exchange(next, extent_of(piece + kStripWords));
       const bool kept = is_kept(extent, task.rule);
-      const Word all_kept = lanes.ballot(kept);
-      const std::uint32_t index = before + __popc(all_kept & ((1U << lanes.thread_rank()) - 1));
+      const Word all_kept = strip_lanes().ballot(static_cast<int>(kept));
+      const std::uint32_t index = before + __popc(all_kept & ((1U << own_lane()) - 1));
       before += __popc(all_kept);
       if (extent != 0) forest.values[piece] = kept ? index + 1 : 0;
       if (!kept) continue;

@@ -106,8 +106,9 @@ class PieceFinder {
 
   __device__ void number_pieces(Word roots) {
     const int through = cooperative_groups::inclusive_scan(strip_lanes(), __popc(roots));
-    if (own_column() + kWordBits == kTileWidth)
+    if (own_lane() == kStripWords - 1) {
       tile_.forest.pieces[tile_.strip(own_row())] = through;
+    }
     for (Piece piece = own_row() * kTileWidth + through - __popc(roots); roots != 0;
          roots &= roots - 1) {
       cells_[word_.before + lowest_bit(roots)] = kRoot | piece++ << kPieceShift;

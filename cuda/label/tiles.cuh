@@ -106,7 +106,8 @@ __device__ inline Tile own_tile(const Forest& forest, unsigned task = blockIdx.z
 /// A thread takes a word.
 __device__ inline int own_word() { return static_cast<int>(threadIdx.x); }
 __device__ inline int own_row() { return own_word() / kStripWords; }
-__device__ inline int own_column() { return own_word() % kStripWords * kWordBits; }
+__device__ inline int own_lane() { return own_word() % kStripWords; }
+__device__ inline int own_column() { return own_lane() * kWordBits; }
 
 /// The threads of the caller's strip.
 __device__ inline auto strip_lanes() {
@@ -117,7 +118,7 @@ __device__ inline auto strip_lanes() {
 __device__ inline std::pair<Piece, Piece> own_pieces(const Tile& tile) {
   const std::uint32_t strip = tile.strip(own_row());
   const Piece first = strip * kTileWidth;
-  return {first + strip_lanes().thread_rank(), first + tile.forest.pieces[strip]};
+  return {first + own_lane(), first + tile.forest.pieces[strip]};
 }
 
 template <class Step>
@@ -157,8 +158,9 @@ __device__ WordLevels<Sample> read_word(const Plane& packed, int x, int y) {
   for (int half = 0; half < 2; ++half) {
     const int left = x + half * kChunkPixels;
     Chunk<Sample> chunk{};
-    if (left < packed.width && y >= 0 && y < packed.height)
+    if (left < packed.width && y >= 0 && y < packed.height) {
       chunk = read_chunk<Sample>(packed, left, y);
+    }
 #pragma unroll
     for (int i = 0; i < chunk.kSize; ++i) levels.words[half * chunk.kSize + i] = chunk.words[i];
   }

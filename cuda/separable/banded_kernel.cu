@@ -296,8 +296,9 @@ Kernel kernel_for(const BandedLaunch& work) {
   const int sample_bytes = work.planes[0].source.sample.bytes;
   if (sample_bytes == 4) return work.split ? kSplitFloats : kFloats;
   if (sample_bytes == 2) return kSplitShorts;
-  if (std::ranges::all_of(work.planes, is_regular))
+  if (std::ranges::all_of(work.planes, is_regular)) {
     return work.split ? kSplitRegularBytes : kRegularBytes;
+  }
   return work.split ? kSplitBytes : kBytes;
 }
 

@@ -17,6 +17,9 @@ namespace {
 struct Case {
   GrayImage image;
   LabelRule rule;
+
+  /// Above 1 the picture has 16 bits, and its levels and the threshold are multiplied by this.
+  int gain = 1;
 };
 
 struct Outcome {
@@ -69,7 +72,7 @@ RegionSums sums_of(const GrayImage& image, const std::vector<int>& pixels) {
 }
 
 Outcome by_flood_fill(const Case& given) {
-  const auto& [image, rule] = given;
+  const auto& [image, rule, gain] = given;
   Outcome result;
   result.labels.resize(image.levels.size());
   std::vector<bool> seen(image.levels.size());
@@ -81,6 +84,7 @@ Outcome by_flood_fill(const Case& given) {
                            sums.bottom == image.size.height - 1;
     if (sums.area < rule.min_area || sums.area > rule.max_area) continue;
     if (rule.exclude_border && on_border) continue;
+    sums.luma *= gain;
     sums.label = ++result.count;
     result.measured.push_back(sums);
     for (const int pixel : pixels) result.labels[pixel] = sums.label;
@@ -105,10 +109,14 @@ class Bench {
 
   std::vector<Outcome> label(const std::vector<Case>& cases) {
     std::vector<LabelTask> tasks;
-    for (const auto& [image, rule] : cases) {
-      const Plane plane = new_plane(image.size, {});
-      std::ranges::copy(image.levels, plane.row<std::uint8_t>(0));
+    for (const auto& [image, rule, gain] : cases) {
+      const Plane plane =
+          new_plane(image.size, format_named(gain > 1 ? "GRAY16_LE" : "GRAY8").sample);
+      for (int i = 0; i < std::ssize(image.levels); ++i) {
+        plane.set_level(i % plane.width, i / plane.width, 0, image.levels[i] * gain);
+      }
       tasks.push_back({Luma(plane), Luma(plane), rule});
+      tasks.back().rule.threshold *= gain;
     }
     std::vector<Outcome> outcomes;
     for (const auto& [count, measured] : backend_->label(tasks)) {
@@ -165,7 +173,8 @@ Case random_case(std::mt19937& random) {
            .max_area = pick({30, 1000, 1 << 30, 1 << 30}),
            .exclude_border = pick({0, 0, 1}) == 1,
            .max_regions = pick({0, 7, 1000, 1 << 30}),
-           .max_boxes = pick({0, 1, 256})}};
+           .max_boxes = pick({0, 1, 256})},
+          static_cast<int>(pick({1, 1, 2, 256, 257}))};
 }
 
 GST_START_TEST(mixed_batches_equal_a_flood_fill) {
