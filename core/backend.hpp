@@ -65,8 +65,8 @@ class Backend : Immovable {
 
   virtual void measure_windows(const WindowTask& task) = 0;
 
-  /// Finds, numbers and measures the regions of pictures of any sizes, all at once.
-  /// The results are on the host, and last until the next call.
+  /// Finds, numbers and measures the regions of pictures of any sizes, all at once, up to
+  /// `label_capacity`. The results are on the host, and last until the next call.
   virtual std::span<const Labelling> label(std::span<const LabelTask> tasks) = 0;
 
   /// Writes the labels of one task of the last `label` call, with 0 for the background.

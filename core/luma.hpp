@@ -26,10 +26,12 @@ struct ComponentRows {
 template <class Sample>
 struct GrayLuma {
   ComponentRows gray;
-  int shift;
+  SampleType sample;
 
   CF_PORTABLE int operator()(int x, int y) const {
-    return gray.row<Sample>(y)[x] >> (sizeof(Sample) == 1 ? 0 : shift);
+    const int stored = gray.row<Sample>(y)[x];
+    // Ten bits are stored in sixteen, and the other six may hold anything.
+    return sizeof(Sample) == 1 ? stored : limit(stored >> sample.shift, 0, sample.max_level());
   }
 };
 
@@ -76,9 +78,9 @@ class Luma {
     } else if (rgb_bytes_ == 4) {
       work(RgbLuma<4>{components_});
     } else if (sample_.bytes == 1) {
-      work(GrayLuma<std::uint8_t>{components_[0], 0});
+      work(GrayLuma<std::uint8_t>{components_[0], sample_});
     } else {
-      work(GrayLuma<std::uint16_t>{components_[0], sample_.shift});
+      work(GrayLuma<std::uint16_t>{components_[0], sample_});
     }
   }
 

@@ -34,16 +34,14 @@ std::uint32_t test_row(DifferenceTest test, Levels levels, Levels reference, std
 }  // namespace
 
 std::span<const std::uint32_t> Comparer::histogram(const Luma& source) {
-  const int top = source.sample().max_level();
-  histogram_.assign(top + 1, 0);
+  histogram_.assign(source.sample().max_level() + 1, 0);
   tbb::enumerable_thread_specific<std::vector<std::uint32_t>> parts(histogram_);
   for_bands(source.size().height, source.size().width, [&](int begin, int end) {
     std::vector<std::uint32_t>& counts = parts.local();
     std::vector<std::uint16_t> levels(source.size().width);
     for (int y = begin; y < end; ++y) {
       read_luma_row(source, y, levels.data());
-      // Ten bits are stored in sixteen, and the other six may hold anything.
-      for (const int level : levels) ++counts[std::min(level, top)];
+      for (const int level : levels) ++counts[level];
     }
   });
   for (const auto& part : parts) {

@@ -159,8 +159,7 @@ __device__ void count_chunk(const Plane& source, int x, int y, std::uint32_t* bi
   for (int i = 0; i < kChunkPixels; ++i) {
     run += x + i < source.width ? 1 : 0;
     if (i + 1 < kChunkPixels && levels.sample(i + 1) == levels.sample(i)) continue;
-    // Ten bits are stored in sixteen, and the other six may hold anything.
-    atomicAdd(&bins[min(int{levels.sample(i)}, source.sample.max_level())], run);
+    atomicAdd(&bins[levels.sample(i)], run);
     run = 0;
   }
 }

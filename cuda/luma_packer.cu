@@ -33,8 +33,8 @@ struct PackCell {
 /// Without memory if `source` has to be copied.
 Plane packed_layout(const Luma& source) {
   const std::optional<Plane> stored = source.stored_plane();
-  if (stored && stored->sample.shift == 0 && stored->width % kChunkPixels == 0 &&
-      stored->aligned_to(kChunkPixels)) {
+  if (stored && stored->sample.depth == 8 * stored->sample.bytes &&
+      stored->width % kChunkPixels == 0 && stored->aligned_to(kChunkPixels)) {
     return *stored;
   }
   const auto [width, height] = source.size();

@@ -24,10 +24,25 @@ ObjectPtr<GstElement> child_of(GstElement* pipeline, const char* name) {
   return ObjectPtr<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline), name));
 }
 
-std::string text_of_error(GstMessage* message) {
-  g_autoptr(GError) error = nullptr;
-  gst_message_parse_error(message, &error, nullptr);
-  return error->message;
+constexpr const char* kNoPicture = "It holds no picture.";
+
+/// Waits for the pipeline to pause or fail. Returns why it has no picture, should it have none.
+std::string await_outcome(GstElement* pipeline) {
+  while (const MiniObjectPtr<GstMessage> message{gst_bus_timed_pop_filtered(
+      GST_ELEMENT_BUS(pipeline), kMostSeconds * GST_SECOND,
+      combine(GST_MESSAGE_ASYNC_DONE, GST_MESSAGE_ERROR, GST_MESSAGE_WARNING))}) {
+    if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ASYNC_DONE) return kNoPicture;
+    g_autoptr(GError) error = nullptr;
+    if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) {
+      gst_message_parse_error(message.get(), &error, nullptr);
+      return error->message;
+    }
+    // A file without video may bring nothing but this warning.
+    gst_message_parse_warning(message.get(), &error, nullptr);
+    if (g_error_matches(error, GST_PARSE_ERROR, GST_PARSE_ERROR_DELAYED_LINK) != FALSE)
+      return kNoPicture;
+  }
+  return concat("It took more than ", kMostSeconds, " seconds.");
 }
 
 }  // namespace
@@ -42,17 +57,13 @@ SharedSample decode_image(const std::string& path) {
   g_object_set(child_of(parsed, "file").get(), "location", path.c_str(), nullptr);
 
   gst_element_set_state(parsed, GST_STATE_PAUSED);
-  const MiniObjectPtr<GstMessage> outcome(
-      gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(parsed), kMostSeconds * GST_SECOND,
-                                 combine(GST_MESSAGE_ASYNC_DONE, GST_MESSAGE_ERROR)));
-  if (!outcome) throw unreadable(path, concat("It took more than ", kMostSeconds, " seconds."));
+  const std::string reason = await_outcome(parsed);
 
   // A decoder that fails after the first picture has still done what is needed.
   GstSample* sample = nullptr;
   g_object_get(child_of(parsed, "sink").get(), "last-sample", &sample, nullptr);
   if (sample != nullptr) return {sample, UnrefMiniObject()};
-  const bool failed = GST_MESSAGE_TYPE(outcome.get()) == GST_MESSAGE_ERROR;
-  throw unreadable(path, failed ? text_of_error(outcome.get()) : "It holds no picture.");
+  throw unreadable(path, reason);
 }
 
 }  // namespace cudafilters

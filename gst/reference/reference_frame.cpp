@@ -1,9 +1,12 @@
 #include "gst/reference/reference_frame.hpp"
 
+#include <array>
 #include <memory>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/separable/convolve.hpp"
+#include "cpu/backend.hpp"
 #include "gst/memory/host_allocator.hpp"
 
 namespace cudafilters {
@@ -30,6 +33,7 @@ bool has_plain_bytes(const GstVideoInfo& info) {
 }
 
 /// Between RGB and grey our own luma decides, which the converter would round differently.
+/// The image keeps its range, because the converter changes that only along with the matrix.
 GstVideoInfo converted_info(const GstVideoInfo& image, const GstVideoInfo& stream) {
   const bool keeps_levels = has_plain_bytes(image) && has_plain_bytes(stream);
   const GstVideoFormat own =
@@ -38,9 +42,33 @@ GstVideoInfo converted_info(const GstVideoInfo& image, const GstVideoInfo& strea
   gst_video_info_set_interlaced_format(&info, keeps_levels ? own : GST_VIDEO_INFO_FORMAT(&stream),
                                        image.interlace_mode, image.width, image.height);
   info.colorimetry = keeps_levels ? image.colorimetry : stream.colorimetry;
+  info.colorimetry.range = image.colorimetry.range;
   info.fps_n = image.fps_n;
   info.fps_d = image.fps_d;
   return info;
+}
+
+/// Only luma comes out right, which is all that is compared.
+Frame in_range(Frame frame, GstVideoColorRange range) {
+  const VideoFormat& format = frame.format;
+  const auto black_and_span = [&](GstVideoColorRange of) {
+    std::array<int, GST_VIDEO_MAX_COMPONENTS> offsets{};
+    std::array<int, GST_VIDEO_MAX_COMPONENTS> scales{};
+    gst_video_color_range_offsets(of, format.info().finfo, offsets.data(), scales.data());
+    return std::pair<double, double>(offsets[0], scales[0]);
+  };
+  const auto [old_black, old_span] = black_and_span(format.info().colorimetry.range);
+  const auto [black, span] = black_and_span(range);
+  if (span == old_span) return frame;
+
+  const double gain = span / old_span;
+  const ConvolveParams levels{.multiplier = gain, .offset = black - old_black * gain};
+  BufferPtr result = allocate_buffer(host_allocator(), format.info().size);
+  cpu::create_backend()->filter(MappedFrame(frame.buffer.get(), format, GST_MAP_READ).picture(),
+                                MappedFrame(result.get(), format, GST_MAP_WRITE).picture(),
+                                plan_convolve(format.format(), format.size(), Field::Both, levels),
+                                {});
+  return {std::move(result), format};
 }
 
 }  // namespace
@@ -69,7 +97,7 @@ Frame reference_frame(GstSample* sample, const VideoFormat& stream) {
   }
   gst_video_converter_frame(converter.get(), VideoMap(source.get(), from, GST_MAP_READ).get(),
                             VideoMap(target.get(), to, GST_MAP_WRITE).get());
-  return {std::move(target), format};
+  return in_range({std::move(target), format}, stream.info().colorimetry.range);
 }
 
 }  // namespace cudafilters

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from formats import FORMATS, GRAY8
 from PIL import Image
+from scipy.io import wavfile
 
 OPERATIONS = {
     "less": operator.lt,
@@ -143,6 +144,42 @@ def test_an_image_takes_the_range_and_matrix_of_the_video(gst, name, matrix, red
     assert mask.sum() == 4 * 13
 
 
+@pytest.mark.parametrize("name", ["I420", "NV12", "I420_10LE", "P010_10LE"])
+@pytest.mark.parametrize("matrix", ["bt601", "bt709"])
+@pytest.mark.parametrize(("mode", "file"), [("L", "a.png"), ("L", "a.jpg"), ("RGB", "a.jpg")])
+def test_a_full_range_image_meets_limited_video_of_any_matrix(gst, name, matrix, mode, file):
+    form = FORMATS[name]
+    ramp = np.tile(np.arange(256).repeat(8), (8, 1))
+    Image.fromarray(ramp.astype("u1")).convert(mode).save(gst.folder / file, quality=100)
+    scale = 2 ** (form.depth - 8)
+    frame = form.noise(2048, 8)
+    frame[0] = np.rint((16 + ramp[..., None] * 219 / 255) * scale)
+    properties = f"op=differs tolerance={scale} reference=file reference-location={file}"
+    assert not our_masks(gst, properties, [frame], form, f",colorimetry={matrix}").any()
+
+
+@pytest.mark.parametrize("name", ["GRAY8", "RGB"])
+@pytest.mark.parametrize("matrix", ["bt601", "bt709"])
+def test_a_limited_range_picture_meets_full_range_video(gst, name, matrix):
+    gst.run(
+        "videotestsrc pattern=white num-buffers=1"
+        f" ! video/x-raw,format=I420,width=64,height=48,colorimetry={matrix}"
+        " ! matroskamux ! filesink location=white.mkv"
+    )
+    form = FORMATS[name]
+    white = [np.full_like(plane, 255) for plane in form.noise(64, 48)]
+    properties = "op=differs tolerance=2 reference=file reference-location=white.mkv"
+    assert not our_masks(gst, properties, [white], form).any()
+
+
+def test_ten_bits_saturate_whatever_the_other_six_hold(gst):
+    form = FORMATS["I420_10LE"]
+    frame = form.noise(64, 8)
+    frame[0][:] = np.array([1022, 1023, 1024, 23302] * 16)[:, None]
+    (mask,) = our_masks(gst, "op=equal value=1023", [frame], form)
+    np.testing.assert_array_equal(mask, frame[0][..., 0] >= 1023)
+
+
 def test_a_file_name_is_only_a_name(gst):
     name = "a!b=%d,é.jpg"
     Image.new("L", (16, 8), 77).save(gst.folder / name)
@@ -161,6 +198,7 @@ def test_a_file_name_is_only_a_name(gst):
         ("reference=file reference-location=text.png", '"text.png" cannot be read'),
         ("reference=file reference-location=cut.png", '"cut.png" cannot be read'),
         ("reference=file reference-location=small.png", "is 32x24, and the video is 320x240"),
+        ("reference=file reference-location=sound.wav", "It holds no picture"),
         ("value=256", "ends at 255"),
     ],
 )
@@ -169,6 +207,7 @@ def test_a_bad_reference_is_an_error(gst, properties, complaint):
     (gst.folder / "cut.png").write_bytes((gst.folder / "small.png").read_bytes()[:200])
     (gst.folder / "empty.png").touch()
     (gst.folder / "text.png").write_text("This is no picture.\n" * 20)
+    wavfile.write(gst.folder / "sound.wav", 8000, np.zeros(800, "i2"))
     assert complaint in gst.error_of(f"cudacompare {properties}")
 
 
