@@ -59,7 +59,8 @@ void Integrator::integrate(const Luma& source, const Tables& tables) {
 void Integrator::measure_windows(const WindowTask& task) {
   const Size size = task.source.size();
   const Size radius = task.rule.radius();
-  if (task.source.sample().bytes > 1 || std::max(radius.width, radius.height) > kMostSlideRadius) {
+  if (task.source.sample().bytes > 1 || task.target.sample.bytes > 1 ||
+      std::max(radius.width, radius.height) > kMostSlideRadius) {
     read_windows(Executor(launcher_), task, tables_,
                  [&](const Tables& tables) { integrate(task.source, tables); });
     return;

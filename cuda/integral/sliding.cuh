@@ -1,4 +1,4 @@
-// Small windows over 8-bit luma, without tables.
+// Small windows from 8 bits to 8 bits, without tables.
 //
 // A block slides a window down 256 columns, a thread for each, and leaves 16 rows of totals in
 // shared memory. Then each thread slides across one chunk of one of those rows.
