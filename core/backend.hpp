@@ -13,6 +13,7 @@
 #include "core/label/overlay.hpp"
 #include "core/label/regions.hpp"
 #include "core/label/task.hpp"
+#include "core/privacy/plan.hpp"
 #include "core/resize/plan.hpp"
 #include "core/separable/plan.hpp"
 
@@ -31,6 +32,10 @@ class Backend : Immovable {
   /// Blurs or convolves, as the plan says. `unrounded` may be empty; see `Finish`.
   virtual void filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
                       const Plane& unrounded) = 0;
+
+  /// If the plan has a `frame_blur`, `target` holds that already.
+  virtual void blur_boxes(const Picture& source, const Picture& target,
+                          const BoxBlurPlan& plan) = 0;
 
   /// Takes whole frames, and writes all of the field that the plan was made for.
   virtual void resize(const Picture& source, const Picture& target, const ResizePlan& plan) = 0;

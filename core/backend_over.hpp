@@ -7,6 +7,7 @@
 #include "core/dct/coefficients.hpp"
 #include "core/dct/opponent.hpp"
 #include "core/interp/interpolator_over.hpp"
+#include "core/privacy/box_blurrer.hpp"
 #include "core/resize/run.hpp"
 #include "core/separable/passes.hpp"
 
@@ -30,6 +31,7 @@ class BackendOver final : public Backend {
         comparer_(context...),
         integrator_(context...),
         labeller_(context...),
+        box_blurrer_(executor_),
         interpolator_(executor_) {}
 
   void copy(const Picture& source, const Picture& target) override {
@@ -41,6 +43,10 @@ class BackendOver final : public Backend {
     separable_.run(lay_out_passes(plan, source, target, unrounded, [this](std::size_t count) {
       return between_stages_.reserve(count);
     }));
+  }
+
+  void blur_boxes(const Picture& source, const Picture& target, const BoxBlurPlan& plan) override {
+    box_blurrer_.run(source, target, plan);
   }
 
   void resize(const Picture& source, const Picture& target, const ResizePlan& plan) override {
@@ -142,6 +148,7 @@ class BackendOver final : public Backend {
   Parts::Comparer comparer_;
   Parts::Integrator integrator_;
   Parts::Labeller labeller_;
+  BoxBlurrer<Executor> box_blurrer_;
   InterpolatorOver<Executor> interpolator_;
   Executor::template Buffer<float> between_stages_;
   Executor::template Buffer<float> resampled_;

@@ -19,6 +19,7 @@ core_lib = static_library(
   'label/table.cpp',
   'luma.cpp',
   'memory/mirror.cpp',
+  'privacy/plan.cpp',
   'resize/axis.cpp',
   'resize/placement.cpp',
   'resize/plan.cpp',

@@ -3,6 +3,7 @@
 #include "gst/base/errors.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/results.hpp"
+#include "gst/meta/source.hpp"
 
 namespace cudafilters {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 gboolean init_plugin(GstPlugin* plugin) {
   GST_DEBUG_CATEGORY_INIT(debug_category, "cudafilters", 0, "CUDA video filters");
   register_result_metas();
+  register_source_meta();
   return static_cast<gboolean>(register_gauss(plugin) && register_convolve(plugin) &&
                                register_resize(plugin) && register_dct(plugin) &&
                                register_label(plugin) && register_interp(plugin) &&

@@ -35,6 +35,9 @@ struct Placement {
   /// All of one frame onto all of another.
   static Placement stretching(Size from, Size to) { return {whole(from), {}, whole(to)}; }
 
+  /// From `area` back to `source`.
+  [[nodiscard]] Placement inverse() const;
+
   [[nodiscard]] Point forward(Point point) const;
 
   /// A point outside `area` leads to the nearest edge of `source`.

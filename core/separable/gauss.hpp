@@ -5,6 +5,8 @@
 
 namespace cudafilters {
 
+inline constexpr double kMaxSigma = 10000;
+
 /// Sigmas and derivatives are in luma pixels of the whole frame.
 struct GaussParams {
   Bell x;

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <functional>
+#include <vector>
 
 #include "gst/base/backend_choice.hpp"
 #include "gst/base/video_format.hpp"
@@ -38,6 +39,10 @@ class Filter : Immovable {
     return candidates;
   }
   virtual void fixate_caps(const GstCaps* /*from*/, GstStructure* /*to*/) {}
+
+  /// Whether only a frame can tell the output's caps. New caps then wait for it, as do later
+  /// events.
+  [[nodiscard]] virtual bool takes_caps_from_frames() const { return false; }
 
   /// Sees each buffer first, and says whether the output's caps must be fixed anew for it.
   virtual bool needs_new_caps(GstBuffer* /*buffer*/) { return false; }
@@ -131,6 +136,7 @@ class Filter : Immovable {
   VideoFormat input_;
   VideoFormat output_;
   GstSegment input_segment_{};
+  std::vector<EventPtr> waiting_events_;
   Downstream downstream_;
   std::atomic<GstClockTime> latency_ = 0;
 };

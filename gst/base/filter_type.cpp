@@ -86,6 +86,7 @@ struct FilterCallbacks {
   static gboolean stop(GstBaseTransform* transform) {
     with_filter(transform, [](Filter& filter) {
       filter.flush();
+      filter.waiting_events_.clear();
       filter.downstream_ = {};
       filter.backend_choice_.stop();
       filter.stop();
@@ -151,6 +152,7 @@ struct FilterCallbacks {
       sync_controlled_properties(transform, GST_BUFFER_PTS(input));
       if (filter.backend_choice_.follow(input)) gst_base_transform_reconfigure_src(transform);
       if (filter.needs_new_caps(input)) gst_base_transform_reconfigure_src(transform);
+      if (!filter.waiting_events_.empty()) negotiate_late(transform);
 
       // The parent renegotiates, drops a late frame, and leaves any other in `queued_buf`.
       const GstFlowReturn flow =
@@ -172,6 +174,10 @@ struct FilterCallbacks {
     if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
       filter.flush();
       filter.input_segment_ = {};
+      std::erase_if(filter.waiting_events_, [](const EventPtr& waiting) {
+        return !GST_EVENT_IS_STICKY(waiting.get()) ||
+               GST_EVENT_TYPE(waiting.get()) == GST_EVENT_SEGMENT;
+      });
     }
     if (GST_EVENT_IS_SERIALIZED(event)) {
       if ((filter.drains_freely() || ends_run(transform, filter.input_segment_, event)) &&
@@ -180,6 +186,11 @@ struct FilterCallbacks {
       }
       if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) filter.input_segment_ = segment_of(event);
       passed = filter.pass_downstream(std::move(passed));
+      if (has_to_wait(filter, GST_EVENT_TYPE(passed.get()))) {
+        filter.waiting_events_.push_back(std::move(passed));
+        return TRUE;
+      }
+      if (GST_EVENT_TYPE(passed.get()) != GST_EVENT_FLUSH_STOP) send_waiting_events(transform);
     }
     return parent_class()->sink_event(transform, passed.release());
   }
@@ -199,6 +210,11 @@ struct FilterCallbacks {
     if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN && filter.drains_freely() && !drain(transform)) {
       return FALSE;
     }
+    // The parent would negotiate first.
+    if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && direction == GST_PAD_SINK &&
+        !filter.waiting_events_.empty()) {
+      return propose_allocation(transform, nullptr, query);
+    }
     if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS) {
       gst_base_transform_set_prefer_passthrough(transform,
                                                 static_cast<gboolean>(filter.prefers_equal_caps()));
@@ -209,6 +225,36 @@ struct FilterCallbacks {
   }
 
  private:
+  static bool has_to_wait(const Filter& filter, GstEventType type) {
+    if (type == GST_EVENT_CAPS) return filter.takes_caps_from_frames();
+    // After these no frame may come, and sinks wait for them.
+    const bool urgent = type == GST_EVENT_EOS || type == GST_EVENT_GAP ||
+                        type == GST_EVENT_SEGMENT_DONE || type == GST_EVENT_FLUSH_STOP;
+    return !filter.waiting_events_.empty() && !urgent;
+  }
+
+  /// Says whether the caps among them were taken.
+  static bool send_waiting_events(GstBaseTransform* transform) {
+    bool negotiated = true;
+    for (EventPtr& event : std::exchange(filter_of(transform).waiting_events_, {})) {
+      const bool is_caps = GST_EVENT_TYPE(event.get()) == GST_EVENT_CAPS;
+      const bool taken = parent_class()->sink_event(transform, event.release()) != FALSE;
+      if (is_caps) negotiated = taken;
+    }
+    return negotiated;
+  }
+
+  static void negotiate_late(GstBaseTransform* transform) {
+    if (!send_waiting_events(transform)) {
+      throw FlowStopped(GST_PAD_IS_FLUSHING(transform->srcpad) ? GST_FLOW_FLUSHING
+                                                               : GST_FLOW_NOT_NEGOTIATED);
+    }
+    // The pad has had these caps since they came, so the parent may have seen no change.
+    Filter& filter = filter_of(transform);
+    filter.input_ = VideoFormat(CapsPtr(gst_pad_get_current_caps(transform->sinkpad)).get());
+    filter.renew_upstream_allocation();
+  }
+
   /// Fails only after an error. Frames that downstream refuses are dropped.
   static bool drain(GstBaseTransform* transform) {
     const GstFlowReturn flow = with_filter(transform, [](Filter& filter) {

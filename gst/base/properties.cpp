@@ -68,6 +68,10 @@ GParamSpec* make_spec(const PropertyInfo& info, const std::vector<double>& /*ini
                               flags_of(info, false));
 }
 
+GParamSpec* make_spec(const PropertyInfo& info, const NumberRows& /*initial*/) {
+  return make_spec(info, std::vector<double>());
+}
+
 GParamSpec* make_spec(const PropertyInfo& info, const SharedSample& /*initial*/) {
   return g_param_spec_boxed(info.name, info.nick, info.description, GST_TYPE_SAMPLE,
                             flags_of(info, false));
@@ -99,6 +103,19 @@ void read_value(const GValue* value, std::vector<double>& field) {
   }
 }
 
+void read_value(const GValue* value, NumberRows& field) {
+  field.assign(gst_value_array_get_size(value), {});
+  for (guint i = 0; i < field.size(); ++i) {
+    const GValue* row = gst_value_array_get_value(value, i);
+    if (!GST_VALUE_HOLDS_ARRAY(row)) {
+      field.resize(1);
+      read_value(value, field.front());
+      return;
+    }
+    read_value(row, field[i]);
+  }
+}
+
 void write_value(GValue* value, bool field) { g_value_set_boolean(value, field ? TRUE : FALSE); }
 void write_value(GValue* value, int field) { g_value_set_int(value, field); }
 void write_value(GValue* value, guint field) { g_value_set_uint(value, field); }
@@ -118,6 +135,14 @@ void write_value(GValue* value, const std::vector<double>& field) {
     GValue item = G_VALUE_INIT;
     g_value_set_double(g_value_init(&item, G_TYPE_DOUBLE), number);
     gst_value_array_append_and_take_value(value, &item);
+  }
+}
+
+void write_value(GValue* value, const NumberRows& field) {
+  for (const std::vector<double>& numbers : field) {
+    GValue row = G_VALUE_INIT;
+    write_value(g_value_init(&row, GST_TYPE_ARRAY), numbers);
+    gst_value_array_append_and_take_value(value, &row);
   }
 }
 

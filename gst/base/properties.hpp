@@ -74,6 +74,9 @@ GType enum_type(const char* type_name, std::initializer_list<Choice<Enum>> choic
   return kType;
 }
 
+/// As in "<<1,2>,<3,4>>". A plain array is one row.
+using NumberRows = std::vector<std::vector<double>>;
+
 /// Times are nanoseconds, as GstClockTime. Colours are guint.
 GParamSpec* make_spec(const PropertyInfo& info, bool initial);
 GParamSpec* make_spec(const PropertyInfo& info, guint initial);
@@ -82,6 +85,7 @@ GParamSpec* make_spec(const PropertyInfo& info, double initial, double least, do
 GParamSpec* make_spec(const PropertyInfo& info, guint64 initial, guint64 least, guint64 most);
 GParamSpec* make_spec(const PropertyInfo& info, const std::string& initial);
 GParamSpec* make_spec(const PropertyInfo& info, const std::vector<double>& initial);
+GParamSpec* make_spec(const PropertyInfo& info, const NumberRows& initial);
 GParamSpec* make_spec(const PropertyInfo& info, const SharedSample& initial);
 GParamSpec* make_enum_spec(const PropertyInfo& info, int initial, GType type);
 
@@ -101,6 +105,7 @@ void read_value(const GValue* value, SharedSample& field);
 
 /// What is not a number becomes NaN, for the element to refuse with the rest of its rules.
 void read_value(const GValue* value, std::vector<double>& field);
+void read_value(const GValue* value, NumberRows& field);
 
 template <class Enum>
   requires std::is_enum_v<Enum>
@@ -116,6 +121,7 @@ void write_value(GValue* value, guint64 field);
 void write_value(GValue* value, const std::string& field);
 void write_value(GValue* value, const SharedSample& field);
 void write_value(GValue* value, const std::vector<double>& field);
+void write_value(GValue* value, const NumberRows& field);
 
 template <class Enum>
   requires std::is_enum_v<Enum>

@@ -1,18 +1,25 @@
 #include "core/separable/gauss.hpp"
 
+#include <cstdint>
 #include <map>
+#include <utility>
 
+#include "core/error.hpp"
 #include "core/memo.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/results.hpp"
+#include "gst/privacy/box_reader.hpp"
 
 namespace cudafilters {
 namespace {
 
-constexpr double kMaxSigma = 10000;
 constexpr double kMaxGain = 1e9;
 constexpr double kMaxSharpen = 100;
+constexpr int kMaxHold = 1000;
+
+enum class Area : std::uint8_t { Frame, Meta, Rects };
+enum class WithoutMeta : std::uint8_t { BlurFrame, Pass, Error };
 
 struct GaussSettings {
   double sigma = 2;
@@ -25,12 +32,38 @@ struct GaussSettings {
   double sharpen = 0;
   bool attach_plane = false;
 
+  Area region = Area::Frame;
+  std::string region_types;
+  double min_confidence = 0;
+  NumberRows rects;
+  int margin = 0;
+  Shape shape = Shape::Rectangle;
+  int feather = 0;
+  bool region_invert = false;
+  double sigma_relative = 0.125;
+  int hold = 5;
+  WithoutMeta on_missing_meta = WithoutMeta::BlurFrame;
+
   [[nodiscard]] GaussParams params() const {
     return {.x = {kernel, sigma_x < 0 ? sigma : sigma_x, order_x},
             .y = {kernel, sigma_y < 0 ? sigma : sigma_y, order_y},
             .gain = gain,
             .sharpen = sharpen,
             .unrounded = attach_plane};
+  }
+
+  /// Without boxes yet.
+  [[nodiscard]] BoxBlurParams box_params() const {
+    const GaussParams least = params();
+    if (least !=
+        GaussParams{.x = {.sigma = least.x.sigma}, .y = {.sigma = least.y.sigma}, .gain = gain}) {
+      throw Error(
+          Error::Kind::Settings,
+          "Regions can only be blurred with the Gaussian. Set region=frame for kernel=deriche, "
+          "order-x, order-y, sharpen and attach-plane.");
+    }
+    return {{},     least.x.sigma, least.y.sigma, sigma_relative,
+            margin, feather,       shape,         region_invert};
   }
 };
 
@@ -85,16 +118,115 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
          kMaxSharpen},
         {&Settings::attach_plane,
          {"attach-plane", "Attach plane", "Attach the unrounded result as plane \"gauss\""}},
+        {&Settings::region,
+         {"region", "Region", "What to blur"},
+         enum_type<Area>("GstCudaFiltersGaussRegion",
+                         {{Area::Frame, "frame", "The whole frame"},
+                          {Area::Meta, "meta", "The boxes of ROI metas and analytics detections"},
+                          {Area::Rects, "rects", "The boxes in rects"}})},
+        {&Settings::region_types,
+         {"region-types", "Region types",
+          "The types of box to blur, as in face,plate (none: all)"}},
+        {&Settings::min_confidence,
+         {"min-confidence", "Least confidence", "Ignore detections of lower confidence"},
+         0.0,
+         1.0},
+        {&Settings::rects, {"rects", "Rectangles", "Fixed boxes: <<x,y,width,height>,...>"}},
+        {&Settings::margin,
+         {"margin", "Margin", "Pixels added to each side of a box"},
+         0,
+         kMaxFrameSide},
+        {&Settings::shape,
+         {"shape", "Shape", "The part of a box that is blurred"},
+         enum_type<Shape>("GstCudaFiltersGaussShape",
+                          {{Shape::Rectangle, "rect", "All of it"},
+                           {Shape::Ellipse, "ellipse", "The ellipse that touches its sides"}})},
+        {&Settings::feather,
+         {"feather", "Feather", "Pixels outside the shape over which the blur fades"},
+         0,
+         kMaxFrameSide},
+        {&Settings::region_invert,
+         {"region-invert", "Invert regions", "Blur everything but the boxes"}},
+        {&Settings::sigma_relative,
+         {"sigma-relative", "Relative sigma", "Raises sigma to this share of a box's longer side"},
+         0.0,
+         10.0},
+        {&Settings::hold,
+         {"hold", "Hold", "Also blur the boxes of this many earlier frames"},
+         0,
+         kMaxHold},
+        {&Settings::on_missing_meta,
+         {"on-missing-meta", "On missing meta",
+          "What to do with a frame that has no detection meta"},
+         enum_type<WithoutMeta>("GstCudaFiltersGaussOnMissingMeta",
+                                {{WithoutMeta::BlurFrame, "blur-frame", "Blur all of it"},
+                                 {WithoutMeta::Pass, "pass", "Take it that nothing was found"},
+                                 {WithoutMeta::Error, "error", "Stop with an error"}})},
     };
   }
 
   [[nodiscard]] bool passes_frames_on() const override {
-    return settings().params().changes_nothing();
+    const Settings now = settings();
+    return now.region == Area::Meta || now.params().changes_nothing();
+  }
+
+  void configure() override {
+    const Size before = std::exchange(size_, input().size());
+    if (before != size_) held_.rescale(before, size_);
+  }
+
+  void flush() override {
+    FrameFilter::flush();
+    held_.clear();
   }
 
  private:
   BufferPtr process(Frame frame) override {
-    const GaussParams params = settings().params();
+    const Settings now = settings();
+    if (now.region != Area::Meta || now.region_invert) held_.clear();
+    if (now.region == Area::Frame) return blur_frame(std::move(frame), now.params());
+
+    BoxBlurParams params = now.box_params();
+    if (now.region == Area::Rects) {
+      params.boxes = fixed_boxes(now.rects);
+    } else {
+      read_boxes(frame.buffer.get(), now, params);
+    }
+    if (params.boxes.empty() && !params.invert) return pass_on(std::move(frame));
+    return blur_boxes(std::move(frame), params);
+  }
+
+  void read_boxes(GstBuffer* buffer, const Settings& now, BoxBlurParams& params) {
+    const auto found = detected_boxes(buffer, {now.region_types, now.min_confidence});
+    if (!found && now.on_missing_meta == WithoutMeta::Error) {
+      throw Error(Error::Kind::Input,
+                  "The frame has no detection meta. Put a detector before this element, or set "
+                  "on-missing-meta=pass for one that attaches only ROI metas.");
+    }
+    params.boxes =
+        held_.with(found.value_or(std::vector<Rect>()), now.region_invert ? 0 : now.hold);
+    if (!found && now.on_missing_meta == WithoutMeta::BlurFrame) {
+      params.boxes.clear();
+      params.invert = true;
+    }
+  }
+
+  BufferPtr blur_boxes(Frame frame, const BoxBlurParams& params) {
+    return render(frame, [&](Job& job, const Picture& source, const Picture& target) {
+      for (const Field field : frame.fields()) {
+        const Picture from = field_of(source, field);
+        const Picture to = field_of(target, field);
+        const BoxBlurPlan& plan = box_plans_[field](*source.format, source.size(), field, params);
+        if (plan.frame_blur) {
+          job.backend().filter(
+              from, to, plans_[field](*source.format, source.size(), field, *plan.frame_blur), {});
+        }
+        job.backend().blur_boxes(from, to, plan);
+      }
+    });
+  }
+
+  BufferPtr blur_frame(Frame frame, const GaussParams& params) {
     if (params.changes_nothing()) return pass_on(std::move(frame));
 
     OwnedPlane unrounded;
@@ -113,6 +245,9 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
   }
 
   std::map<Field, Memo<plan_gauss>> plans_;
+  std::map<Field, Memo<plan_box_blur>> box_plans_;
+  HeldBoxes held_;
+  Size size_;
 };
 
 }  // namespace

@@ -14,7 +14,9 @@
 #include "gst/elements/elements.hpp"
 #include "gst/geometry/crop.hpp"
 #include "gst/geometry/direction.hpp"
+#include "gst/geometry/round_trip.hpp"
 #include "gst/geometry/scaler_caps.hpp"
+#include "gst/meta/carry.hpp"
 
 namespace cudafilters {
 namespace {
@@ -27,6 +29,8 @@ struct ResizeSettings {
   guint pad_color = 0xFF000000;
   std::vector<double> crop;
   GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
+  bool keep_source = false;
+  bool restore = false;
 };
 
 class Resize final : public FrameFilter, public Configured<ResizeSettings> {
@@ -74,22 +78,40 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
         {&Settings::direction,
          {"video-direction", "Video direction", "How to turn or flip (auto: as the tags say)"},
          GST_TYPE_VIDEO_ORIENTATION_METHOD},
+        {&Settings::keep_source,
+         {"keep-source", "Keep source", "Let the input ride along with the output",
+          Changes::UpToReady}},
+        {&Settings::restore,
+         {"restore", "Restore", "Put out the frame that rides along, with the boxes mapped back",
+          Changes::UpToReady}},
     };
   }
 
-  void widen_caps(GstStructure* caps) const override { widen_scaler_caps(caps); }
+  void widen_caps(GstStructure* caps) const override {
+    if (settings().restore) {
+      RestoredCaps::widen(caps);
+    } else {
+      widen_scaler_caps(caps);
+    }
+  }
 
   [[nodiscard]] CapsPtr add_formats(GstPadDirection direction, CapsPtr caps) const override {
+    if (settings().restore) return caps;
     return with_conversions(direction, std::move(caps));
   }
 
-  [[nodiscard]] bool prefers_equal_caps() const override { return settings().crop.empty(); }
+  [[nodiscard]] bool prefers_equal_caps() const override {
+    return settings().crop.empty() && !settings().restore;
+  }
+  [[nodiscard]] bool takes_caps_from_frames() const override { return settings().restore; }
 
   [[nodiscard]] CapsPtr choose_formats(const GstCaps* from, CapsPtr candidates) const override {
+    if (settings().restore) return restored_caps_.choose(std::move(candidates));
     return least_converted(from, std::move(candidates));
   }
 
   void fixate_caps(const GstCaps* from, GstStructure* to) override {
+    if (restored_caps_.known()) return;
     const VideoFormat format(from);
     negotiated_ = {format, StructurePtr(gst_structure_copy(to)), framing(format)};
     fixate_scaler_caps(format.info(), negotiated_->framing, to);
@@ -100,6 +122,7 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
       now_ = settings();
       meta_crop_.reset();
     }
+    if (settings().restore) return event;
     return direction_.follow(std::move(event), settings().direction);
   }
 
@@ -118,6 +141,7 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
   // A crop that zooms into a fixed size must not cost a negotiation and a new pool for each frame.
   bool needs_new_caps(GstBuffer* buffer) override {
     now_ = settings();
+    if (now_.restore) return restored_caps_.look_at(buffer);
     if (!negotiated_) return false;
     meta_crop_ = meta_crop(buffer, negotiated_->input);
     const Framing before = std::exchange(negotiated_->framing, framing(negotiated_->input));
@@ -126,7 +150,14 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
                                   negotiated_->outcome(negotiated_->framing).get()) == FALSE;
   }
 
+  void start() override {
+    if (settings().keep_source && settings().restore) {
+      throw Error(Error::Kind::Settings, "One cudaresize cannot both keep and restore. Use two.");
+    }
+  }
+
   void configure() override {
+    if (settings().restore) return;
     if (output().format().model == ColorModel::Yuv &&
         input().colorimetry() != output().colorimetry()) {
       throw Error(
@@ -140,10 +171,14 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
   void stop() override {
     direction_ = {};
     negotiated_.reset();
+    restored_caps_ = {};
+    changes_nothing_ = true;
   }
 
-  [[nodiscard]] bool reads_crop_meta() const override { return true; }
-  [[nodiscard]] bool passes_frames_on() const override { return changes_nothing_; }
+  [[nodiscard]] bool reads_crop_meta() const override { return !settings().restore; }
+  [[nodiscard]] bool passes_frames_on() const override {
+    return changes_nothing_ || settings().keep_source;
+  }
 
  private:
   struct Negotiation {
@@ -159,14 +194,30 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
   };
 
   BufferPtr process(Frame frame) override {
+    if (now_.restore) return restore_original(frame);
     if (meta_crop_) frame = uncropped(std::move(frame));
     for (EventPtr& tags : direction_.revised_tags(now_.direction)) push_event(tags.release());
     const bool top_first = frame.format.has_top_field_first(frame.buffer.get());
     ResizeParams params = params_for(frame.format);
     params.swaps_fields = frame.fields().size() > 1 && swaps_fields(frame.format, top_first);
     adopt(params, frame.format);
-    if (changes_nothing_) return pass_on(std::move(frame));
+    if (!now_.keep_source)
+      return changes_nothing_ ? pass_on(std::move(frame)) : draw(frame, params);
 
+    BufferPtr result =
+        changes_nothing_ ? make_writable(pass_on(frame.share())) : draw(frame, params);
+    const CapsPtr caps(gst_pad_get_current_caps(transform()->sinkpad));
+    keeper_.attach(std::move(frame), caps.get(), params.placement, output().size(), result.get());
+    return result;
+  }
+
+  BufferPtr restore_original(const Frame& frame) {
+    Source source = source_of(frame.buffer.get());
+    show(source.placement.inverse());
+    return pass_on(restore(std::move(source), frame));
+  }
+
+  BufferPtr draw(Frame& frame, const ResizeParams& params) {
     BufferPtr result = render(
         frame, params.placement, [&](Job& job, const Picture& source, const Picture& target) {
           for (const Field field : frame.fields()) {
@@ -175,7 +226,8 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
         });
     if (params.swaps_fields) {
       GST_BUFFER_FLAG_UNSET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
-      if (!top_first) GST_BUFFER_FLAG_SET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
+      if (!frame.format.has_top_field_first(frame.buffer.get()))
+        GST_BUFFER_FLAG_SET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
     }
     return result;
   }
@@ -221,13 +273,19 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
       shown.source.x -= meta_crop_->x;
       shown.source.y -= meta_crop_->y;
     }
+    show(shown);
+  }
+
+  void show(const Placement& placement) {
     const std::scoped_lock lock(shown_mutex_);
-    shown_ = shown;
+    shown_ = placement;
   }
 
   Settings now_;  ///< One reading serves a frame's negotiation and its pixels.
   std::optional<Rect> meta_crop_;
   Direction direction_;
+  SourceKeeper keeper_;
+  RestoredCaps restored_caps_;
   std::optional<Negotiation> negotiated_;
   std::map<Field, Memo<plan_resize>> plans_;
   std::atomic<bool> changes_nothing_ = true;

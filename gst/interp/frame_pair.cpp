@@ -92,8 +92,10 @@ void FramePair::draw(float phase, GstBuffer* result, const VideoFormat& format) 
   remove_results(result);
   remove_boxes(result);
   for (int side = 0; side < 2; ++side) {
-    add_boxes(frames_[side]->buffer.get(), result, boxes_at(side, phase));
+    const std::vector<Rect> boxes = boxes_at(side, phase);
+    add_boxes(frames_[side]->buffer.get(), result, Places(boxes.begin(), boxes.end()));
   }
+  if (has_no_regions(frames_[1]->buffer.get())) keep_no_regions(frames_[0]->buffer.get(), result);
   GST_BUFFER_FLAG_UNSET(result, GST_BUFFER_FLAG_GAP);
 }
 

@@ -1,8 +1,7 @@
 #include "gst/meta/boxes.hpp"
 
 #include <algorithm>
-
-#include "gst/meta/detections.hpp"
+#include <span>
 
 namespace cudafilters {
 namespace {
@@ -15,6 +14,15 @@ std::vector<GstVideoRegionOfInterestMeta*> rois_of(GstBuffer* buffer) {
     rois.push_back(reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta));
   }
   return rois;
+}
+
+float confidence_of(GstVideoRegionOfInterestMeta* roi) {
+  double confidence = 1;
+  if (const GstStructure* detection =
+          gst_video_region_of_interest_meta_get_param(roi, "detection")) {
+    gst_structure_get_double(detection, "confidence", &confidence);
+  }
+  return static_cast<float>(confidence);
 }
 
 }  // namespace
@@ -38,17 +46,26 @@ void add_roi(const GstVideoRegionOfInterestMeta& roi, GstBuffer* to, Rect box) {
   }
 }
 
-std::vector<Rect> boxes_of(GstBuffer* buffer) {
-  std::vector<Rect> boxes;
-  for (const auto* roi : rois_of(buffer)) boxes.push_back(box_of(*roi));
+std::vector<FoundBox> found_boxes(GstBuffer* buffer) {
+  std::vector<FoundBox> boxes;
+  for (auto* roi : rois_of(buffer))
+    boxes.push_back({box_of(*roi), roi->roi_type, confidence_of(roi)});
   std::ranges::copy(detections_of(buffer), std::back_inserter(boxes));
   return boxes;
 }
 
-void add_boxes(GstBuffer* from, GstBuffer* to, std::span<const Rect> places) {
+std::vector<Rect> boxes_of(GstBuffer* buffer) {
+  std::vector<Rect> boxes;
+  std::ranges::transform(found_boxes(buffer), std::back_inserter(boxes), &FoundBox::box);
+  return boxes;
+}
+
+void add_boxes(GstBuffer* from, GstBuffer* to, const Places& places) {
   const auto rois = rois_of(from);
-  for (std::size_t i = 0; i < rois.size(); ++i) add_roi(*rois[i], to, places[i]);
-  add_detections(from, to, places.subspan(rois.size()));
+  for (std::size_t i = 0; i < rois.size(); ++i) {
+    if (const std::optional<Rect> place = places[i]) add_roi(*rois[i], to, *place);
+  }
+  add_detections(from, to, std::span(places).subspan(rois.size()));
 }
 
 void remove_boxes(GstBuffer* buffer) {

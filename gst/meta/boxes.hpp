@@ -3,10 +3,10 @@
 
 #include <gst/video/video.h>
 
-#include <span>
+#include <optional>
 #include <vector>
 
-#include "core/image.hpp"
+#include "gst/meta/detections.hpp"
 
 namespace cudafilters {
 
@@ -18,8 +18,14 @@ void add_roi(const GstVideoRegionOfInterestMeta& roi, GstBuffer* to, Rect box);
 /// A tilted box counts as the upright one round it.
 std::vector<Rect> boxes_of(GstBuffer* buffer);
 
+/// The same with their types. A ROI meta's confidence is that of its parameters, or else 1.
+std::vector<FoundBox> found_boxes(GstBuffer* buffer);
+
+/// One for each box. A box without a place is left out.
+using Places = std::vector<std::optional<Rect>>;
+
 /// Adds the boxes of `from` to those of `to`, with all that describes them, at new `places`.
-void add_boxes(GstBuffer* from, GstBuffer* to, std::span<const Rect> places);
+void add_boxes(GstBuffer* from, GstBuffer* to, const Places& places);
 
 /// With all that describes them.
 void remove_boxes(GstBuffer* buffer);

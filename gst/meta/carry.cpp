@@ -115,19 +115,23 @@ void carry_metadata(GstBuffer* from, GstBuffer* to, const Geometry& geometry) {
   }
 }
 
-BufferPtr make_writable(BufferPtr buffer) {
-  if (gst_buffer_is_writable(buffer.get()) != FALSE) return buffer;
+BufferPtr stand_in_for(GstBuffer* buffer) {
   BufferPtr result(gst_buffer_copy_region(
-      buffer.get(),
-      combine(GST_BUFFER_COPY_FLAGS, GST_BUFFER_COPY_TIMESTAMPS, GST_BUFFER_COPY_MEMORY), 0, -1));
+      buffer, combine(GST_BUFFER_COPY_FLAGS, GST_BUFFER_COPY_TIMESTAMPS, GST_BUFFER_COPY_MEMORY), 0,
+      -1));
   if (!result) throw std::bad_alloc();
   gpointer state = nullptr;
-  while (GstMeta* meta = gst_buffer_iterate_meta(buffer.get(), &state)) {
-    if (meta->info->transform_func != nullptr) copy(meta, buffer.get(), result.get());
+  while (GstMeta* meta = gst_buffer_iterate_meta(buffer, &state)) {
+    if (meta->info->transform_func != nullptr) copy(meta, buffer, result.get());
   }
   // A pool throws away a buffer that comes back while its memory is still shared.
-  if (buffer->pool != nullptr) gst_buffer_add_parent_buffer_meta(result.get(), buffer.get());
+  if (buffer->pool != nullptr) gst_buffer_add_parent_buffer_meta(result.get(), buffer);
   return result;
+}
+
+BufferPtr make_writable(BufferPtr buffer) {
+  if (gst_buffer_is_writable(buffer.get()) != FALSE) return buffer;
+  return stand_in_for(buffer.get());
 }
 
 void remove_unrepeatable_metas(GstBuffer* buffer) {

@@ -17,7 +17,10 @@ struct Geometry {
 /// Metas about memory stay behind, as do those that cannot follow a new geometry or format.
 void carry_metadata(GstBuffer* from, GstBuffer* to, const Geometry& geometry);
 
-/// A buffer whose times and metas may be changed. It shares its memory with `buffer`.
+/// A new buffer with the memory of `buffer`, and with its own copy of the times and metas.
+BufferPtr stand_in_for(GstBuffer* buffer);
+
+/// `buffer`, or one that stands in for it, whose times and metas may be changed.
 BufferPtr make_writable(BufferPtr buffer);
 
 /// Removes what may appear only once in a stream: captions, timecodes and ancillary data.

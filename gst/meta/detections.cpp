@@ -249,27 +249,35 @@ void attach_detections(GstBuffer* buffer, const char* type, std::span<const Rect
   for (const Rect& box : boxes) add_detection(meta, {.type = quark, .box = box, .confidence = 1});
 }
 
-std::vector<Rect> detections_of(GstBuffer* buffer) {
-  std::vector<Rect> boxes;
+std::vector<FoundBox> detections_of(GstBuffer* buffer) {
+  std::vector<FoundBox> boxes;
   GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
   for (guint id = 0; meta != nullptr && id < gst_analytics_relation_get_length(meta); ++id) {
     GstAnalyticsODMtd entry{};
     if (gst_analytics_relation_meta_get_od_mtd(meta, id, &entry) != FALSE) {
-      boxes.push_back(outline_of(read_detection(entry)));
+      const Detection found = read_detection(entry);
+      boxes.push_back({outline_of(found), found.type, found.confidence});
     }
   }
   return boxes;
 }
 
-void add_detections(GstBuffer* from, GstBuffer* to, std::span<const Rect> places) {
+void add_detections(GstBuffer* from, GstBuffer* to, std::span<const std::optional<Rect>> places) {
   GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(from);
   if (meta == nullptr) return;
   auto place = places.begin();
   append_entries(meta, from, make_room(to, gst_analytics_relation_get_length(meta)), to,
-                 [&](const Detection& found) {
+                 [&](const Detection& found) -> std::optional<Detection> {
+                   const std::optional<Rect> box = *place++;
+                   if (!box) return std::nullopt;
+                   if (*box == outline_of(found)) return found;
                    return Detection{
-                       .type = found.type, .box = *place++, .confidence = found.confidence};
+                       .type = found.type, .box = *box, .confidence = found.confidence};
                  });
+}
+
+bool has_analytics(GstBuffer* buffer) {
+  return gst_buffer_get_analytics_relation_meta(buffer) != nullptr;
 }
 
 void remove_analytics(GstBuffer* buffer) {

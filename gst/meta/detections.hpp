@@ -3,6 +3,7 @@
 #include <gst/gst.h>
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -10,14 +11,21 @@
 
 namespace cudafilters {
 
+struct FoundBox {
+  Rect box;
+  GQuark type;
+  float confidence;
+};
+
 /// Adds the boxes as analytics object detections, in builds that have the analytics feature.
 /// They replace any earlier ones of that type. With no boxes the meta is still attached: it says
 /// that nothing was found.
 void attach_detections(GstBuffer* buffer, const char* type, std::span<const Rect> boxes);
 
 /// These do for detections what those of gst/meta/boxes.hpp do for all boxes.
-std::vector<Rect> detections_of(GstBuffer* buffer);
-void add_detections(GstBuffer* from, GstBuffer* to, std::span<const Rect> places);
+std::vector<FoundBox> detections_of(GstBuffer* buffer);
+void add_detections(GstBuffer* from, GstBuffer* to, std::span<const std::optional<Rect>> places);
+bool has_analytics(GstBuffer* buffer);
 void remove_analytics(GstBuffer* buffer);
 
 /// Copies `meta` if it is an analytics meta that this build can read, and says whether it is.

@@ -5,8 +5,10 @@ namespace cudafilters {
 void attach_detections(GstBuffer* /*buffer*/, const char* /*type*/,
                        std::span<const Rect> /*boxes*/) {}
 
-std::vector<Rect> detections_of(GstBuffer* /*buffer*/) { return {}; }
-void add_detections(GstBuffer* /*from*/, GstBuffer* /*to*/, std::span<const Rect> /*places*/) {}
+std::vector<FoundBox> detections_of(GstBuffer* /*buffer*/) { return {}; }
+void add_detections(GstBuffer* /*from*/, GstBuffer* /*to*/,
+                    std::span<const std::optional<Rect>> /*places*/) {}
+bool has_analytics(GstBuffer* /*buffer*/) { return false; }
 void remove_analytics(GstBuffer* /*buffer*/) {}
 
 bool copy_analytics(GstMeta* /*meta*/, GstBuffer* /*from*/, GstBuffer* /*to*/) { return false; }

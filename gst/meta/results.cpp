@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "gst/meta/custom.hpp"
 
 namespace cudafilters {
 namespace {
@@ -18,20 +19,11 @@ constexpr const char* kPlanesMeta = "CudaFiltersPlanes";
 static_assert(std::endian::native == std::endian::little && sizeof(Region) == 56,
               "Region is stored as it lies in memory");
 
-GstStructure* fields_of(GstBuffer* buffer, const char* name) {
-  GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, name);
-  return gst_custom_meta_get_structure(meta != nullptr ? meta
-                                                       : gst_buffer_add_custom_meta(buffer, name));
-}
-
-GstStructure* copy_meta(GstCustomMeta* meta, GstBuffer* to) {
-  const GstStructure* source = gst_custom_meta_get_structure(meta);
-  GstStructure* target = fields_of(to, gst_structure_get_name(source));
-  for (int i = 0; i < gst_structure_n_fields(source); ++i) {
-    const char* field = gst_structure_nth_field_name(source, i);
-    gst_structure_set_value(target, field, gst_structure_get_value(source, field));
-  }
-  return target;
+bool lists_no_regions(GstCustomMeta* meta) {
+  guint count = 0;
+  return meta != nullptr &&
+         gst_structure_get_uint(gst_custom_meta_get_structure(meta), "count", &count) != FALSE &&
+         count == 0;
 }
 
 struct Change {
@@ -76,13 +68,10 @@ gboolean transform_results(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from
   if (!change) return FALSE;
 
   // That nothing was found stays true wherever the pixels go.
-  guint count = 0;
-  const bool empty =
-      gst_structure_get_uint(gst_custom_meta_get_structure(meta), "count", &count) != FALSE &&
-      count == 0;
+  const bool empty = lists_no_regions(meta);
   if (change->moves_pixels && !empty) return TRUE;
 
-  GstStructure* fields = copy_meta(meta, to);
+  GstStructure* fields = copy_fields(meta, to);
   if (empty && change->size) {
     gst_structure_set(fields, "width", G_TYPE_INT, change->size->width, "height", G_TYPE_INT,
                       change->size->height, nullptr);
@@ -109,6 +98,14 @@ void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t
                     "height", G_TYPE_INT, frame.height, "row-size", G_TYPE_UINT,
                     guint{sizeof(Region)}, "table", G_TYPE_BYTES, table, nullptr);
   g_bytes_unref(table);
+}
+
+bool has_no_regions(GstBuffer* buffer) {
+  return lists_no_regions(gst_buffer_get_custom_meta(buffer, kRegionsMeta));
+}
+
+void keep_no_regions(GstBuffer* from, GstBuffer* to) {
+  if (has_no_regions(from)) copy_fields(gst_buffer_get_custom_meta(from, kRegionsMeta), to);
 }
 
 void attach_plane(GstBuffer* buffer, const char* name, const char* type, const OwnedPlane& plane) {

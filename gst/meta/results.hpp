@@ -14,6 +14,12 @@ void register_result_metas();
 /// `rows` are the first of `count` regions. Replaces those of an earlier element.
 void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t count, Size frame);
 
+/// Whether the buffer has a table of regions that is empty, which says that nothing was found.
+bool has_no_regions(GstBuffer* buffer);
+
+/// Copies such a table.
+void keep_no_regions(GstBuffer* from, GstBuffer* to);
+
 /// Replaces an earlier plane of the same name.
 void attach_plane(GstBuffer* buffer, const char* name, const char* type, const OwnedPlane& plane);
 

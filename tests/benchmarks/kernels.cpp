@@ -35,6 +35,20 @@ Work gauss(const Gpu& gpu, const char* format, double sigma, BellKind kind = Bel
   return work;
 }
 
+/// Boxes move in real video, so every call plans anew.
+Work ten_boxes(const char* format) {
+  BoxBlurParams params{.boxes = {}, .relative_sigma = 0.125};
+  for (int i = 0; i < 10; ++i) params.boxes.push_back({101 + 350 * i, 77 + 190 * i, 200, 200});
+  return {.name = std::format("Gaussian, 4K {}, sigma 25 in ten boxes of 200×200", format),
+          .from = video(format, k4K),
+          .to = video(format, k4K),
+          .run = [params](Backend& backend, const Picture& source, const Picture& /*next*/,
+                          const Picture& target) {
+            backend.blur_boxes(source, target,
+                               plan_box_blur(*source.format, k4K, Field::Both, params));
+          }};
+}
+
 Work convolve(int taps) {
   const std::vector<double> box(taps, 1);
   const ConvolveParams params{.kernel_x = box, .kernel_y = box, .multiplier = 1.0 / taps / taps};
@@ -124,6 +138,8 @@ std::vector<Work> all_work(const Gpu& gpu) {
                   gauss(gpu, "RGBA", 4),
                   gauss(gpu, "RGBA", 7.9),
                   gauss(gpu, "RGBA", 10),
+                  gauss(gpu, "RGBA", 25),
+                  ten_boxes("RGBA"),
                   gauss(gpu, "RGBA", 50),
                   gauss(gpu, "RGBA", 63),
                   gauss(gpu, "RGBA", 255),
@@ -131,6 +147,8 @@ std::vector<Work> all_work(const Gpu& gpu) {
                   gauss(gpu, "NV12", 2),
                   gauss(gpu, "NV12", 7.9),
                   gauss(gpu, "NV12", 10),
+                  gauss(gpu, "NV12", 25),
+                  ten_boxes("NV12"),
                   gauss(gpu, "NV12", 50),
                   gauss(gpu, "NV12", 255),
                   gauss(gpu, "NV12", 1000),

@@ -67,6 +67,40 @@ GST_START_TEST(detections_follow_a_letterbox_and_a_turn) {
 }
 GST_END_TEST
 
+GST_START_TEST(detections_come_back_with_the_original_and_are_hidden) {
+  const Video video{"GRAY8", 1920, 1080};
+  Rig keeper(on_backend("cudaresize keep-source=true fit=letterbox"),
+             "video/x-raw,width=640,height=640");
+  keeper.set_input(video.caps());
+  keeper.push(make_frame(video, 0));
+  BufferPtr resized = std::move(keeper.take_outputs().at(0).buffer);
+  Meta* found = gst_buffer_add_analytics_relation_meta(resized.get());
+  detect(found, {0, 0, 640, 140});
+  const guint face = detect(found, {100, 240, 200, 100});
+  gst_analytics_relation_meta_set_relation(found, GST_ANALYTICS_REL_TYPE_RELATE_TO, face,
+                                           track(found, 7));
+
+  Rig restorer(on_backend("cudaresize restore=true"));
+  restorer.set_input(Video{"GRAY8", 640, 640}.caps());
+  restorer.push(std::move(resized));
+  const Output back = std::move(restorer.take_outputs().at(0));
+  Meta* meta = gst_buffer_get_analytics_relation_meta(back.buffer.get());
+  expect(gst_analytics_relation_get_length(meta) == 2 &&
+         box_in(meta, 0) == Rect{300, 300, 600, 300});
+  expect(gst_analytics_relation_meta_get_relation(meta, 0, 1) == GST_ANALYTICS_REL_TYPE_RELATE_TO);
+
+  const auto blurred = [&](const std::string& properties) {
+    Rig rig(on_backend("cudagauss " + properties));
+    rig.set_input(video.caps());
+    rig.push(share(back.buffer.get()));
+    return rig.finish().at(0).samples;
+  };
+  expect(blurred("region=meta region-types=face min-confidence=0.5") ==
+         blurred("region=rects rects=<300,300,600,300>"));
+  expect(blurred("region=meta min-confidence=0.6") == back.samples());
+}
+GST_END_TEST
+
 GST_START_TEST(a_crop_drops_detections_with_what_describes_only_them) {
   const Moved moved("crop=<100,100,400,400>", "", [](Meta* meta) {
     for (const Rect box : {Rect{0, 0, 100, 100}, {50, 450, 100, 100}}) {
@@ -246,6 +280,7 @@ bool built_with_analytics() { return true; }
 
 void add_analytics_tests(TCase* tests) {
   tcase_add_test(tests, detections_follow_a_letterbox_and_a_turn);
+  tcase_add_test(tests, detections_come_back_with_the_original_and_are_hidden);
   tcase_add_test(tests, a_crop_drops_detections_with_what_describes_only_them);
   tcase_add_test(tests, a_new_frame_has_the_grown_detections_of_both_neighbours);
   tcase_add_test(tests, that_nothing_was_found_stays_true);

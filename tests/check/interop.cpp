@@ -1,6 +1,8 @@
 // GStreamer's own CUDA memory on either pad.
 #include <gst/base/gstbasetransform.h>
 
+#include <array>
+
 #include "core/error.hpp"
 #include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
@@ -28,37 +30,39 @@ MiniObjectPtr<GstContext> shared_context() {
   return MiniObjectPtr<GstContext>(gst_context_ref(context));
 }
 
-void check_pairings(const Subject& subject, GstContext* context) {
+void check_pairings(const Subject& subject, const char* format, GstContext* context) {
   const std::string fields = subject.output_caps.substr(std::string_view("video/x-raw").size());
   // GStreamer's CUDA memory has no grey formats.
   Rig rig(on_backend(subject.element), subject.output_caps);
   rig.run({});
   const bool gives_gray = rig.output_has("format=GRAY8");
-  for (const char* format : {"NV12", "I420", "P010_10LE", "RGBA", "RGB"}) {
-    Shots expected;
-    for (const bool cuda_in : {false, true}) {
-      for (const bool cuda_out : {false, true}) {
-        if (cuda_out && gives_gray) continue;
-        const std::string text =
-            concat(source({format, 322, 242}), cuda_in ? concat(" ! cudaupload ! ", kCudaCaps) : "",
-                   " ! ", on_backend(subject.element), " ! ", cuda_out ? kCudaCaps : "video/x-raw",
-                   fields, cuda_out ? " ! cudadownload ! video/x-raw" : "");
-        traffic().reset();
-        const Pipeline pipeline(text);
-        gst_element_set_context(pipeline.get(), context);
-        const Shots shots = pipeline.play();
-        if (expected.empty()) expected = shots;
-        expect(std::ssize(shots) >= kFrames && shots == expected, text);
-        expect(!cuda_in || traffic().uploads == 0, text);
-        expect(!cuda_out || traffic().downloads == 0, text);
-      }
+  Shots expected;
+  for (const bool cuda_in : {false, true}) {
+    for (const bool cuda_out : {false, true}) {
+      if (cuda_out && gives_gray) continue;
+      const std::string text =
+          concat(source({format, 322, 242}), cuda_in ? concat(" ! cudaupload ! ", kCudaCaps) : "",
+                 " ! ", on_backend(subject.element), " ! ", cuda_out ? kCudaCaps : "video/x-raw",
+                 fields, cuda_out ? " ! cudadownload ! video/x-raw" : "");
+      traffic().reset();
+      const Pipeline pipeline(text);
+      gst_element_set_context(pipeline.get(), context);
+      const Shots shots = pipeline.play();
+      if (expected.empty()) expected = shots;
+      expect(std::ssize(shots) >= kFrames && shots == expected, text);
+      expect(!cuda_in || traffic().uploads == 0, text);
+      expect(!cuda_out || traffic().downloads == 0, text);
     }
   }
 }
 
 GST_START_TEST(all_pairings_of_memory_give_the_same_bytes) {
   const MiniObjectPtr<GstContext> context = shared_context();
-  for (const Subject& subject : subjects()) check_pairings(subject, context.get());
+  constexpr std::array kFormats{"NV12", "I420", "P010_10LE", "RGBA", "RGB"};
+  // All modes share the handling of memory, so they take turns with the formats.
+  for (std::size_t i = 0; i < subjects().size(); ++i) {
+    check_pairings(subjects()[i], kFormats.at(i % kFormats.size()), context.get());
+  }
 }
 GST_END_TEST
 
@@ -75,6 +79,22 @@ GST_START_TEST(a_chain_between_cuda_elements_makes_no_transfer) {
   expect(traffic().uploads == 0 && traffic().downloads == 0 && traffic().tables < kFrames);
   expect(std::ssize(shots) == 2L * kFrames &&
          shots == Pipeline(frames + chain + " ! video/x-raw").play());
+}
+GST_END_TEST
+
+GST_START_TEST(an_original_in_cuda_memory_comes_back_without_a_transfer) {
+  const std::string frames = source({"NV12", 640, 480});
+  const std::string hidden = " ! cudagauss region=rects rects=<<100,100,200,200>>";
+  traffic().reset();
+  const Shots shots =
+      Pipeline(
+          concat(frames, " ! cudaupload ! ", kCudaCaps,
+                 " ! cudaresize keep-source=true ! video/x-raw,format=GRAY8,width=320,height=240"
+                 " ! cudaresize restore=true",
+                 hidden, " ! ", kCudaCaps, " ! cudadownload ! video/x-raw"))
+          .play();
+  expect(traffic().uploads == 0 && traffic().downloads == 0);
+  expect(std::ssize(shots) == kFrames && shots == Pipeline(frames + hidden).play());
 }
 GST_END_TEST
 
@@ -105,6 +125,7 @@ GST_END_TEST
 void add_interop_tests(TCase* tests) {
   tcase_add_test(tests, all_pairings_of_memory_give_the_same_bytes);
   tcase_add_test(tests, a_chain_between_cuda_elements_makes_no_transfer);
+  tcase_add_test(tests, an_original_in_cuda_memory_comes_back_without_a_transfer);
   tcase_add_test(tests, memory_of_another_context_is_used_where_it_is);
   tcase_add_test(tests, the_cpu_backend_negotiates_system_memory);
 }

@@ -55,6 +55,8 @@ int run(std::span<char*> arguments) {
                                                             {"motion", add_interp_motion_tests},
                                                             {"memory", add_memory_tests},
                                                             {"meta", add_meta_tests},
+                                                            {"privacy", add_privacy_tests},
+                                                            {"round-trip", add_round_trip_tests},
                                                             {"geometry", add_geometry_tests},
                                                             {"analytics", add_analytics_tests},
                                                             {"compare", add_compare_tests},

@@ -51,6 +51,24 @@ GST_START_TEST(a_chain_uploads_and_downloads_each_frame_once) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_round_trip_uploads_the_original_once) {
+  for (const char* upstream : {"", kOnlyForeignBuffers}) {
+    traffic().reset();
+    const Shots shots =
+        Pipeline(
+            concat(source("NV12"), upstream,
+                   "cudaresize keep-source=true backend=cuda ! video/x-raw,width=300,height=224"
+                   " ! cudalabel backend=cuda ! cudaresize restore=true backend=cuda"
+                   " ! cudagauss region=meta backend=cuda"))
+            .play();
+    expect(std::ssize(shots) == kFrames && traffic().uploads == kFrames &&
+               traffic().downloads == kFrames,
+           concat(upstream, traffic().uploads.load(), " up and ", traffic().downloads.load(),
+                  " down"));
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(nothing_is_allocated_or_planned_after_warm_up) {
   for (const char* upstream : {"", kOnlyForeignBuffers}) {
     traffic().reset();
@@ -180,6 +198,7 @@ GST_END_TEST
 
 void add_memory_tests(TCase* tests) {
   tcase_add_test(tests, a_chain_uploads_and_downloads_each_frame_once);
+  tcase_add_test(tests, a_round_trip_uploads_the_original_once);
   tcase_add_test(tests, nothing_is_allocated_or_planned_after_warm_up);
   tcase_add_test(tests, a_decoder_may_keep_its_frames_mapped);
   tcase_add_test(tests, stock_elements_may_read_and_write_in_between);

@@ -18,9 +18,11 @@ suites_lib = static_library(
   'main.cpp',
   'memory.cpp',
   'meta.cpp',
+  'privacy.cpp',
   'properties.cpp',
   'results.cpp',
   'rig.cpp',
+  'round_trip.cpp',
   dependencies: [check_deps, gst_analytics_dep],
 )
 
@@ -44,7 +46,7 @@ simulated_check = executable(
   dependencies: [check_deps, elements_dep],
 )
 
-on_any_backend = ['compare', 'conformance', 'dct', 'geometry', 'label', 'meta', 'motion', 'playback', 'properties', 'time']
+on_any_backend = ['compare', 'conformance', 'dct', 'geometry', 'label', 'meta', 'motion', 'playback', 'privacy', 'properties', 'round-trip', 'time']
 of_kernels = ['batches', 'integral', 'real-batches']
 runs = {
   'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'fixation']],

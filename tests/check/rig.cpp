@@ -14,9 +14,9 @@ namespace cudafilters::test {
 namespace {
 
 /// Modes that frames alone do not satisfy. Their elements' own tests cover them.
-constexpr std::array<std::string_view, 5> kNeedMore{"flow-source=meta", "mode=mask",
-                                                    "reference=file", "reference=sample",
-                                                    "video-direction=custom"};
+constexpr std::array<std::string_view, 6> kNeedMore{"flow-source=meta", "mode=mask",
+                                                    "reference=file",   "reference=sample",
+                                                    "region=rects",     "video-direction=custom"};
 
 /// Asks for a new size or rate if the element can change it.
 std::string demanding_caps(GstElement* element) {
@@ -59,6 +59,13 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
     for (Subject& subject : all) {
       if (subject.element.starts_with("cudadct shifts=")) subject.element += " mode=denoise";
     }
+  }
+  if (name == "cudagauss") {
+    all.push_back(
+        {name + " region=rects rects=<<-3,0,40,31>,<20,9,300,170>> shape=ellipse feather=5",
+         plain.output_caps});
+    all.push_back({name + " region=rects rects=<<5,3,50,30>> region-invert=true feather=3",
+                   plain.output_caps});
   }
   if (name == "cudaintegral") {
     all.push_back({name + " mode=threshold method=sauvola", plain.output_caps});

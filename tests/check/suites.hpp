@@ -27,6 +27,8 @@ void add_label_batch_tests(TCase* tests);
 void add_real_batch_tests(TCase* tests);
 void add_memory_tests(TCase* tests);
 void add_meta_tests(TCase* tests);
+void add_privacy_tests(TCase* tests);
+void add_round_trip_tests(TCase* tests);
 
 bool built_with_analytics();
 

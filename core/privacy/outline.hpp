@@ -1,0 +1,47 @@
+// How much of each pixel a box claims.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "core/portable.hpp"
+
+namespace cudafilters {
+
+enum class Shape : std::uint8_t { Rectangle, Ellipse };
+
+/// In luma pixels of the frame, where pixel (0, 0) covers the square from (0, 0) to (1, 1).
+struct Outline {
+  float centre_x;
+  float centre_y;
+  float half_width;
+  float half_height;
+  float feather;
+  Shape shape;
+
+  /// 1 inside, and falling to 0 at `feather` outside.
+  [[nodiscard]] CF_PORTABLE float claim(float x, float y) const {
+    const float across = std::abs(x - centre_x);
+    const float down = std::abs(y - centre_y);
+    if (across > half_width + feather || down > half_height + feather) return 0;
+    const float to_rectangle =
+        length(std::fmax(across - half_width, 0.0F), std::fmax(down - half_height, 0.0F));
+    const float distance =
+        shape == Shape::Ellipse ? std::fmax(to_rectangle, to_ellipse(across, down)) : to_rectangle;
+    if (distance <= 0) return 1;
+    return distance < feather ? 1 - distance / feather : 0;
+  }
+
+ private:
+  CF_PORTABLE static float length(float x, float y) { return std::sqrt(x * x + y * y); }
+
+  /// The distance to a tangent, which is never more than that to the ellipse.
+  [[nodiscard]] CF_PORTABLE float to_ellipse(float across, float down) const {
+    const float u = across / half_width;
+    const float v = down / half_height;
+    const float radius = length(u, v);
+    return radius > 1 ? (radius - 1) * radius / length(u / half_width, v / half_height) : 0;
+  }
+};
+
+}  // namespace cudafilters

@@ -1,0 +1,240 @@
+#include "core/privacy/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numbers>
+#include <tuple>
+#include <utility>
+
+namespace cudafilters {
+namespace {
+
+/// Luma pixels from `low` up to `high`.
+struct Span {
+  std::int64_t low;
+  std::int64_t high;
+
+  [[nodiscard]] std::int64_t length() const { return high - low; }
+  [[nodiscard]] Span grown(std::int64_t by) const { return {low - by, high + by}; }
+
+  /// `unit` is a power of two.
+  [[nodiscard]] Span rounded_out(int unit) const {
+    return {low & -unit, (high + unit - 1) & -unit};
+  }
+  [[nodiscard]] Span rounded_in(int unit) const { return {(low + unit - 1) & -unit, high & -unit}; }
+
+  [[nodiscard]] Span within(std::int64_t least, std::int64_t most) const {
+    return {std::clamp(low, least, most), std::clamp(high, least, most)};
+  }
+
+  /// The samples that it touches, of `count` that lie `step` apart.
+  [[nodiscard]] std::pair<int, int> samples(int step, int count) const {
+    const Span touched = rounded_out(step).within(0, std::int64_t{step} * count);
+    return {static_cast<int>(touched.low / step), static_cast<int>(touched.length() / step)};
+  }
+
+  auto operator<=>(const Span&) const = default;
+};
+
+struct PlacedBox {
+  std::int64_t side;  ///< The longer one, as it was given.
+  Span x;
+  Span y;
+
+  auto operator<=>(const PlacedBox&) const = default;
+};
+
+class Planner {
+ public:
+  Planner(const Format& format, Size frame, Field field, const BoxBlurParams& params)
+      : format_(format), frame_(frame), field_(field), params_(params) {
+    plan_.invert = params.invert;
+    plan_.row_pitch = field == Field::Both ? 1 : 2;
+  }
+
+  BoxBlurPlan finish() && {
+    const int frame_side = std::max(frame_.width, frame_.height);
+    if (params_.boxes.size() > kMostBlurredBoxes) {
+      plan_.frame_blur = blur_for(frame_side);
+      return std::move(plan_);
+    }
+    const std::vector<PlacedBox> boxes = place_boxes();
+    for (const PlacedBox& box : boxes) plan_.boxes.push_back({outline_of(box), {}});
+    if (params_.invert) {
+      plan_.frame_blur = blur_for(frame_side);
+    } else if (!add_nodes(boxes)) {
+      plan_.frame_blur = blur_for(boxes.front().side);
+    }
+    list_tiles(boxes);
+    return std::move(plan_);
+  }
+
+ private:
+  [[nodiscard]] GaussParams blur_for(std::int64_t side) const {
+    const double relative = std::min(params_.relative_sigma * static_cast<double>(side), kMaxSigma);
+    return {.x = {.sigma = std::max(params_.least_sigma_x, relative)},
+            .y = {.sigma = std::max(params_.least_sigma_y, relative)}};
+  }
+
+  /// `unit` is what one chroma sample covers.
+  [[nodiscard]] Span solid_part(std::int64_t start, int length, int unit) const {
+    // Floats still tell half pixels apart there.
+    constexpr int kFarthest = 1 << 20;
+    const Span given = Span{start, start + std::max(length, 0)}.within(-kFarthest, kFarthest);
+    return params_.invert ? given.grown(-params_.margin).rounded_in(unit).grown(-params_.feather)
+                          : given.grown(params_.margin).rounded_out(unit);
+  }
+
+  /// Those that show, each once.
+  [[nodiscard]] std::vector<PlacedBox> place_boxes() const {
+    const PlaneFormat& coarsest = format_.planes[format_.plane_count - 1];
+    const auto shows = [&](Span span, int length) {
+      return span.length() > 0 && span.grown(params_.feather).within(0, length).length() > 0;
+    };
+    std::vector<PlacedBox> boxes;
+    for (const auto [x, y, width, height] : params_.boxes) {
+      const PlacedBox box{std::max(width, height), solid_part(x, width, coarsest.step_x),
+                          solid_part(y, height, coarsest.step_y * plan_.row_pitch)};
+      if (shows(box.x, frame_.width) && shows(box.y, frame_.height)) boxes.push_back(box);
+    }
+    std::ranges::sort(boxes, std::greater());
+    boxes.erase(std::ranges::unique(boxes).begin(), boxes.end());
+    return boxes;
+  }
+
+  [[nodiscard]] Outline outline_of(const PlacedBox& box) const {
+    const auto half = [](std::int64_t value) { return static_cast<float>(value) / 2; };
+    return {half(box.x.low + box.x.high), half(box.y.low + box.y.high),        half(box.x.length()),
+            half(box.y.length()),         static_cast<float>(params_.feather), params_.shape};
+  }
+
+  /// Returns false, and adds none, if the boxes would cost far more than the whole frame.
+  bool add_nodes(const std::vector<PlacedBox>& boxes) {
+    const std::size_t most_floats = frame_.area() + (std::size_t{1} << 22);
+    for (std::size_t i = 0; i < boxes.size(); ++i) {
+      for (int plane = 0; plane < format_.plane_count; ++plane) {
+        const BoxPlane& added = plan_.boxes[i].planes[plane] = add_plane(boxes[i], plane);
+        plan_.node_rows.insert(plan_.node_rows.end(), added.y.nodes,
+                               static_cast<int>(i) * kMaxPlanes + plane);
+        if (plan_.scratch_floats + plan_.masses.size() <= most_floats) continue;
+        plan_.node_rows.clear();
+        plan_.masses.clear();
+        plan_.scratch_floats = 0;
+        return false;
+      }
+    }
+    return true;
+  }
+
+  BoxPlane add_plane(const PlacedBox& box, int index) {
+    const PlaneFormat& plane = format_.planes[index];
+    const Size size = plane_size(plane, frame_, field_);
+    const GaussParams blur = blur_for(box.side);
+    const NodeAxis x = add_axis(box.x, plane.step_x, size.width, blur.x.sigma);
+    const NodeAxis y = add_axis(box.y, plane.step_y * plan_.row_pitch, size.height, blur.y.sigma);
+    const auto reserve = [&](int width) {
+      const std::size_t floats = Size{width * plane.channels, y.nodes}.area();
+      return static_cast<int>(std::exchange(plan_.scratch_floats, plan_.scratch_floats + floats));
+    };
+    return {
+        x, y, index, static_cast<int>(plan_.node_rows.size()), reserve(x.length), reserve(x.nodes)};
+  }
+
+  NodeAxis add_axis(Span solid, int step, int count, double sigma) {
+    const auto [begin, length] = solid.grown(params_.feather).samples(step, count);
+    // A field can end before a box in the frame's last rows begins.
+    if (length == 0) return {begin, 0, 1, 0, 0, 0};
+    sigma /= step;
+    const int spacing = std::clamp(static_cast<int>(sigma / 2), 1, length);
+    // The spline blurs too.
+    if (spacing > 1) sigma = std::sqrt(sigma * sigma - spacing * spacing / 4.0);
+    const int radius = std::min(static_cast<int>(std::ceil(4 * sigma)), length + 2 * spacing);
+    return {begin,   length,
+            spacing, (length - 1 + spacing / 2) / spacing + 3,
+            radius,  add_masses(sigma, radius)};
+  }
+
+  int add_masses(double sigma, int radius) {
+    const std::size_t centre = plan_.masses.size() + radius;
+    if (radius == 0) return 0;
+    const auto bell = [&](int distance) {
+      return std::exp(-distance * distance / (2 * sigma * sigma));
+    };
+    // The sum of all samples differs from the integral only for a narrow bell.
+    double total = sigma * std::sqrt(2 * std::numbers::pi);
+    if (sigma < 1) total = 1 + 2 * (bell(1) + bell(2) + bell(3) + bell(4));
+
+    plan_.masses.resize(centre + radius);
+    double mass = 0.5 + 0.5 / total;
+    double weight = 1 / total;
+    double ratio = bell(1);
+    const double ratio_step = ratio * ratio;
+    for (int i = 0; i < radius; ++i) {
+      plan_.masses[centre + i] = static_cast<float>(mass);
+      plan_.masses[centre - 1 - i] = static_cast<float>(1 - mass);
+      weight *= std::exchange(ratio, ratio * ratio_step);
+      mass += weight;
+    }
+    return static_cast<int>(centre);
+  }
+
+  void list_tiles(const std::vector<PlacedBox>& boxes) {
+    const int tile_height = kBoxTileSide * plan_.row_pitch;
+    const Size tiles{ceil_div(frame_.width, kBoxTileSide), ceil_div(frame_.height, tile_height)};
+    std::vector<std::pair<int, int>> entries;  // A tile, and a box that reaches it.
+    std::vector<bool> filled(tiles.area());
+    for (int i = 0; i < std::ssize(boxes); ++i) {
+      const auto [left, columns] =
+          boxes[i].x.grown(params_.feather).samples(kBoxTileSide, tiles.width);
+      const auto [top, rows] = boxes[i].y.grown(params_.feather).samples(tile_height, tiles.height);
+      for (int y = top; y < top + rows; ++y) {
+        for (int x = left; x < left + columns; ++x) {
+          const int tile = y * tiles.width + x;
+          if (filled[tile]) continue;
+          entries.emplace_back(tile, i);
+          filled[tile] = fills(plan_.boxes[i].outline,
+                               {x * kBoxTileSide, y * tile_height, kBoxTileSide, tile_height});
+        }
+      }
+    }
+    std::ranges::sort(entries);
+
+    // Outside its boxes, a blur of the whole frame has to be undone.
+    const bool writes_all = plan_.frame_blur && !plan_.invert;
+    auto entry = entries.begin();
+    for (int tile = 0; tile < std::ssize(filled); ++tile) {
+      const auto begin = static_cast<int>(plan_.listed.size());
+      for (; entry != entries.end() && entry->first == tile; ++entry)
+        plan_.listed.push_back(entry->second);
+      const auto end = static_cast<int>(plan_.listed.size());
+      if (end == begin && !writes_all) continue;
+      plan_.tiles.push_back(
+          {tile % tiles.width * kBoxTileSide, tile / tiles.width * kBoxTileSide, begin, end});
+    }
+  }
+
+  /// Both shapes are convex.
+  static bool fills(const Outline& outline, Rect tile) {
+    return std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int corner) {
+      const int x = tile.x + corner % 2 * tile.width;
+      const int y = tile.y + corner / 2 * tile.height;
+      return outline.claim(static_cast<float>(x), static_cast<float>(y)) == 1;
+    });
+  }
+
+  const Format& format_;
+  Size frame_;
+  Field field_;
+  const BoxBlurParams& params_;
+  BoxBlurPlan plan_;
+};
+
+}  // namespace
+
+BoxBlurPlan plan_box_blur(const Format& format, Size frame, Field field,
+                          const BoxBlurParams& params) {
+  return Planner(format, frame, field, params).finish();
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,152 @@
+#include "gst/geometry/round_trip.hpp"
+
+#include <algorithm>
+#include <new>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+#include "gst/meta/boxes.hpp"
+#include "gst/meta/carry.hpp"
+#include "gst/meta/results.hpp"
+
+namespace cudafilters {
+namespace {
+
+/// The buffers that nobody has asked the pool to keep at hand. Empty if it has no maximum.
+std::optional<guint> spare_buffers(GstBufferPool* pool) {
+  const StructurePtr config(gst_buffer_pool_get_config(pool));
+  guint least = 0;
+  guint most = 0;
+  gst_buffer_pool_config_get_params(config.get(), nullptr, nullptr, &least, &most);
+  return most > 0 ? std::optional(most - std::clamp(least, 1U, most)) : std::nullopt;
+}
+
+/// A buffer that shares another's memory holds that one back too.
+GstBufferPool* pool_behind(GstBuffer* buffer) {
+  if (buffer->pool != nullptr) return buffer->pool;
+  const auto* parent = reinterpret_cast<const GstParentBufferMeta*>(
+      gst_buffer_get_meta(buffer, GST_PARENT_BUFFER_META_API_TYPE));
+  return parent != nullptr ? pool_behind(parent->buffer) : nullptr;
+}
+
+BufferPtr detached_copy(Frame& frame) {
+  BufferPtr copy = std::move(frame.staged);
+  if (copy) {
+    copy = make_writable(std::move(copy));
+  } else {
+    copy.reset(gst_buffer_copy_region(
+        frame.buffer.get(), combine(GST_BUFFER_COPY_MEMORY, GST_BUFFER_COPY_DEEP), 0, -1));
+    if (!copy) throw std::bad_alloc();
+    if (GstVideoMeta* layout = gst_buffer_get_video_meta(frame.buffer.get())) {
+      gst_buffer_add_video_meta_full(copy.get(), layout->flags, layout->format, layout->width,
+                                     layout->height, layout->n_planes, std::data(layout->offset),
+                                     std::data(layout->stride));
+    }
+  }
+  const Size size = frame.format.size();
+  carry_metadata(frame.buffer.get(), copy.get(),
+                 {frame.format.info(), frame.format.info(), Placement::stretching(size, size)});
+  return copy;
+}
+
+/// A box of the original that comes back keeps its exact place, and what was said of it on the way.
+void merge_boxes(GstBuffer* original, GstBuffer* returned, const Placement& placement,
+                 GstBuffer* result) {
+  const std::vector<Rect> arrived = boxes_of(returned);
+  Places unmatched(arrived.begin(), arrived.end());
+  Places places = unmatched;
+  Places left_behind;
+  for (const Rect box : boxes_of(original)) {
+    std::optional<Rect> trip = placement.forward_clipped(box);
+    if (trip) trip = placement.inverse().forward_clipped(*trip);
+    const auto match = trip ? std::ranges::find(unmatched, trip) : unmatched.end();
+    left_behind.emplace_back(box);
+    if (match == unmatched.end()) continue;
+    match->reset();
+    places[match - unmatched.begin()] = std::exchange(left_behind.back(), std::nullopt);
+  }
+  remove_boxes(result);
+  add_boxes(original, result, left_behind);
+  add_boxes(returned, result, places);
+  keep_no_regions(returned, result);
+}
+
+}  // namespace
+
+BufferPtr SourceKeeper::keep(Frame& frame) {
+  GstBufferPool* pool = pool_behind(frame.buffer.get());
+  const std::optional<guint> spare = pool != nullptr ? spare_buffers(pool) : std::nullopt;
+  if (!spare) return share(frame.buffer.get());
+  if (std::cmp_greater(riders_.use_count(), *spare)) return detached_copy(frame);
+
+  // The pool's own buffers are never freed, so one that stands in for it is counted.
+  BufferPtr rider = stand_in_for(frame.buffer.get());
+  gst_mini_object_set_qdata(
+      GST_MINI_OBJECT(rider.get()), g_quark_from_static_string("cudafilters-rider"),
+      new std::shared_ptr(riders_),
+      [](gpointer held) { delete static_cast<std::shared_ptr<bool>*>(held); });
+  return rider;
+}
+
+void SourceKeeper::attach(Frame frame, const GstCaps* caps, const Placement& placement,
+                          Size resized, GstBuffer* result) {
+  // With a crop meta, the frame can be larger than its caps said.
+  CapsPtr stored(gst_caps_copy(caps));
+  const Size size = frame.format.size();
+  gst_caps_set_simple(stored.get(), "width", G_TYPE_INT, size.width, "height", G_TYPE_INT,
+                      size.height, nullptr);
+  BufferPtr kept = keep(frame);
+  attach_source(result,
+                {std::move(kept), std::move(frame.staged), std::move(stored), placement, resized});
+}
+
+void RestoredCaps::widen(GstStructure* caps) {
+  for (int i = gst_structure_n_fields(caps) - 1; i >= 0; --i) {
+    const char* field = gst_structure_nth_field_name(caps, i);
+    if (std::string_view(field) != "framerate") gst_structure_remove_field(caps, field);
+  }
+}
+
+bool RestoredCaps::look_at(GstBuffer* buffer) {
+  CapsPtr caps(gst_caps_copy(source_of(buffer).caps.get()));
+  gst_caps_set_features_simple(caps.get(), gst_caps_features_new_any());
+  gst_structure_remove_field(gst_caps_get_structure(caps.get(), 0), "framerate");
+  const CapsPtr before = std::exchange(caps_, std::move(caps));
+  return !before || gst_caps_is_strictly_equal(before.get(), caps_.get()) == FALSE;
+}
+
+CapsPtr RestoredCaps::choose(CapsPtr candidates) const {
+  if (!known()) return candidates;
+  CapsPtr fitting(gst_caps_intersect_full(candidates.get(), caps_.get(), GST_CAPS_INTERSECT_FIRST));
+  if (gst_caps_is_empty(fitting.get()) == FALSE) return fitting;
+  g_autofree gchar* text = gst_structure_to_string(gst_caps_get_structure(caps_.get(), 0));
+  throw Error(Error::Kind::Settings, "Downstream does not take the original frame, which is ", text,
+              " Put a videoconvert or another cudaresize after this element.");
+}
+
+Frame restore(Source source, const Frame& resized) {
+  const Size size = resized.format.size();
+  if (size != source.resized) {
+    throw Error(Error::Kind::Input, "The frame was resized to ", source.resized.width, "x",
+                source.resized.height, ", and has come back as ", size.width, "x", size.height,
+                ". Do not change its size between keep-source and restore.");
+  }
+  const VideoFormat format(source.caps.get());
+  const BufferPtr returned(gst_buffer_new());
+  carry_metadata(resized.buffer.get(), returned.get(),
+                 {resized.format.info(), format.info(), source.placement.inverse()});
+
+  Frame result(stand_in_for(source.buffer.get()), format);
+  // It is still in use until the result is freed, so it has to count as riding.
+  gst_buffer_add_parent_buffer_meta(result.buffer.get(), source.buffer.get());
+  merge_boxes(source.buffer.get(), returned.get(), source.placement, result.buffer.get());
+  gst_buffer_copy_into(result.buffer.get(), resized.buffer.get(), GST_BUFFER_COPY_TIMESTAMPS, 0,
+                       -1);
+  result.staged = std::move(source.staged);
+  return result;
+}
+
+}  // namespace cudafilters

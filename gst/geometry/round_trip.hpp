@@ -1,0 +1,45 @@
+// An original that rides along with its resized frame, and comes back with the boxes found there.
+#pragma once
+
+#include <memory>
+
+#include "gst/meta/source.hpp"
+
+namespace cudafilters {
+
+class SourceKeeper {
+ public:
+  /// Lets `frame`, which came with `caps`, ride along with `result`.
+  void attach(Frame frame, const GstCaps* caps, const Placement& placement, Size resized,
+              GstBuffer* result);
+
+ private:
+  /// `frame`'s own buffer, or a copy if its pool could otherwise run dry.
+  BufferPtr keep(Frame& frame);
+
+  /// Each buffer of a bounded pool holds a reference for as long as it rides.
+  std::shared_ptr<bool> riders_ = std::make_shared<bool>();
+};
+
+/// The output's caps when originals are put out. Only the frame rate is the input's.
+class RestoredCaps {
+ public:
+  static void widen(GstStructure* caps);
+
+  /// Says whether the original of `buffer` has other caps than the last.
+  bool look_at(GstBuffer* buffer);
+
+  /// Until then, any caps will do.
+  [[nodiscard]] bool known() const { return caps_ != nullptr; }
+
+  /// Throws if none of `candidates` fits.
+  [[nodiscard]] CapsPtr choose(CapsPtr candidates) const;
+
+ private:
+  CapsPtr caps_;
+};
+
+/// The original, with the times and boxes of `resized`. Throws if that has changed its size.
+Frame restore(Source source, const Frame& resized);
+
+}  // namespace cudafilters

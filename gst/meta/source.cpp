@@ -1,0 +1,96 @@
+#include "gst/meta/source.hpp"
+
+#include <array>
+#include <type_traits>
+
+#include "core/error.hpp"
+#include "gst/meta/custom.hpp"
+
+namespace cudafilters {
+namespace {
+
+constexpr const char* kSourceMeta = "CudaFiltersSource";
+
+/// Calls `visit(name, value)` for each field that is an int or a bool.
+template <class Described, class Visit>
+void for_each_number(Described& source, Visit visit) {
+  auto& [from, orientation, area] = source.placement;
+  visit("source-x", from.x);
+  visit("source-y", from.y);
+  visit("source-width", from.width);
+  visit("source-height", from.height);
+  visit("transposed", orientation.transposed);
+  visit("reverses-x", orientation.reverses_x);
+  visit("reverses-y", orientation.reverses_y);
+  visit("area-x", area.x);
+  visit("area-y", area.y);
+  visit("area-width", area.width);
+  visit("area-height", area.height);
+  visit("width", source.resized.width);
+  visit("height", source.resized.height);
+}
+
+template <class Number>
+constexpr GType kTypeOf = std::is_same_v<Number, bool> ? G_TYPE_BOOLEAN : G_TYPE_INT;
+
+bool is_sound(Rect rect) {
+  return rect.x >= 0 && rect.y >= 0 && rect.width > 0 && rect.height > 0 &&
+         rect.x <= kMaxFrameSide - rect.width && rect.y <= kMaxFrameSide - rect.height;
+}
+
+// It goes through any transform, so that a change of size is reported as that and not as a loss.
+gboolean transform_source(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from*/, GQuark /*type*/,
+                          gpointer /*data*/, gpointer /*user_data*/) {
+  copy_fields(meta, to);
+  return TRUE;
+}
+
+}  // namespace
+
+void register_source_meta() {
+  std::array<const char*, 1> no_tags{};
+  gst_meta_register_custom(kSourceMeta, no_tags.data(), transform_source, nullptr, nullptr);
+}
+
+void attach_source(GstBuffer* buffer, const Source& source) {
+  GstStructure* fields = fields_of(buffer, kSourceMeta);
+  gst_structure_set(fields, "buffer", GST_TYPE_BUFFER, source.buffer.get(), "caps", GST_TYPE_CAPS,
+                    source.caps.get(), "staged", GST_TYPE_BUFFER, source.staged.get(), nullptr);
+  for_each_number(source, [&]<class Number>(const char* name, Number value) {
+    gst_structure_set(fields, name, kTypeOf<Number>, int{value}, nullptr);
+  });
+}
+
+Source source_of(GstBuffer* buffer) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kSourceMeta);
+  if (meta == nullptr) {
+    throw Error(
+        Error::Kind::Input,
+        "The frame carries no original. Put a cudaresize keep-source=true before this element, and "
+        "nothing between them that drops metas.");
+  }
+  const GstStructure* fields = gst_custom_meta_get_structure(meta);
+  const auto object = [&]<class Object>(const char* name, GType type,
+                                        MiniObjectPtr<Object>& result) {
+    Object* value = nullptr;
+    gst_structure_get(fields, name, type, &value, nullptr);
+    result.reset(value);
+  };
+  Source source;
+  object("buffer", GST_TYPE_BUFFER, source.buffer);
+  object("staged", GST_TYPE_BUFFER, source.staged);
+  object("caps", GST_TYPE_CAPS, source.caps);
+  bool whole = source.buffer && source.caps && gst_caps_is_fixed(source.caps.get()) != FALSE;
+  for_each_number(source, [&]<class Number>(const char* name, Number& value) {
+    int stored = 0;
+    whole = gst_structure_get(fields, name, kTypeOf<Number>, &stored, nullptr) != FALSE && whole;
+    value = static_cast<Number>(stored);
+  });
+  if (!whole || !is_sound(source.placement.source) || !is_sound(source.placement.area)) {
+    throw Error(Error::Kind::Input, "The frame's ", kSourceMeta,
+                " is incomplete. Correct the element that changed it.");
+  }
+  return source;
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,25 @@
+// The meta in which a frame rides along with a resized one. docs/metadata.md describes its fields.
+#pragma once
+
+#include "core/resize/placement.hpp"
+#include "gst/memory/frame.hpp"
+
+namespace cudafilters {
+
+struct Source {
+  BufferPtr buffer;
+  BufferPtr staged;  ///< May be null; see `Frame`.
+  CapsPtr caps;
+  Placement placement;
+  Size resized;
+};
+
+void register_source_meta();
+
+/// Replaces an earlier one, which stays on the buffer that it holds.
+void attach_source(GstBuffer* buffer, const Source& source);
+
+/// Throws if there is none, or if a field is missing or wrong.
+Source source_of(GstBuffer* buffer);
+
+}  // namespace cudafilters

@@ -1,0 +1,223 @@
+// cudaresize keep-source and restore, with the test as the detector between them.
+#include <stdexcept>
+
+#include "core/error.hpp"
+#include "core/image.hpp"
+#include "tests/check/results.hpp"
+#include "tests/check/rig.hpp"
+#include "tests/check/suites.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+constexpr const char* kSquare = "video/x-raw,format=RGB,width=640,height=640";
+
+Video hd() { return {"NV12", 1920, 1080}; }
+
+void add_box(GstBuffer* buffer, Rect box) {
+  gst_buffer_add_video_region_of_interest_meta(buffer, "face", box.x, box.y, box.width, box.height);
+}
+
+std::vector<Rect> boxes_on(const Output& output) {
+  std::vector<Rect> boxes;
+  gpointer state = nullptr;
+  while (const GstMeta* meta = gst_buffer_iterate_meta_filtered(
+             output.buffer.get(), &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
+    const auto* roi = reinterpret_cast<const GstVideoRegionOfInterestMeta*>(meta);
+    boxes.push_back({static_cast<int>(roi->x), static_cast<int>(roi->y), static_cast<int>(roi->w),
+                     static_cast<int>(roi->h)});
+  }
+  return boxes;
+}
+
+class Trip {
+ public:
+  explicit Trip(const std::string& properties = "fit=letterbox", const std::string& caps = kSquare)
+      : keeper(on_backend("cudaresize keep-source=true " + properties), caps) {}
+
+  /// `found` are the detector's boxes.
+  Output there_and_back(const Video& video, BufferPtr frame, const std::vector<Rect>& found = {}) {
+    keeper.set_input(video.caps());
+    keeper.push(std::move(frame));
+    Output resized = std::move(keeper.take_outputs().at(0));
+    for (const Rect box : found) add_box(resized.buffer.get(), box);
+    gst_harness_set_src_caps(restorer.harness(), gst_video_info_to_caps(&resized.info));
+    restorer.push(std::move(resized.buffer));
+    return std::move(restorer.take_outputs().at(0));
+  }
+
+  Rig keeper;
+  Rig restorer{on_backend("cudaresize restore=true")};
+};
+
+GST_START_TEST(the_original_comes_back_uncopied_with_its_caps) {
+  Trip trip;
+  for (const Video& video : {hd(), Video{"RGBA", 333, 201}, Video{"RGB", 640, 640}}) {
+    const BufferPtr frame = make_frame(video, 3);
+    const Output back = trip.there_and_back(video, share(frame.get()));
+    expect(gst_buffer_peek_memory(back.buffer.get(), 0) == gst_buffer_peek_memory(frame.get(), 0));
+    expect(back.buffer->pts == frame->pts && meta_of(back, "CudaFiltersSource") == nullptr);
+    expect(trip.restorer.output_has(
+        concat("format=", video.format, ",width=", video.width, ",height=", video.height)));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(the_resized_frames_may_change_while_the_original_stays) {
+  Trip trip("", "video/x-raw");
+  for (const char* crop : {"<0,0,32,24>", "<8,8,16,16>"}) {
+    gst_util_set_object_arg(G_OBJECT(trip.keeper.element()), "crop", crop);
+    expect(trip.there_and_back({}, make_frame({}, 0)).samples() ==
+           samples_of(make_frame({}, 0).get(), Video().info()));
+  }
+}
+GST_END_TEST
+
+// The picture fills rows 140 to 499.
+GST_START_TEST(boxes_are_mapped_back_and_clipped) {
+  const Output back = Trip().there_and_back(hd(), make_frame(hd(), 0),
+                                            {{100, 240, 200, 100},
+                                             {10, 139, 20, 20},
+                                             {10, 100, 20, 40},
+                                             {600, 499, 90, 50},
+                                             {0, 500, 640, 140}});
+  expect(boxes_on(back) ==
+         std::vector<Rect>{{300, 300, 600, 300}, {30, 0, 60, 57}, {1800, 1077, 120, 3}});
+}
+GST_END_TEST
+
+GST_START_TEST(boxes_undo_a_crop_and_any_turn) {
+  const Video video{"GRAY8", 100, 80};
+  // Each is where the picture's top left corner of 10 by 4 goes.
+  for (const auto& [direction, found] : {std::pair<const char*, Rect>{"90r", {36, 0, 4, 10}},
+                                         {"90l", {0, 50, 4, 10}},
+                                         {"180", {50, 36, 10, 4}},
+                                         {"ur-ll", {36, 50, 4, 10}}}) {
+    Trip trip(concat("crop=<20,30,60,40> video-direction=", direction), "video/x-raw");
+    expect(boxes_on(trip.there_and_back(video, make_frame(video, 0), {found})) ==
+               std::vector<Rect>{{20, 30, 10, 4}},
+           direction);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(earlier_boxes_stay_exact_and_single) {
+  BufferPtr frame = make_frame(hd(), 0);
+  add_box(frame.get(), {5, 5, 20, 20});
+  add_box(frame.get(), {901, 502, 100, 101});
+  const Output back = Trip("fit=crop").there_and_back(hd(), std::move(frame), {{0, 0, 640, 640}});
+  expect(boxes_on(back) ==
+         std::vector<Rect>{{5, 5, 20, 20}, {901, 502, 100, 101}, {420, 0, 1080, 1080}});
+}
+GST_END_TEST
+
+GST_START_TEST(a_bounded_pool_never_runs_dry) {
+  const Video video;
+  const guint most = __i__;
+  const PoolPtr pool(gst_video_buffer_pool_new());
+  GstStructure* config = gst_buffer_pool_get_config(pool.get());
+  gst_buffer_pool_config_set_params(config,
+                                    CapsPtr(gst_caps_from_string(video.caps().c_str())).get(),
+                                    video.info().size, 0, most);
+  gst_buffer_pool_set_config(pool.get(), config);
+  gst_buffer_pool_set_active(pool.get(), TRUE);
+
+  Trip trip("", "video/x-raw,width=32,height=24");
+  std::vector<Output> held;
+  for (int i = 0; i < 8; ++i) {
+    GstBufferPoolAcquireParams at_once{};
+    at_once.flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT;
+    GstBuffer* buffer = nullptr;
+    expect(gst_buffer_pool_acquire_buffer(pool.get(), &buffer, &at_once) == GST_FLOW_OK);
+    GstVideoFrame frame{};
+    const GstVideoInfo info = video.info();
+    gst_video_frame_map(&frame, &info, buffer, GST_MAP_WRITE);
+    draw_frame(frame, i);
+    gst_video_frame_unmap(&frame);
+    add_box(buffer, {1, 2, 3, 4});
+    held.push_back(trip.there_and_back(video, BufferPtr(buffer)));
+  }
+  for (int i = 0; i < 8; ++i) {
+    expect(held[i].samples() == samples_of(make_frame(video, i).get(), video.info()));
+    expect(boxes_on(held[i]) == std::vector<Rect>{{1, 2, 3, 4}});
+  }
+  gst_buffer_pool_set_active(pool.get(), FALSE);
+}
+GST_END_TEST
+
+std::string source() {
+  return concat("videotestsrc pattern=ball num-buffers=6 ! ", Video{"I420", 320, 240}.caps(),
+                " ! ");
+}
+
+std::string trip_through(const std::string& between, const std::string& after = "") {
+  return concat(source(), on_backend("cudaresize keep-source=true"),
+                " ! video/x-raw,width=160,height=120 ! ", between, " ! ",
+                on_backend("cudaresize restore=true"), after);
+}
+
+GST_START_TEST(a_pipeline_sees_only_the_caps_of_the_original) {
+  const Pipeline pipeline(trip_through(
+      "queue ! videoconvert ! video/x-raw,format=RGB ! " + on_backend("cudalabel batch-size=4"),
+      " ! identity name=after"));
+  int caps_events = 0;
+  gst_pad_add_probe(
+      GST_PAD(pipeline.element("after")->sinkpads->data), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+      [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer count) {
+        if (GST_EVENT_TYPE(gst_pad_probe_info_get_event(info)) == GST_EVENT_CAPS)
+          ++*static_cast<int*>(count);
+        return GST_PAD_PROBE_OK;
+      },
+      &caps_events, nullptr);
+  expect(pipeline.play() == Pipeline(source() + "identity").play() && caps_events == 1);
+}
+GST_END_TEST
+
+GST_START_TEST(trips_nest) {
+  const std::string inner =
+      concat(on_backend("cudaresize keep-source=true"), " ! video/x-raw,width=40,height=40 ! ",
+             on_backend("cudaresize restore=true"));
+  expect(Pipeline(trip_through(inner)).play() == Pipeline(source() + "identity").play());
+}
+GST_END_TEST
+
+GST_START_TEST(a_stream_without_frames_ends) {
+  expect(Pipeline(trip_through("identity drop-probability=1")).play().empty());
+}
+GST_END_TEST
+
+bool fails_with(const std::string& description, const char* words) {
+  try {
+    static_cast<void>(Pipeline(description).play());
+  } catch (const std::runtime_error& error) {
+    return std::string(error.what()).find(words) != std::string::npos;
+  }
+  return false;
+}
+
+GST_START_TEST(a_lost_original_or_a_new_size_is_an_error) {
+  expect(fails_with(source() + on_backend("cudaresize restore=true"), "carries no original"));
+  expect(fails_with(trip_through("videoscale ! video/x-raw,width=80,height=60"),
+                    "has come back as 80x60"));
+  expect(fails_with(trip_through("identity", " ! video/x-raw,format=RGB"),
+                    "does not take the original"));
+  expect(fails_with(source() + on_backend("cudaresize restore=true keep-source=true"), "Use two"));
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_round_trip_tests(TCase* tests) {
+  tcase_add_test(tests, the_original_comes_back_uncopied_with_its_caps);
+  tcase_add_test(tests, the_resized_frames_may_change_while_the_original_stays);
+  tcase_add_test(tests, boxes_are_mapped_back_and_clipped);
+  tcase_add_test(tests, boxes_undo_a_crop_and_any_turn);
+  tcase_add_test(tests, earlier_boxes_stay_exact_and_single);
+  tcase_add_loop_test(tests, a_bounded_pool_never_runs_dry, 1, 4);
+  tcase_add_test(tests, a_pipeline_sees_only_the_caps_of_the_original);
+  tcase_add_test(tests, trips_nest);
+  tcase_add_test(tests, a_stream_without_frames_ends);
+  tcase_add_test(tests, a_lost_original_or_a_new_size_is_an_error);
+}
+
+}  // namespace cudafilters::test
