@@ -43,6 +43,9 @@ struct Executor {
   template <class T>
   using HostBuffer = std::monostate;
 
+  /// The neighbouring samples that a cell should take, for the compiler to vectorise.
+  static constexpr int kRunSamples = 16;
+
   template <class Step>
   void for_each(Size size, const Step& step) const {
     tbb::parallel_for(0, size.height, [&](int y) {

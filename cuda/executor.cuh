@@ -35,6 +35,9 @@ class Executor {
   template <class T>
   using HostBuffer = Scratch<T, Side::Host>;
 
+  /// The neighbouring samples that a cell should take. More would leave too few threads.
+  static constexpr int kRunSamples = 2;
+
   explicit Executor(cudaStream_t stream) : launcher_(stream) {}
   explicit Executor(const Launcher& launcher) : launcher_(launcher) {}
 

@@ -26,7 +26,8 @@ class BoxBlurrer {
 
     const auto run_on = [&]<class Sample>(Sample) {
       const Size node_rows{kNodeRowCells, static_cast<int>(plan.node_rows.size())};
-      executor_.for_each(node_rows, BlurColumns<Sample>{tables, source.planes});
+      executor_.for_each(node_rows,
+                         BlurColumns<Sample, Executor::kRunSamples>{tables, source.planes});
       executor_.for_each(node_rows, BlurRows{tables, source.planes});
       executor_.for_each({kBoxTileSide, static_cast<int>(plan.tiles.size()) * kBoxTileSide},
                          BlendBoxes<Sample>{tables, tiles, listed, source.planes, target.planes,

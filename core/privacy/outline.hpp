@@ -1,6 +1,7 @@
 // How much of each pixel a box claims.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
@@ -23,11 +24,11 @@ struct Outline {
   [[nodiscard]] CF_PORTABLE float claim(float x, float y) const {
     const float across = std::abs(x - centre_x);
     const float down = std::abs(y - centre_y);
-    if (across > half_width + feather || down > half_height + feather) return 0;
-    const float to_rectangle =
-        length(std::fmax(across - half_width, 0.0F), std::fmax(down - half_height, 0.0F));
-    const float distance =
-        shape == Shape::Ellipse ? std::fmax(to_rectangle, to_ellipse(across, down)) : to_rectangle;
+    const float beside = across - half_width;
+    const float below = down - half_height;
+    if (beside > feather || below > feather) return 0;
+    float distance = beside > 0 && below > 0 ? length(beside, below) : std::max(beside, below);
+    if (shape == Shape::Ellipse) distance = std::max(distance, to_ellipse(across, down));
     if (distance <= 0) return 1;
     return distance < feather ? 1 - distance / feather : 0;
   }

@@ -24,8 +24,8 @@ struct BoxTables {
 
   /// The Gaussian at a node, of `Count` values that `read(sample)` gives. It is summed by parts,
   /// which replicates the edges and keeps a flat box exactly flat.
-  template <std::size_t Count, class Read>
-  CF_PORTABLE std::array<float, Count> blur(const NodeAxis& axis, int node, Read read) const {
+  template <int Count, class Read>
+  CF_PORTABLE std::array<float, Count> blur(NodeAxis axis, int node, Read read) const {
     const int centre = (node - 1) * axis.spacing;
     const int first = limit(centre - axis.radius, 0, axis.length - 1);
     const int last = limit(centre + axis.radius, 0, axis.length - 1);
@@ -36,45 +36,50 @@ struct BoxTables {
       const std::array<float, Count> next = read(i + 1);
       const float mass = masses[axis.mass + i - centre];
       CF_UNROLL
-      for (std::size_t k = 0; k < Count; ++k) sums[k] += (values[k] - next[k]) * mass;
+      for (int k = 0; k < Count; ++k) sums[k] += (values[k] - next[k]) * mass;
       values = next;
     }
     CF_UNROLL
-    for (std::size_t k = 0; k < Count; ++k) sums[k] += values[k];
+    for (int k = 0; k < Count; ++k) sums[k] += values[k];
     return sums;
   }
 };
 
-template <class Sample>
+/// A cell takes `Run` neighbouring samples at a time.
+template <class Sample, int Run>
 struct BlurColumns {
-  static constexpr int kRun = 4;
-
   BoxTables tables;
   std::array<Plane, kMaxPlanes> source;
 
   CF_PORTABLE void operator()(int cell, int node_row) const {
     const BoxPlane& box = tables.plane_of(node_row);
-    const Plane& plane = source[box.plane];
-    const int samples = box.x.length * plane.channels;
-    const int row = node_row - box.first_row;
-    const int results = box.columns + row * samples;
-    for (int first = cell * kRun; first < samples; first += kNodeRowCells * kRun) {
-      const int count = limit(samples - first, 1, kRun);
-      const int left = box.x.begin * plane.channels + first;
-      const auto sums = tables.blur<kRun>(box.y, row, [&](int y) {
-        const Sample* stored = plane.row<Sample>(box.y.begin + y) + left;
-        std::array<float, kRun> levels{};
-        CF_UNROLL
-        for (int k = 0; k < kRun; ++k) {
-          if (k < count) levels[k] = stored[k] >> (sizeof(Sample) == 1 ? 0 : plane.sample.shift);
-        }
-        return levels;
-      });
-      CF_UNROLL
-      for (int k = 0; k < kRun; ++k) {
-        if (k < count) tables.scratch[results + first + k] = sums[k];
-      }
+    const int samples = box.x.length * source[box.plane].channels;
+    const int in_runs = samples / Run * Run;
+    for (int first = cell * Run; first < in_runs; first += kNodeRowCells * Run) {
+      blur<Run>(box, node_row - box.first_row, first);
     }
+    // The last cells have the fewest runs.
+    const int single = in_runs + kNodeRowCells - 1 - cell;
+    if (single < samples) blur<1>(box, node_row - box.first_row, single);
+  }
+
+ private:
+  template <int Count>
+  CF_PORTABLE void blur(const BoxPlane& box, int row, int first) const {
+    const Plane plane = source[box.plane];
+    const int left = box.x.begin * plane.channels + first;
+    const int top = box.y.begin;
+    const auto sums = tables.blur<Count>(box.y, row, [&](int y) {
+      const Sample* stored = plane.row<Sample>(top + y) + left;
+      std::array<float, Count> levels;
+      CF_UNROLL
+      for (int k = 0; k < Count; ++k)
+        levels[k] = stored[k] >> (sizeof(Sample) == 1 ? 0 : plane.sample.shift);
+      return levels;
+    });
+    const int results = box.columns + row * box.x.length * plane.channels + first;
+    CF_UNROLL
+    for (int k = 0; k < Count; ++k) tables.scratch[results + k] = sums[k];
   }
 };
 
