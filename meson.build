@@ -1,14 +1,14 @@
 project(
   'gst-cuda-filters',
-  'cpp',
+  ['c', 'cpp'],
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0.1',
-  default_options: ['b_ndebug=if-release', 'buildtype=release', 'cpp_std=c++20', 'warning_level=2'],
+  default_options: ['b_ndebug=if-release', 'buildtype=release', 'c_std=c99', 'cpp_std=c++20', 'warning_level=2'],
 )
 
 # With no implicit fused multiply-add, the maths that both backends compile gives the same bits.
-add_project_arguments('-ffp-contract=off', '-Wshadow', language: 'cpp')
+add_project_arguments('-ffp-contract=off', '-Wshadow', language: ['c', 'cpp'])
 
 root_include = include_directories('.')
 
@@ -16,6 +16,7 @@ subdir('core')
 subdir('cpu')
 subdir('cuda')
 subdir('gst')
+subdir('include')
 subdir('examples')
 subdir('tests')
 

@@ -2,4 +2,5 @@ gst_app_for_demo = dependency('gstreamer-app-1.0', include_type: 'system', requi
 demo = disabler()
 if gst_app_for_demo.found()
   demo = executable('demo', 'demo.cpp', 'scene.cpp', dependencies: [gst_dep, gst_app_for_demo])
+  executable('despeckle', 'despeckle.c', dependencies: [public_header_dep, gst_app_for_demo])
 endif

@@ -1,0 +1,81 @@
+/* Reads the regions that cudalabel attaches to buffers, from C99 or C++.
+ * Compile with `pkg-config --cflags --libs gstreamer-cudafilters-1.0`.
+ * SPDX-License-Identifier: MIT */
+#ifndef GST_CUDA_FILTERS_REGIONS_H
+#define GST_CUDA_FILTERS_REGIONS_H
+
+#include <gst/gst.h>
+#include <string.h>
+
+#if G_BYTE_ORDER != G_LITTLE_ENDIAN
+#error "The region table is little-endian, and this header does not swap bytes."
+#endif
+
+/* A row of the table. Fields are only ever appended. */
+typedef struct GstCudaFiltersRegion {
+  guint32 label; /* From 1, in raster order of each region's first pixel. */
+  guint32 x;     /* The bounding box. */
+  guint32 y;
+  guint32 width;
+  guint32 height;
+  guint32 area; /* In pixels. */
+  gdouble cx;   /* The centroid; the first pixel's centre is (0, 0). */
+  gdouble cy;
+  gdouble mean;           /* Of luma. */
+  guint32 touches_border; /* 1 or 0. */
+  guint32 reserved;
+} GstCudaFiltersRegion;
+
+/* A view of a buffer's table. It owns nothing, and is valid while the buffer keeps that table. */
+typedef struct GstCudaFiltersRegionTable {
+  guint count;  /* The regions in the frame. */
+  guint n_rows; /* The regions listed: fewer than count if max-regions cut the table short. */
+  gint frame_width;
+  gint frame_height;
+
+  /*< private >*/
+  const guint8* rows;
+  guint row_size;
+} GstCudaFiltersRegionTable;
+
+/* Returns FALSE, with a table of no rows, if the buffer has no region table or a malformed one. */
+static inline gboolean gst_cuda_filters_region_table_from_buffer(GstCudaFiltersRegionTable* table,
+                                                                 GstBuffer* buffer) {
+  memset(table, 0, sizeof *table);
+
+  /* Asking for a meta that is not registered yet, before the plugin loads, would be a critical. */
+  const gchar* name = "CudaFiltersRegions";
+  GstCustomMeta* meta = gst_meta_get_info(name) ? gst_buffer_get_custom_meta(buffer, name) : NULL;
+  if (!meta) return FALSE;
+
+  GstCudaFiltersRegionTable found = *table;
+  GBytes* bytes = NULL;
+  const gboolean complete = gst_structure_get(
+      gst_custom_meta_get_structure(meta), "count", G_TYPE_UINT, &found.count, "width", G_TYPE_INT,
+      &found.frame_width, "height", G_TYPE_INT, &found.frame_height, "row-size", G_TYPE_UINT,
+      &found.row_size, "table", G_TYPE_BYTES, &bytes, NULL);
+  if (!complete || !bytes) return FALSE;
+
+  gsize size = 0;
+  found.rows = (const guint8*)g_bytes_get_data(bytes, &size);
+  g_bytes_unref(bytes); /* The meta holds its own reference. */
+  if (found.row_size == 0 || size % found.row_size != 0) return FALSE;
+
+  found.n_rows = (guint)(size / found.row_size);
+  *table = found;
+  return TRUE;
+}
+
+/* Copies a row, counted from 0, or returns FALSE past the last. Fields that a newer plugin has
+ * appended are skipped, and those that an older one lacks are zero. */
+static inline gboolean gst_cuda_filters_region_table_get_row(const GstCudaFiltersRegionTable* table,
+                                                             guint index,
+                                                             GstCudaFiltersRegion* region) {
+  memset(region, 0, sizeof *region);
+  if (index >= table->n_rows) return FALSE;
+  memcpy(region, table->rows + (gsize)index * table->row_size,
+         MIN(table->row_size, sizeof *region));
+  return TRUE;
+}
+
+#endif /* GST_CUDA_FILTERS_REGIONS_H */
