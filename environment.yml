@@ -36,6 +36,10 @@ dependencies:
   - pillow=12
   - pytest=9
   - ffmpeg=8
+  # The Python examples
+  - pandas=3.0
+  - matplotlib-base=3.11
+  - ray-core=2.54
   # Linters; clang-tidy needs clang's own headers, and for CUDA files one of cuRAND's
   - clang-tools=22.1.0
   - clang-22=22.1.0
