@@ -1,8 +1,23 @@
-test(
-  'examples',
-  python,
-  args: ['-m', 'pytest', meson.current_source_dir()],
-  depends: [demo, plugin],
-  env: plugin_environment + {'DEMO': demo.full_path()},
-  timeout: 900,
-)
+test('header', executable('header', 'header.c', dependencies: public_header_dep), env: test_environment)
+
+# A test for each file, so that one whose Python packages are absent shows as skipped.
+example_tests = {'numpy': {}, 'pandas': {}, 'ray': {}}
+if gst_app_for_demo.found()
+  example_tests += {
+    'demo': {'DEMO': demo.full_path()},
+    'c': {
+      'C_COMPILER': '\n'.join(meson.get_compiler('c').cmd_array()),
+      'INSTALLED_FILES': meson.project_build_root() / 'meson-info/intro-installed.json',
+    },
+  }
+endif
+foreach name, settings : example_tests
+  test(
+    f'example-@name@',
+    python,
+    args: ['-m', 'pytest', '-ra', meson.current_source_dir() / f'test_@name@.py'],
+    depends: name == 'demo' ? [demo, plugin] : plugin,
+    env: plugin_environment + settings,
+    timeout: 900,
+  )
+endforeach

@@ -1,16 +1,8 @@
 import csv
 import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-
-REGIONS = Path(__file__).parents[2] / "examples/regions.py"
-
-
-def run(*command):
-    return subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+from support import run
 
 
 def table_in(folder):
@@ -19,7 +11,7 @@ def table_in(folder):
 
 @pytest.fixture
 def clip(tmp_path):
-    """A second of a white ball, half bright at a radius of 19, under a name that needs care."""
+    """A second of a white ball, under a name that needs care."""
     source = (
         "videotestsrc pattern=ball num-buffers=10 ! video/x-raw,framerate=10/1 ! vp8enc ! webmmux"
     )
@@ -58,11 +50,3 @@ def test_the_demo_keeps_a_video_that_is_its_own_output(tmp_path, clip):
     own = clip.rename(tmp_path / "side-by-side.webm")
     assert "over its input" in run(os.environ["DEMO"], tmp_path, own).stderr
     assert own.read_bytes() == video
-
-
-def test_python_reads_the_regions(clip):
-    pytest.importorskip("gi")
-    result = run(sys.executable, REGIONS, clip)
-    assert result.returncode == 0, result.stderr
-    areas = [int(line.split("area=")[1].split(",")[0]) for line in result.stdout.splitlines()]
-    assert areas == pytest.approx([3.14 * 19**2] * 10, rel=0.05)

@@ -1,0 +1,74 @@
+/* The installed header on tables that today's plugin does not write. */
+
+#include <gst/cudafilters/regions.h>
+
+static GstBuffer* buffer_with_table(const void* rows, gsize size, guint row_size) {
+  static const gchar* no_tags[] = {NULL};
+  if (!gst_meta_get_info("CudaFiltersRegions")) {
+    gst_meta_register_custom("CudaFiltersRegions", no_tags, NULL, NULL, NULL);
+  }
+  GstBuffer* buffer = gst_buffer_new();
+  GstCustomMeta* meta = gst_buffer_add_custom_meta(buffer, "CudaFiltersRegions");
+  g_autoptr(GBytes) bytes = g_bytes_new(rows, size);
+  gst_structure_set(gst_custom_meta_get_structure(meta), "count", G_TYPE_UINT, 7, "width",
+                    G_TYPE_INT, 640, "height", G_TYPE_INT, 480, "row-size", G_TYPE_UINT, row_size,
+                    "table", G_TYPE_BYTES, bytes, NULL);
+  return buffer;
+}
+
+static void expect_no_table(GstBuffer* buffer) {
+  GstCudaFiltersRegionTable table = {.n_rows = 1};
+  g_assert_false(gst_cuda_filters_region_table_from_buffer(&table, buffer));
+  g_assert_cmpuint(table.n_rows, ==, 0);
+  gst_buffer_unref(buffer);
+}
+
+static void missing_and_malformed_tables_are_refused(void) {
+  const guint8 rows[60] = {0};
+  expect_no_table(gst_buffer_new()); /* Before the meta is registered. */
+  expect_no_table(buffer_with_table(rows, 56, 0));
+  expect_no_table(buffer_with_table(rows, 60, 56));
+  expect_no_table(gst_buffer_new());
+
+  GstBuffer* without_fields = gst_buffer_new();
+  gst_buffer_add_custom_meta(without_fields, "CudaFiltersRegions");
+  expect_no_table(without_fields);
+}
+
+static void longer_rows_are_stepped_over(void) {
+  const guint32 rows[2][17] = {{[0] = 1, [16] = 99}, {[0] = 2, [5] = 30, [12] = 1, [16] = 99}};
+  g_autoptr(GstBuffer) buffer = buffer_with_table(rows, sizeof rows, sizeof rows[0]);
+  GstCudaFiltersRegionTable table;
+  g_assert_true(gst_cuda_filters_region_table_from_buffer(&table, buffer));
+  g_assert_cmpuint(table.count, ==, 7);
+  g_assert_cmpuint(table.n_rows, ==, 2);
+  g_assert_cmpint(table.frame_width, ==, 640);
+  g_assert_cmpint(table.frame_height, ==, 480);
+
+  GstCudaFiltersRegion region;
+  g_assert_true(gst_cuda_filters_region_table_get_row(&table, 1, &region));
+  g_assert_cmpuint(region.label, ==, 2);
+  g_assert_cmpuint(region.area, ==, 30);
+  g_assert_cmpuint(region.touches_border, ==, 1);
+  g_assert_false(gst_cuda_filters_region_table_get_row(&table, 2, &region));
+}
+
+static void fields_beyond_shorter_rows_are_zero(void) {
+  const guint32 rows[2][5] = {{1, 2, 3, 4, 5}, {6, 7, 8, 9, 10}};
+  g_autoptr(GstBuffer) buffer = buffer_with_table(rows, sizeof rows, sizeof rows[0]);
+  GstCudaFiltersRegionTable table;
+  GstCudaFiltersRegion region = {.area = 99};
+  g_assert_true(gst_cuda_filters_region_table_from_buffer(&table, buffer));
+  g_assert_true(gst_cuda_filters_region_table_get_row(&table, 0, &region));
+  g_assert_cmpuint(region.height, ==, 5);
+  g_assert_cmpuint(region.area, ==, 0);
+}
+
+int main(int argc, char** argv) {
+  g_test_init(&argc, &argv, NULL);
+  gst_init(NULL, NULL);
+  g_test_add_func("/header/refused", missing_and_malformed_tables_are_refused);
+  g_test_add_func("/header/longer-rows", longer_rows_are_stepped_over);
+  g_test_add_func("/header/shorter-rows", fields_beyond_shorter_rows_are_zero);
+  return g_test_run();
+}
