@@ -205,8 +205,9 @@ class Planner {
     auto entry = entries.begin();
     for (int tile = 0; tile < std::ssize(filled); ++tile) {
       const auto begin = static_cast<int>(plan_.listed.size());
-      for (; entry != entries.end() && entry->first == tile; ++entry)
+      for (; entry != entries.end() && entry->first == tile; ++entry) {
         plan_.listed.push_back(entry->second);
+      }
       const auto end = static_cast<int>(plan_.listed.size());
       if (end == begin && !writes_all) continue;
       plan_.tiles.push_back(

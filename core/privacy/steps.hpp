@@ -25,7 +25,8 @@ struct BoxTables {
   /// The Gaussian at a node, of `Count` values that `read(sample)` gives. It is summed by parts,
   /// which replicates the edges and keeps a flat box exactly flat.
   template <int Count, class Read>
-  CF_PORTABLE std::array<float, Count> blur(NodeAxis axis, int node, Read read) const {
+  [[nodiscard]] CF_PORTABLE std::array<float, Count> blur(NodeAxis axis, int node,
+                                                          Read read) const {
     const int centre = (node - 1) * axis.spacing;
     const int first = limit(centre - axis.radius, 0, axis.length - 1);
     const int last = limit(centre + axis.radius, 0, axis.length - 1);
@@ -73,8 +74,9 @@ struct BlurColumns {
       const Sample* stored = plane.row<Sample>(top + y) + left;
       std::array<float, Count> levels;
       CF_UNROLL
-      for (int k = 0; k < Count; ++k)
+      for (int k = 0; k < Count; ++k) {
         levels[k] = stored[k] >> (sizeof(Sample) == 1 ? 0 : plane.sample.shift);
+      }
       return levels;
     });
     const int results = box.columns + row * box.x.length * plane.channels + first;

@@ -114,9 +114,9 @@ struct Fragments {
 
   int run;
   double scale;
-  std::vector<Fragment> weights{};
-  std::vector<Fragment> residues{};
-  std::unordered_map<std::string, int> places{};
+  std::vector<Fragment> weights;
+  std::vector<Fragment> residues;
+  std::unordered_map<std::string, int> places;
   WeightTotals weight_totals{};
   WeightTotals residue_totals{};
 };
@@ -137,7 +137,8 @@ void Band::upload(const Taps& taps, BandLayout layout, cudaStream_t stream) {
 
   const TapTable table = taps.table();
   windows_ = place_windows(table, layout);
-  Fragments fragments{.run = layout.run, .scale = scale_};
+  Fragments fragments{
+      .run = layout.run, .scale = scale_, .weights = {}, .residues = {}, .places = {}};
   std::map<std::array<int, 3>, int> known;
   for (int tile = 0; tile < std::ssize(windows_); ++tile) {
     Window& window = windows_[tile];

@@ -201,8 +201,9 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
     ResizeParams params = params_for(frame.format);
     params.swaps_fields = frame.fields().size() > 1 && swaps_fields(frame.format, top_first);
     adopt(params, frame.format);
-    if (!now_.keep_source)
+    if (!now_.keep_source) {
       return changes_nothing_ ? pass_on(std::move(frame)) : draw(frame, params);
+    }
 
     BufferPtr result =
         changes_nothing_ ? make_writable(pass_on(frame.share())) : draw(frame, params);
@@ -226,8 +227,9 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
         });
     if (params.swaps_fields) {
       GST_BUFFER_FLAG_UNSET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
-      if (!frame.format.has_top_field_first(frame.buffer.get()))
+      if (!frame.format.has_top_field_first(frame.buffer.get())) {
         GST_BUFFER_FLAG_SET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
+      }
     }
     return result;
   }

@@ -26,10 +26,12 @@ std::optional<guint> spare_buffers(GstBufferPool* pool) {
 
 /// A buffer that shares another's memory holds that one back too.
 GstBufferPool* pool_behind(GstBuffer* buffer) {
-  if (buffer->pool != nullptr) return buffer->pool;
-  const auto* parent = reinterpret_cast<const GstParentBufferMeta*>(
-      gst_buffer_get_meta(buffer, GST_PARENT_BUFFER_META_API_TYPE));
-  return parent != nullptr ? pool_behind(parent->buffer) : nullptr;
+  while (buffer->pool == nullptr) {
+    const GstMeta* parent = gst_buffer_get_meta(buffer, GST_PARENT_BUFFER_META_API_TYPE);
+    if (parent == nullptr) return nullptr;
+    buffer = reinterpret_cast<const GstParentBufferMeta*>(parent)->buffer;
+  }
+  return buffer->pool;
 }
 
 BufferPtr detached_copy(Frame& frame) {

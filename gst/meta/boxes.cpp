@@ -48,8 +48,9 @@ void add_roi(const GstVideoRegionOfInterestMeta& roi, GstBuffer* to, Rect box) {
 
 std::vector<FoundBox> found_boxes(GstBuffer* buffer) {
   std::vector<FoundBox> boxes;
-  for (auto* roi : rois_of(buffer))
+  for (auto* roi : rois_of(buffer)) {
     boxes.push_back({box_of(*roi), roi->roi_type, confidence_of(roi)});
+  }
   std::ranges::copy(detections_of(buffer), std::back_inserter(boxes));
   return boxes;
 }

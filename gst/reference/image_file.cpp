@@ -39,8 +39,9 @@ std::string await_outcome(GstElement* pipeline) {
     }
     // A file without video may bring nothing but this warning.
     gst_message_parse_warning(message.get(), &error, nullptr);
-    if (g_error_matches(error, GST_PARSE_ERROR, GST_PARSE_ERROR_DELAYED_LINK) != FALSE)
+    if (g_error_matches(error, GST_PARSE_ERROR, GST_PARSE_ERROR_DELAYED_LINK) != FALSE) {
       return kNoPicture;
+    }
   }
   return concat("It took more than ", kMostSeconds, " seconds.");
 }

@@ -237,7 +237,9 @@ GST_START_TEST(upstream_learns_how_many_of_its_buffers_downstream_holds) {
   rig.push(make_frame({}, 1));
   const bool passed_on = gst_buffer_peek_memory(rig.take_outputs().at(0).buffer.get(), 0) ==
                          gst_buffer_peek_memory(first.get(), 0);
-  expect((least >= kHeld) == passed_on, name_of(subjects()[__i__]));
+  // That mode passes on the frames in which nothing was found.
+  const bool may_pass_on = passed_on || subjects()[__i__].element.ends_with("region=meta");
+  expect((least >= kHeld) == may_pass_on, name_of(subjects()[__i__]));
 }
 GST_END_TEST
 

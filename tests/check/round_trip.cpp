@@ -164,8 +164,9 @@ GST_START_TEST(a_pipeline_sees_only_the_caps_of_the_original) {
   gst_pad_add_probe(
       GST_PAD(pipeline.element("after")->sinkpads->data), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
       [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer count) {
-        if (GST_EVENT_TYPE(gst_pad_probe_info_get_event(info)) == GST_EVENT_CAPS)
+        if (GST_EVENT_TYPE(gst_pad_probe_info_get_event(info)) == GST_EVENT_CAPS) {
           ++*static_cast<int*>(count);
+        }
         return GST_PAD_PROBE_OK;
       },
       &caps_events, nullptr);
