@@ -13,8 +13,9 @@ namespace {
 constexpr int kFrames = 6;
 constexpr const char* kCudaCaps = "video/x-raw(memory:CUDAMemory)";
 
+// No noise, whose table of regions would be as large as a frame.
 std::string source(const Video& video) {
-  return concat("videotestsrc pattern=smpte horizontal-speed=3 num-buffers=", kFrames, " ! ",
+  return concat("videotestsrc pattern=smpte75 horizontal-speed=3 num-buffers=", kFrames, " ! ",
                 video.caps());
 }
 
@@ -28,6 +29,12 @@ MiniObjectPtr<GstContext> shared_context() {
   GstContext* context = nullptr;
   gst_query_parse_context(query.get(), &context);
   return MiniObjectPtr<GstContext>(gst_context_ref(context));
+}
+
+Shots play_in(GstContext* context, const std::string& description) {
+  const Pipeline pipeline(description);
+  gst_element_set_context(pipeline.get(), context);
+  return pipeline.play();
 }
 
 void check_pairings(const Subject& subject, const char* format, GstContext* context) {
@@ -45,9 +52,7 @@ void check_pairings(const Subject& subject, const char* format, GstContext* cont
                  " ! ", on_backend(subject.element), " ! ", cuda_out ? kCudaCaps : "video/x-raw",
                  fields, cuda_out ? " ! cudadownload ! video/x-raw" : "");
       traffic().reset();
-      const Pipeline pipeline(text);
-      gst_element_set_context(pipeline.get(), context);
-      const Shots shots = pipeline.play();
+      const Shots shots = play_in(context, text);
       if (expected.empty()) expected = shots;
       expect(std::ssize(shots) >= kFrames && shots == expected, text);
       expect(!cuda_in || traffic().uploads == 0, text);
