@@ -10,10 +10,10 @@
 // Loops over register arrays must unroll on the GPU, or the array moves to local memory.
 #ifdef __CUDA_ARCH__
 #define CF_UNROLL _Pragma("unroll")
-#define CF_UNROLL_EIGHTFOLD _Pragma("unroll 8")
+#define CF_UNROLL_PARTLY _Pragma("unroll 16")
 #else
 #define CF_UNROLL
-#define CF_UNROLL_EIGHTFOLD
+#define CF_UNROLL_PARTLY
 #endif
 
 namespace cudafilters {

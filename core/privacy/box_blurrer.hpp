@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "core/privacy/steps.hpp"
@@ -17,22 +19,21 @@ class BoxBlurrer {
 
   /// With a `frame_blur`, `target` holds it already.
   void run(const Picture& source, const Picture& target, const BoxBlurPlan& plan) {
-    const BoxTables tables{share(plan.boxes, boxes_), share(plan.masses, masses_),
-                           share(plan.node_rows, node_rows_),
-                           scratch_.reserve(room_for(plan.scratch_floats))};
-    const BoxTile* const tiles = share(plan.tiles, tiles_);
-    const int* const listed = share(plan.listed, listed_);
+    BoxTables tables{};
+    std::tie(tables.boxes, tables.masses, tables.node_rows, tables.tiles, tables.listed) =
+        share(plan.boxes, plan.masses, plan.node_rows, plan.tiles, plan.listed);
+    tables.scratch = scratch_.reserve(room_for(plan.scratch_floats));
     if (!plan.frame_blur) executor_.copy(source, target);
 
+    constexpr int kRun = Executor::kRunSamples;
     const auto run_on = [&]<class Sample>(Sample) {
-      const Size node_rows{kNodeRowCells, static_cast<int>(plan.node_rows.size())};
-      executor_.for_each(node_rows,
-                         BlurColumns<Sample, Executor::kRunSamples>{tables, source.planes});
-      executor_.for_each(node_rows, BlurRows{tables, source.planes});
-      executor_.for_each({kBoxTileSide, static_cast<int>(plan.tiles.size()) * kBoxTileSide},
-                         BlendBoxes<Sample>{tables, tiles, listed, source.planes, target.planes,
-                                            source.format->planes, plan.row_pitch,
-                                            plan.frame_blur.has_value(), plan.invert});
+      const Size cells{kNodeRowCells<kRun>, static_cast<int>(plan.node_rows.size())};
+      executor_.for_each(cells, BlurColumns<Sample, kRun>{tables, source.planes});
+      executor_.for_each(cells, BlurRows<kRun>{tables, source.planes});
+      executor_.for_each(
+          {kBoxTileSide / kRun, static_cast<int>(plan.tiles.size()) * kBoxTileSide},
+          BlendBoxes<Sample, kRun>{tables, source.planes, target.planes, source.format->planes,
+                                   plan.row_pitch, plan.frame_blur.has_value(), plan.invert});
     };
     if (source.format->sample.bytes == 1) {
       run_on(std::uint8_t{});
@@ -48,20 +49,24 @@ class BoxBlurrer {
   /// Boxes change with every frame; the room for them must not.
   static std::size_t room_for(std::size_t count) { return std::bit_ceil(count); }
 
-  template <class T>
-  const T* share(const std::vector<T>& values, Buffer<T>& buffer) const {
-    if (values.empty()) return nullptr;
-    buffer.reserve(room_for(values.size()));
-    return executor_.share(std::span(values), buffer).data();
+  /// All in one transfer: each would take longer than a step does.
+  template <class... T>
+  std::tuple<const T*...> share(const std::vector<T>&... tables) {
+    static_assert(((alignof(T) == alignof(int)) && ...));
+    packed_.clear();
+    const auto pack = [this](std::span<const std::byte> bytes) {
+      packed_.insert(packed_.end(), bytes.begin(), bytes.end());
+    };
+    (pack(std::as_bytes(std::span(tables))), ...);
+    tables_.reserve(room_for(packed_.size()));
+    const std::byte* next = executor_.share(std::span<const std::byte>(packed_), tables_).data();
+    return {reinterpret_cast<const T*>(std::exchange(next, next + tables.size() * sizeof(T)))...};
   }
 
   const Executor& executor_;
-  Buffer<BlurredBox> boxes_;
-  Buffer<float> masses_;
-  Buffer<int> node_rows_;
+  std::vector<std::byte> packed_;
+  Buffer<std::byte> tables_;
   Buffer<float> scratch_;
-  Buffer<BoxTile> tiles_;
-  Buffer<int> listed_;
 };
 
 }  // namespace cudafilters

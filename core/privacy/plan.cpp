@@ -144,15 +144,19 @@ class Planner {
   NodeAxis add_axis(Span solid, int step, int count, double sigma) {
     const auto [begin, length] = solid.grown(params_.feather).samples(step, count);
     // A field can end before a box in the frame's last rows begins.
-    if (length == 0) return {begin, 0, 1, 0, 0, 0};
+    if (length == 0) return {begin, 0, 1, 1, 0, 0, 0};
     sigma /= step;
     const int spacing = std::clamp(static_cast<int>(sigma / 2), 1, length);
     // The spline blurs too.
     if (spacing > 1) sigma = std::sqrt(sigma * sigma - spacing * spacing / 4.0);
     const int radius = std::min(static_cast<int>(std::ceil(4 * sigma)), length + 2 * spacing);
-    return {begin,   length,
-            spacing, (length - 1 + spacing / 2) / spacing + 3,
-            radius,  add_masses(sigma, radius)};
+    return {begin,
+            length,
+            spacing,
+            1 / static_cast<float>(spacing),
+            (length - 1 + spacing / 2) / spacing + 3,
+            radius,
+            add_masses(sigma, radius)};
   }
 
   int add_masses(double sigma, int radius) {

@@ -37,6 +37,7 @@ struct NodeAxis {
   int begin;
   int length;
   int spacing;
+  float per_sample;  ///< Its reciprocal.
   int nodes;
   int radius;
 

@@ -1,6 +1,7 @@
 // The three steps of a `BoxBlurPlan`, each for all boxes and planes at once.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -8,14 +9,17 @@
 
 namespace cudafilters {
 
-/// The cells that share a row of nodes, whatever its length.
-inline constexpr int kNodeRowCells = 256;
+/// The cells that share a row of nodes, whatever its length, if each takes `Run` samples.
+template <int Run>
+inline constexpr int kNodeRowCells = 1024 / Run;
 
 /// The plan's tables in the executor's memory.
 struct BoxTables {
   const BlurredBox* boxes;
   const float* masses;
   const int* node_rows;
+  const BoxTile* tiles;
+  const int* listed;
   float* scratch;
 
   [[nodiscard]] CF_PORTABLE const BoxPlane& plane_of(int node_row) const {
@@ -32,7 +36,7 @@ struct BoxTables {
     const int last = limit(centre + axis.radius, 0, axis.length - 1);
     std::array<float, Count> sums{};
     std::array<float, Count> values = read(first);
-    CF_UNROLL_EIGHTFOLD
+    CF_UNROLL_PARTLY
     for (int i = first; i < last; ++i) {
       const std::array<float, Count> next = read(i + 1);
       const float mass = masses[axis.mass + i - centre];
@@ -56,11 +60,11 @@ struct BlurColumns {
     const BoxPlane& box = tables.plane_of(node_row);
     const int samples = box.x.length * source[box.plane].channels;
     const int in_runs = samples / Run * Run;
-    for (int first = cell * Run; first < in_runs; first += kNodeRowCells * Run) {
+    for (int first = cell * Run; first < in_runs; first += kNodeRowCells<Run> * Run) {
       blur<Run>(box, node_row - box.first_row, first);
     }
     // The last cells have the fewest runs.
-    const int single = in_runs + kNodeRowCells - 1 - cell;
+    const int single = in_runs + kNodeRowCells<Run> - 1 - cell;
     if (single < samples) blur<1>(box, node_row - box.first_row, single);
   }
 
@@ -85,6 +89,7 @@ struct BlurColumns {
   }
 };
 
+template <int Run>
 struct BlurRows {
   BoxTables tables;
   std::array<Plane, kMaxPlanes> source;
@@ -94,7 +99,7 @@ struct BlurRows {
     const int channels = source[box.plane].channels;
     const int row = node_row - box.first_row;
     const int values = box.x.nodes * channels;
-    for (int i = cell; i < values; i += kNodeRowCells) {
+    for (int i = cell; i < values; i += kNodeRowCells<Run>) {
       const int first = box.columns + row * box.x.length * channels + i % channels;
       tables.scratch[box.grid + row * values + i] = tables.blur<1>(box.x, i / channels, [&](int x) {
         return std::array{tables.scratch[first + x * channels]};
@@ -105,12 +110,12 @@ struct BlurRows {
 
 /// A quadratic B-spline over three nodes.
 struct Spline {
-  CF_PORTABLE Spline(const NodeAxis& axis, int position) {
-    const int sample = position - axis.begin;
-    first = (sample + axis.spacing / 2) / axis.spacing;
+  CF_PORTABLE Spline(const NodeAxis& axis, int sample) {
+    const float position = static_cast<float>(sample - axis.begin) * axis.per_sample;
+    first =
+        static_cast<int>(position + 0.5F);  // NOLINT(bugprone-incorrect-roundings): never negative.
     if (axis.spacing == 1) return;
-    const float t =
-        static_cast<float>(sample - first * axis.spacing) / static_cast<float>(axis.spacing);
+    const float t = position - static_cast<float>(first);
     weights = {(0.5F - t) * (0.5F - t) / 2, 0.75F - t * t, (0.5F + t) * (0.5F + t) / 2};
   }
 
@@ -118,13 +123,55 @@ struct Spline {
   std::array<float, 3> weights{0, 1, 0};
 };
 
-/// A cell is a luma pixel of a tile, and the chroma that starts there. The box with the greatest
-/// claim decides a pixel alone, so that overlaps give the same result in any order.
-template <class Sample>
+using BlurredLevels = std::array<float, kMaxChannels>;
+
+/// The blur along one row of a plane. Neighbouring pixels mostly lie between the same nodes.
+class BlurredRow {
+ public:
+  CF_PORTABLE BlurredRow(const float* scratch, int channels, int y)
+      : scratch_(scratch), channels_(channels), y_(y) {}
+
+  CF_PORTABLE BlurredLevels at(const BoxPlane& box, int x) {
+    const Spline across(box.x, x);
+    if (&box != box_ || across.first != first_) load(box, across.first);
+    BlurredLevels levels;
+    CF_UNROLL
+    for (int k = 0; k < kMaxChannels; ++k) {
+      levels[k] = across.weights[0] * nodes_[0][k] + across.weights[1] * nodes_[1][k] +
+                  across.weights[2] * nodes_[2][k];
+    }
+    return levels;
+  }
+
+ private:
+  CF_PORTABLE void load(const BoxPlane& box, int first) {
+    box_ = &box;
+    first_ = first;
+    nodes_ = {};
+    const Spline down(box.y, y_);
+    CF_UNROLL
+    for (int i = 0; i < 9; ++i) {
+      const int node = box.grid + ((down.first + i / 3) * box.x.nodes + first + i % 3) * channels_;
+      CF_UNROLL
+      for (int k = 0; k < kMaxChannels; ++k) {
+        if (k < channels_) nodes_[i % 3][k] += down.weights[i / 3] * scratch_[node + k];
+      }
+    }
+  }
+
+  const float* scratch_;
+  int channels_;
+  int y_;
+  const BoxPlane* box_ = nullptr;
+  int first_ = 0;
+  std::array<BlurredLevels, 3> nodes_{};
+};
+
+/// A cell is `Run` luma pixels in a row of a tile, and the chroma that starts there. The box with
+/// the greatest claim decides a pixel alone, so that overlaps give the same result in any order.
+template <class Sample, int Run>
 struct BlendBoxes {
   BoxTables tables;
-  const BoxTile* tiles;
-  const int* listed;
   std::array<Plane, kMaxPlanes> source;
   std::array<Plane, kMaxPlanes> target;
   std::array<PlaneFormat, kMaxPlanes> formats;
@@ -132,74 +179,61 @@ struct BlendBoxes {
   bool target_is_blurred;
   bool invert;
 
-  CF_PORTABLE void operator()(int column, int row) const {
-    const BoxTile tile = tiles[row / kBoxTileSide];
-    const int x = tile.x + column;
+  CF_PORTABLE void operator()(int cell, int row) const {
+    const BoxTile tile = tables.tiles[row / kBoxTileSide];
+    const int x = tile.x + cell * Run;
     const int y = tile.y + row % kBoxTileSide;
     for (int i = 0; i < kMaxPlanes && formats[i].channels > 0; ++i) {
       // Steps are 1 or 2.
       const int shift_x = formats[i].step_x - 1;
       const int shift_y = formats[i].step_y - 1;
-      if ((x & shift_x) == 0 && (y & shift_y) == 0 && x >> shift_x < target[i].width &&
-          y >> shift_y < target[i].height) {
-        blend(tile, i, x >> shift_x, y >> shift_y);
-      }
+      if ((y & shift_y) != 0 || y >> shift_y >= target[i].height) continue;
+      blend(tile, i, x >> shift_x, std::min((x + Run) >> shift_x, target[i].width), y >> shift_y);
     }
   }
 
  private:
-  using Levels = std::array<float, kMaxChannels>;
+  struct Claim {
+    const BlurredBox* box;
+    float share;
+  };
 
-  CF_PORTABLE void blend(const BoxTile& tile, int plane, int x, int y) const {
-    const float centre_x =
-        (static_cast<float>(x) + 0.5F) * static_cast<float>(formats[plane].step_x);
-    const float centre_y =
-        (static_cast<float>(y) + 0.5F) * static_cast<float>(formats[plane].step_y * row_pitch);
-    const BlurredBox* owner = nullptr;
-    float claim = 0;
-    for (int i = tile.begin; i < tile.end && claim < 1; ++i) {
-      const BlurredBox& box = tables.boxes[listed[i]];
-      if (const float own = box.outline.claim(centre_x, centre_y); own > claim) {
-        claim = own;
-        owner = &box;
-      }
+  [[nodiscard]] CF_PORTABLE Claim greatest_claim(const BoxTile& tile, float x, float y) const {
+    Claim greatest{nullptr, 0};
+    for (int i = tile.begin; i < tile.end && greatest.share < 1; ++i) {
+      const BlurredBox& box = tables.boxes[tables.listed[i]];
+      if (const float share = box.outline.claim(x, y); share > greatest.share)
+        greatest = {&box, share};
     }
-    const float share = invert ? 1 - claim : claim;
-    if (share == (target_is_blurred ? 1 : 0)) return;
-
-    const int channels = formats[plane].channels;
-    const SampleType type = target[plane].sample;
-    const int first = x * channels;
-    const Sample* const sharp = source[plane].row<Sample>(y) + first;
-    Sample* const result = target[plane].row<Sample>(y) + first;
-    const Levels from_nodes =
-        target_is_blurred ? Levels{} : between_nodes(owner->planes[plane], channels, x, y);
-    CF_UNROLL
-    for (int k = 0; k < kMaxChannels; ++k) {
-      if (k >= channels) break;
-      const float blurred = target_is_blurred ? result[k] >> type.shift : from_nodes[k];
-      const auto level = static_cast<float>(sharp[k] >> type.shift);
-      result[k] = share > 0 ? nearest_level(level + share * (blurred - level), type) << type.shift
-                            : sharp[k];
-    }
+    return greatest;
   }
 
-  [[nodiscard]] CF_PORTABLE Levels between_nodes(const BoxPlane& box, int channels, int x,
-                                                 int y) const {
-    const Spline across(box.x, x);
-    const Spline down(box.y, y);
-    Levels sums{};
-    CF_UNROLL
-    for (int i = 0; i < 9; ++i) {
-      const int node =
-          box.grid + ((down.first + i / 3) * box.x.nodes + across.first + i % 3) * channels;
-      const float weight = down.weights[i / 3] * across.weights[i % 3];
+  CF_PORTABLE void blend(const BoxTile& tile, int plane, int begin, int end, int y) const {
+    const int channels = formats[plane].channels;
+    const auto step_x = static_cast<float>(formats[plane].step_x);
+    const float centre_y =
+        (static_cast<float>(y) + 0.5F) * static_cast<float>(formats[plane].step_y * row_pitch);
+    const SampleType type = sizeof(Sample) == 1 ? SampleType{} : target[plane].sample;
+    const Sample* const sharp = source[plane].row<Sample>(y);
+    Sample* const result = target[plane].row<Sample>(y);
+    BlurredRow row(tables.scratch, channels, y);
+
+    for (int x = begin; x < end; ++x) {
+      const Claim claim = greatest_claim(tile, (static_cast<float>(x) + 0.5F) * step_x, centre_y);
+      const float share = invert ? 1 - claim.share : claim.share;
+      if (share == (target_is_blurred ? 1 : 0)) continue;
+      const BlurredLevels from_nodes =
+          target_is_blurred ? BlurredLevels{} : row.at(claim.box->planes[plane], x);
       CF_UNROLL
       for (int k = 0; k < kMaxChannels; ++k) {
-        if (k < channels) sums[k] += weight * tables.scratch[node + k];
+        if (k >= channels) break;
+        const int i = x * channels + k;
+        const float blurred = target_is_blurred ? result[i] >> type.shift : from_nodes[k];
+        const auto level = static_cast<float>(sharp[i] >> type.shift);
+        result[i] = share > 0 ? nearest_level(level + share * (blurred - level), type) << type.shift
+                              : sharp[i];
       }
     }
-    return sums;
   }
 };
 
