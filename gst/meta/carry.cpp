@@ -9,6 +9,7 @@
 
 #include "gst/meta/boxes.hpp"
 #include "gst/meta/detections.hpp"
+#include "gst/meta/results.hpp"
 
 namespace cudafilters {
 namespace {
@@ -64,6 +65,14 @@ bool move_with_picture(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geom
        {entry(across.y - origin.y), entry(down.y - origin.y), entry(origin.y)},
        {0, 0, 1}}};
   if (transform(meta, from, to, gst_video_meta_transform_matrix_get_quark(), &matrix)) return true;
+#else
+  // That nothing was found holds for any placement, so the table needs only the new size.
+  if (is_table_of_no_regions(meta, from)) {
+    GstVideoInfo input = geometry.from;
+    GstVideoInfo output = geometry.to;
+    GstVideoMetaTransform sizes{&input, &output};
+    return transform(meta, from, to, gst_video_meta_transform_scale_get_quark(), &sizes);
+  }
 #endif
   return scale(meta, from, to, geometry);
 }

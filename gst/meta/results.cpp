@@ -104,6 +104,10 @@ bool has_no_regions(GstBuffer* buffer) {
   return lists_no_regions(gst_buffer_get_custom_meta(buffer, kRegionsMeta));
 }
 
+bool is_table_of_no_regions(const GstMeta* meta, GstBuffer* buffer) {
+  return has_no_regions(buffer) && meta == &gst_buffer_get_custom_meta(buffer, kRegionsMeta)->meta;
+}
+
 void keep_no_regions(GstBuffer* from, GstBuffer* to) {
   if (has_no_regions(from)) copy_fields(gst_buffer_get_custom_meta(from, kRegionsMeta), to);
 }

@@ -17,6 +17,9 @@ void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t
 /// Whether the buffer has a table of regions that is empty, which says that nothing was found.
 bool has_no_regions(GstBuffer* buffer);
 
+/// Whether `meta`, which is on `buffer`, is that table.
+bool is_table_of_no_regions(const GstMeta* meta, GstBuffer* buffer);
+
 /// Copies such a table.
 void keep_no_regions(GstBuffer* from, GstBuffer* to);
 
