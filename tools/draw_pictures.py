@@ -1,0 +1,137 @@
+"""Makes the picture on each element's page, by running that element on a drawn scene.
+
+Usage: ./dev exec python3 tools/draw_pictures.py [FOLDER]
+"""
+
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+PAGES = Path(__file__).parents[1] / "docs" / "elements"
+WIDTH, HEIGHT = 320, 216
+CAPTION_HEIGHT, GUTTER = 26, 6
+OVERSAMPLING = 4
+
+# Centre, radius, pixels of motion in a frame, and colour.
+DISCS = [
+    ((70, 70), 42, (16, 6), "#fac83c"),
+    ((190, 52), 26, (-10, 14), "#6ed2fa"),
+    ((268, 96), 32, (-8, -16), "#fa8caa"),
+    ((150, 122), 13, (18, 0), "#96f08c"),
+]
+
+Panel = tuple[str, Image.Image]
+
+
+def scene(time: float = 0) -> Image.Image:
+    """Ringed discs that move over a chequered floor."""
+    scale = OVERSAMPLING
+    y, x = np.indices((HEIGHT * scale, WIDTH * scale)) // (24 * scale)
+    floor = np.array([(30, 36, 52), (56, 66, 88)], np.uint8)[(x + y) % 2]
+    image = Image.fromarray(floor)
+    draw = ImageDraw.Draw(image)
+    for centre, radius, speed, colour in DISCS:
+        place = list((np.array(centre) + time * np.array(speed)) * scale)
+        draw.circle(place, radius * scale, colour)
+        for ring in range(6, radius - 3, 8):
+            draw.circle(place, ring * scale, outline="#ffffff", width=scale)
+    draw.text((160 * scale, 184 * scale), "GStreamer", "#f0f0f0", anchor="mm", font_size=44 * scale)
+    return image.reduce(scale)
+
+
+def with_noise(image: Image.Image, sigma: float) -> Image.Image:
+    pixels = np.random.default_rng(0).normal(np.asarray(image), sigma)
+    return Image.fromarray(pixels.round().clip(0, 255).astype(np.uint8))
+
+
+def page_in_shadow() -> Image.Image:
+    page = Image.new("RGB", (WIDTH, HEIGHT), "#f4f0e4")
+    words = (
+        "The light fades across\nthis page, so no single\nlevel can part the ink\nfrom the paper."
+    )
+    ImageDraw.Draw(page).text((20, 28), words, "#585858", spacing=14, font_size=28)
+    light = np.linspace(1, 0.25, WIDTH)[:, None]
+    return Image.fromarray((np.asarray(page) * light).astype(np.uint8))
+
+
+def filtered(element: str, frames: Sequence[Image.Image], rate: int = 1) -> list[Image.Image]:
+    """What `element` makes of one frame a second, at `rate` frames a second."""
+    size = f"width={WIDTH},height={HEIGHT}"
+    pipeline = (
+        f"fdsrc ! rawvideoparse format=rgb width={WIDTH} height={HEIGHT} framerate=1/1"
+        f" ! {element} backend=cpu ! videoconvert"
+        f" ! video/x-raw,format=RGB,{size},framerate={rate}/1 ! fdsink sync=false"
+    )
+    raw = subprocess.check_output(
+        ["gst-launch-1.0", "--quiet", *pipeline.split()],
+        input=b"".join(frame.tobytes() for frame in frames),
+    )
+    outputs = np.frombuffer(raw, np.uint8).reshape(-1, HEIGHT, WIDTH, 3)
+    return [Image.fromarray(output) for output in outputs]
+
+
+def panels(name: str, frames: Sequence[Image.Image], *settings: str) -> list[Panel]:
+    """The last frame, and the same under each of the settings."""
+    outputs = [(words, filtered(f"{name} {words}", frames)[-1]) for words in settings]
+    return [("input", frames[-1]), *outputs]
+
+
+def frames_between() -> list[Panel]:
+    pair = [scene(0), scene(1)]
+    made = [
+        (mode, filtered(f"cudainterp {mode}", pair, 2)[1]) for mode in ["mode=blend", "mode=flow"]
+    ]
+    return [*made, ("the frame that was left out", scene(0.5))]
+
+
+def pictures() -> dict[str, list[Panel]]:
+    still = [scene()]
+    shown = {
+        "cudagauss": (still, "sigma=6", "region=rects rects=<<44,156,130,56>>"),
+        "cudaconvolve": (
+            still,
+            "kernel-x=<-1,0,1> kernel-y=<1,2,1> offset=128",
+            "kernel-y=<1,0,0,0,0,0,0,0,0,1> multiplier=0.5",
+        ),
+        "cudaresize": (
+            still,
+            "video-direction=90r fit=letterbox",
+            "crop=<40,150,80,54> method=lanczos",
+        ),
+        "cudadct": ([with_noise(scene(), 20)], "mode=denoise sigma=20", "quality=5"),
+        "cudalabel": (still, "output=overlay", "output=mask min-area=1000"),
+        "cudacompare": (
+            [scene(-0.5), scene()],
+            "reference=otsu",
+            "reference=previous op=differs tolerance=25",
+        ),
+        "cudaintegral": (
+            [page_in_shadow()],
+            "mode=mean window=31",
+            "mode=threshold window=31 offset=10",
+        ),
+    }
+    return {name: panels(name, *show) for name, show in shown.items()} | {
+        "cudainterp": frames_between()
+    }
+
+
+def side_by_side(row: Sequence[Panel]) -> Image.Image:
+    step = WIDTH + GUTTER
+    sheet = Image.new("RGB", (step * len(row) - GUTTER, HEIGHT + CAPTION_HEIGHT), "white")
+    draw = ImageDraw.Draw(sheet)
+    for index, (caption, image) in enumerate(row):
+        sheet.paste(image, (index * step, 0))
+        centre = (index * step + WIDTH / 2, HEIGHT + CAPTION_HEIGHT / 2)
+        draw.text(centre, caption, "black", ImageFont.load_default(13), anchor="mm")
+    return sheet
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else PAGES
+    for name, row in pictures().items():
+        side_by_side(row).save(folder / f"{name}.jpg", quality=88, subsampling=0)
