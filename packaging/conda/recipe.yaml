@@ -11,7 +11,7 @@ build:
     # Meson would mix in the system's toolkit.
     - export CUDA_PATH="$PREFIX"
     - >-
-      meson setup build/package $MESON_ARGS --buildtype=release
+      meson setup build/package $MESON_ARGS
       -Dcuda=enabled -Dcuda-memory=enabled -Danalytics=enabled
       -Dtests=disabled -Dbenchmarks=disabled -Dexamples=disabled
     - meson compile -C build/package -j "$CPU_COUNT"
