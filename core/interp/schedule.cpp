@@ -33,8 +33,8 @@ Nanoseconds Schedule::duration_of(const Input& input) const {
 Schedule::Span Schedule::span_of(const Input& input) const {
   Nanoseconds stated = duration_of(input);
   Nanoseconds time = rules_.reverse ? std::max<Nanoseconds>(stated, 1) - rules_.stop : rules_.start;
-  if (held_) time = std::min(held_->time + held_->duration, kLatestTime);
-  if (input.time) time = turned(*input.time);
+  if (latest_ && !in_new_segment_) time = time_after(*latest_, stated);
+  if (input.time) time = std::min(turned(*input.time) + delay_, kLatestTime);
 
   // After an accurate seek the first frame is clipped. Its own time keeps outputs on the inputs.
   const Nanoseconds clipped = rules_.nominal - stated;
@@ -46,16 +46,34 @@ Schedule::Span Schedule::span_of(const Input& input) const {
   return {time, stated};
 }
 
-bool Schedule::arrive(const Input& input) {
-  const auto [time, stated] = span_of(input);
+Nanoseconds Schedule::time_after(Span last, Nanoseconds next_duration) const {
+  return std::min(last.time + (rules_.reverse && next_duration > 0 ? next_duration : last.duration),
+                  kLatestTime);
+}
 
-  // After a long jump back the stream would take too long to catch up, so it starts anew.
-  const Nanoseconds interval = held_ ? time - held_->time : 0;
+void Schedule::begin_segment() {
+  in_new_segment_ = true;
+  delay_ = 0;
+}
+
+bool Schedule::arrive(const Input& input) {
+  auto [time, stated] = span_of(input);
+
+  Nanoseconds interval = held_ ? time - held_->time : 0;
   const bool near = held_ && std::abs(interval) <= rules_.max_gap + rules_.rounding;
   // In reverse, decoders flag every group of pictures although nothing is missing.
   const bool abuts = rules_.reverse && std::abs(interval - stated) <= rules_.rounding;
   joined_ = near && (!input.discontinuous || abuts);
   if (joined_ && interval <= 0) return joined_ = false;
+
+  // Dropping frames until the stream has caught up could take hours.
+  if (!std::exchange(in_new_segment_, false) && latest_ && time <= latest_->time) {
+    const Nanoseconds next = time_after(*latest_, stated);
+    if (next <= latest_->time) return false;
+    delay_ += next - time;
+    time = next;
+    interval = time - latest_->time;
+  }
 
   // An unknown duration is taken to repeat the last interval, until the next frame tells.
   const Nanoseconds guess = joined_ ? interval : std::max<Nanoseconds>(rules_.rate.time_of(1), 1);
@@ -127,7 +145,7 @@ std::optional<Schedule::Span> Schedule::next_in_reverse(Nanoseconds tolerance) {
 std::optional<Schedule::Span> Schedule::advance() {
   std::optional<Span> gap;
   if (arrived_ && !joined_) {
-    const bool goes_on = latest_ && arrived_->time > *latest_;
+    const bool goes_on = latest_ && arrived_->time > latest_->time;
     const Nanoseconds begin =
         rules_.reverse ? begin_in_reverse(*arrived_, goes_on) : begin_forward(*arrived_, goes_on);
     if (held_ && begin > std::max(covered_, until_) + rules_.rounding) {
@@ -135,7 +153,7 @@ std::optional<Schedule::Span> Schedule::advance() {
     }
     covered_ = begin;
   }
-  if (arrived_) latest_ = arrived_->time;
+  if (arrived_) latest_ = arrived_;
   held_ = std::exchange(arrived_, std::nullopt);
   return gap;
 }
@@ -161,6 +179,7 @@ void Schedule::reset() {
   held_.reset();
   arrived_.reset();
   latest_.reset();
+  begin_segment();
 }
 
 Nanoseconds Schedule::output_time(std::int64_t index) const {

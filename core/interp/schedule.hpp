@@ -52,7 +52,11 @@ class Schedule {
 
   void set_rules(const Rules& rules);
 
-  /// False for an input that does not come after the held one: it is to be dropped.
+  /// The times so far say nothing about those to come.
+  void begin_segment();
+
+  /// False for an input that is a little behind the held one: it is to be dropped. One that breaks
+  /// back further is delayed so as to follow the last, and so is the rest of its segment.
   bool arrive(const Input& input);
   void finish();
 
@@ -79,6 +83,9 @@ class Schedule {
   [[nodiscard]] Nanoseconds duration_of(const Input& input) const;
   [[nodiscard]] Span span_of(const Input& input) const;
 
+  /// The time of an input that follows `last` without a gap.
+  [[nodiscard]] Nanoseconds time_after(Span last, Nanoseconds next_duration) const;
+
   std::optional<Span> next_forward(Nanoseconds tolerance, Nanoseconds held_time);
   std::optional<Span> next_in_reverse(Nanoseconds tolerance);
 
@@ -90,10 +97,12 @@ class Schedule {
   std::optional<Span> held_;
   std::optional<Span> arrived_;
   bool joined_ = false;
-  bool duration_is_guess_ = false;     ///< That of the last input.
-  std::optional<Nanoseconds> latest_;  ///< The time of the last input, even after `finish`.
-  Nanoseconds covered_ = 0;            ///< The end of the last output.
-  Nanoseconds until_ = 0;  ///< The end of the outputs that the held input takes part in.
+  bool duration_is_guess_ = false;  ///< That of the last input.
+  std::optional<Span> latest_;      ///< The last input, even after `finish`.
+  bool in_new_segment_ = false;     ///< Whether that was in the segment before.
+  Nanoseconds delay_ = 0;
+  Nanoseconds covered_ = 0;  ///< The end of the last output.
+  Nanoseconds until_ = 0;    ///< The end of the outputs that the held input takes part in.
   Nanoseconds origin_ = 0;
   std::int64_t index_ = 0;
 };

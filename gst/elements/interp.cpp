@@ -123,6 +123,10 @@ class Interp final : public Filter, public Configured<InterpSettings> {
 
   EventPtr pass_downstream(EventPtr event) override {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) deadline_.reset();
+    if (retimer_.begins_segment(event.get()) ||
+        GST_EVENT_TYPE(event.get()) == GST_EVENT_STREAM_START) {
+      schedule_.begin_segment();
+    }
     return retimer_.pass_downstream(std::move(event), settings().rate);
   }
 

@@ -98,6 +98,10 @@ GstClockTime Retimer::input_time(GstClockTime time) {
 
 GstClockTime Retimer::length(GstClockTime length) const { return Line{.rate = rate()}(length); }
 
+bool Retimer::begins_segment(GstEvent* event) const {
+  return GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT && !continues(input_, segment_of(event));
+}
+
 EventPtr Retimer::pass_downstream(EventPtr event, double rate) {
   if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) reset();
   if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT) {

@@ -35,6 +35,9 @@ class Retimer {
   /// The output's segment.
   [[nodiscard]] const GstSegment& segment() const { return output_; }
 
+  /// Whether `event` is a segment that does more than move the stop of this one.
+  [[nodiscard]] bool begins_segment(GstEvent* event) const;
+
   /// A new segment starts with `rate`.
   EventPtr pass_downstream(EventPtr event, double rate);
   [[nodiscard]] EventPtr pass_upstream(EventPtr event, double rate) const;

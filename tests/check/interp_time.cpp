@@ -185,13 +185,17 @@ GST_START_TEST(outputs_stay_on_the_inputs_after_an_accurate_seek) {
 }
 GST_END_TEST
 
-GST_START_TEST(a_step_back_is_dropped_and_a_jump_back_starts_anew) {
+GST_START_TEST(a_step_back_is_dropped_and_a_jump_back_is_delayed) {
   Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input(Video().caps());
-  for (const int index : {100, 101, 101, 100, 102, 0}) rig.push(make_frame({}, index));
-  expect(half_frames(rig.finish()) ==
-         std::vector<GstClockTime>{200, 201, 202, 203, 204, 205, 0, 1});
-  expect(counts_of(rig) == Counts{6, 8, 2, 2, 2});
+  for (const int index : {100, 101, 101, 100, 102, 0, 1}) rig.push(make_frame({}, index));
+  send_segment(rig, time_segment(0, GST_CLOCK_TIME_NONE, 105 * kFrameTime));
+  rig.push(make_frame({}, 0));
+  const Shots shots = rig.finish();
+  expect(half_frames(shots) ==
+         std::vector<GstClockTime>{200, 201, 202, 203, 204, 205, 206, 207, 208, 209, 0, 1});
+  expect(shots[5].samples == picture(102) && shots[6].samples == picture(0));
+  expect(counts_of(rig) == Counts{8, 12, 2, 3, 3});
 }
 GST_END_TEST
 
@@ -223,7 +227,7 @@ void add_interp_time_tests(TCase* tests) {
   tcase_add_test(tests, a_frame_without_a_duration_lasts_until_a_near_discontinuity);
   tcase_add_test(tests, a_gap_that_is_stored_as_a_duration_is_not_filled);
   tcase_add_test(tests, outputs_stay_on_the_inputs_after_an_accurate_seek);
-  tcase_add_test(tests, a_step_back_is_dropped_and_a_jump_back_starts_anew);
+  tcase_add_test(tests, a_step_back_is_dropped_and_a_jump_back_is_delayed);
   tcase_add_test(tests, a_new_stop_does_not_interrupt_the_motion);
 }
 
