@@ -29,6 +29,7 @@ class BackendChoice : public Configured<BackendSettings> {
 
   void start();
   void stop();
+  [[nodiscard]] bool is_started() const { return engine_ != nullptr; }
 
   /// Between `start` and `stop`, on the streaming thread.
   [[nodiscard]] Engine& engine() const { return *engine_; }

@@ -33,6 +33,19 @@ gboolean succeeds(GstBaseTransform* transform, const Work& work) {
   return with_filter(transform, work) == GST_FLOW_OK ? TRUE : FALSE;
 }
 
+/// Unlike frames and events, serialised queries also reach a pad that is not active. They hold
+/// this.
+class StreamLock : Immovable {
+ public:
+  explicit StreamLock(GstBaseTransform* transform) : pad_(transform->sinkpad) {
+    GST_PAD_STREAM_LOCK(pad_);
+  }
+  ~StreamLock() { GST_PAD_STREAM_UNLOCK(pad_); }
+
+ private:
+  GstPad* pad_;
+};
+
 /// Whether the frames before `event` end there.
 bool ends_run(GstBaseTransform* transform, const GstSegment& segment, GstEvent* event) {
   switch (GST_EVENT_TYPE(event)) {
@@ -73,6 +86,7 @@ struct FilterCallbacks {
   }
 
   static gboolean start(GstBaseTransform* transform) {
+    const StreamLock lock(transform);
     const gboolean started = succeeds(transform, [](Filter& filter) {
       filter.input_segment_ = {};
       filter.backend_choice_.start();
@@ -84,6 +98,7 @@ struct FilterCallbacks {
 
   // It has posted its error; failing as well would keep the pipeline from shutting down.
   static gboolean stop(GstBaseTransform* transform) {
+    const StreamLock lock(transform);
     with_filter(transform, [](Filter& filter) {
       filter.flush();
       filter.waiting_events_.clear();
@@ -205,6 +220,10 @@ struct FilterCallbacks {
     if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT &&
         filter.backend_choice_.answer_context_query(query)) {
       return TRUE;
+    }
+    if (direction == GST_PAD_SINK && GST_QUERY_IS_SERIALIZED(query) &&
+        !filter.backend_choice_.is_started()) {
+      return FALSE;
     }
     if (direction == GST_PAD_SRC && filter.answer_downstream(query)) return TRUE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN && filter.drains_freely() && !drain(transform)) {
