@@ -10,6 +10,12 @@ project(
 # With no implicit fused multiply-add, the maths that both backends compile gives the same bits.
 add_project_arguments('-ffp-contract=off', '-Wshadow', language: ['c', 'cpp'])
 
+sanitized = get_option('b_sanitize') != 'none'
+if sanitized
+  # Line numbers for the reports, and two kinds of fault that they would miss.
+  add_project_arguments('-g1', '-fsanitize=float-cast-overflow', '-D_GLIBCXX_ASSERTIONS', language: 'cpp')
+endif
+
 root_include = include_directories('.')
 
 subdir('core')

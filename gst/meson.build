@@ -60,6 +60,8 @@ elements_lib = static_library(
   gst_analytics_dep.found() ? 'meta/detections.cpp' : 'meta/detections_disabled.cpp',
   'meta/boxes.cpp',
   'meta/carry.cpp',
+  'meta/change.cpp',
+  'meta/lost_boxes.cpp',
   'meta/results.cpp',
   'meta/source.cpp',
   'plugin.cpp',

@@ -2,6 +2,8 @@
 
 #include "gst/base/errors.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/geometry/direction.hpp"
+#include "gst/meta/lost_boxes.hpp"
 #include "gst/meta/results.hpp"
 #include "gst/meta/source.hpp"
 
@@ -12,6 +14,8 @@ gboolean init_plugin(GstPlugin* plugin) {
   GST_DEBUG_CATEGORY_INIT(debug_category, "cudafilters", 0, "CUDA video filters");
   register_result_metas();
   register_source_meta();
+  register_lost_boxes_meta();
+  register_kept_orientation_tag();
   return static_cast<gboolean>(register_gauss(plugin) && register_convolve(plugin) &&
                                register_resize(plugin) && register_dct(plugin) &&
                                register_label(plugin) && register_interp(plugin) &&

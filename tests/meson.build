@@ -16,6 +16,20 @@ if get_option('test-data') != ''
   test_environment += {'CUDAFILTERS_TEST_DATA': meson.project_source_root() / get_option('test-data')}
 endif
 plugin_environment = test_environment + {'GST_PLUGIN_PATH': plugin_dir}
+if sanitized
+  test_environment += {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7', 'G_SLICE': 'always-malloc'}
+
+  # Python and gst-launch-1.0 load the plugin too late for these, and do not free all their memory.
+  runtimes = []
+  foreach library : ['libasan.so', 'libstdc++.so']
+    runtimes += run_command(meson.get_compiler('cpp'), f'-print-file-name=@library@', check: true).stdout().strip()
+  endforeach
+  plugin_environment += {
+    'GST_TRACERS': 'leaks',
+    'LD_PRELOAD': ':'.join(runtimes),
+    'ASAN_OPTIONS': 'detect_leaks=0:abort_on_error=1',
+  }
+endif
 
 gst_check_dep = dependency('gstreamer-check-1.0', include_type: 'system', required: get_option('tests').require(gst_app_dep.found()))
 if gst_check_dep.found()

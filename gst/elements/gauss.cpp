@@ -8,6 +8,7 @@
 #include "core/memo.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/meta/boxes.hpp"
 #include "gst/meta/results.hpp"
 #include "gst/privacy/box_reader.hpp"
 
@@ -197,15 +198,20 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
   }
 
   void read_boxes(GstBuffer* buffer, const Settings& now, BoxBlurParams& params) {
-    const auto found = detected_boxes(buffer, {now.region_types, now.min_confidence});
-    if (!found && now.on_missing_meta == WithoutMeta::Error) {
+    const bool complete = has_all_detections(buffer);
+    if (!complete && now.on_missing_meta == WithoutMeta::Error) {
+      if (has_detection_meta(buffer)) {
+        throw Error(Error::Kind::Input,
+                    "The frame has lost some of its boxes. Take out the elements between the "
+                    "detector and this one, such as videorate, or set on-missing-meta=blur-frame.");
+      }
       throw Error(Error::Kind::Input,
                   "The frame has no detection meta. Put a detector before this element, or set "
                   "on-missing-meta=pass for one that attaches only ROI metas.");
     }
-    params.boxes =
-        held_.with(found.value_or(std::vector<Rect>()), now.region_invert ? 0 : now.hold);
-    if (!found && now.on_missing_meta == WithoutMeta::BlurFrame) {
+    params.boxes = held_.with(detected_boxes(buffer, {now.region_types, now.min_confidence}),
+                              now.region_invert ? 0 : now.hold);
+    if (!complete && now.on_missing_meta == WithoutMeta::BlurFrame) {
       params.boxes.clear();
       params.invert = true;
     }

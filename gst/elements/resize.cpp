@@ -101,7 +101,7 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
   }
 
   [[nodiscard]] bool prefers_equal_caps() const override {
-    return settings().crop.empty() && !settings().restore;
+    return settings().crop.empty() && !is_end_of_trip();
   }
   [[nodiscard]] bool takes_caps_from_frames() const override { return settings().restore; }
 
@@ -122,7 +122,8 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
       now_ = settings();
       meta_crop_.reset();
     }
-    if (settings().restore) return event;
+    if (settings().restore) return restore_orientation(std::move(event));
+    if (settings().keep_source) event = keep_orientation(std::move(event));
     return direction_.follow(std::move(event), settings().direction);
   }
 
@@ -175,7 +176,7 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
     changes_nothing_ = true;
   }
 
-  [[nodiscard]] bool reads_crop_meta() const override { return !settings().restore; }
+  [[nodiscard]] bool reads_crop_meta() const override { return !is_end_of_trip(); }
   [[nodiscard]] bool passes_frames_on() const override {
     return changes_nothing_ || settings().keep_source;
   }
@@ -192,6 +193,9 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
       return output;
     }
   };
+
+  /// The original is then what upstream would make unasked: neither scaled for us, nor uncropped.
+  [[nodiscard]] bool is_end_of_trip() const { return settings().keep_source || settings().restore; }
 
   BufferPtr process(Frame frame) override {
     if (now_.restore) return restore_original(frame);

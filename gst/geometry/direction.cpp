@@ -5,6 +5,34 @@
 #include "core/error.hpp"
 
 namespace cudafilters {
+namespace {
+
+/// One for each trip that is under way, the innermost first, and each with a comma after it.
+constexpr const char* kKeptOrientations = "cudafilters-kept-orientations";
+
+/// Empty for another event, or one without that tag.
+std::string text_of(const EventPtr& event, const char* tag) {
+  if (GST_EVENT_TYPE(event.get()) != GST_EVENT_TAG) return {};
+  GstTagList* tags = nullptr;
+  gst_event_parse_tag(event.get(), &tags);
+  const gchar* text = "";
+  gst_tag_list_peek_string_index(tags, tag, 0, &text);
+  return text;
+}
+
+/// An empty text removes the tag.
+EventPtr with_tag(const EventPtr& event, const char* tag, const std::string& text) {
+  GstTagList* tags = nullptr;
+  gst_event_parse_tag(event.get(), &tags);
+  GstTagList* changed = gst_tag_list_copy(tags);
+  gst_tag_list_remove_tag(changed, tag);
+  if (!text.empty()) gst_tag_list_add(changed, GST_TAG_MERGE_REPLACE, tag, text.c_str(), nullptr);
+  EventPtr replacement(gst_event_new_tag(changed));
+  gst_event_set_seqnum(replacement.get(), gst_event_get_seqnum(event.get()));
+  return replacement;
+}
+
+}  // namespace
 
 EventPtr Direction::follow(EventPtr event, GstVideoOrientationMethod setting) {
   if (GST_EVENT_TYPE(event.get()) == GST_EVENT_STREAM_START) {
@@ -45,15 +73,8 @@ std::vector<EventPtr> Direction::revised_tags(GstVideoOrientationMethod setting)
 
 EventPtr Direction::Tag::to_pass_on(GstVideoOrientationMethod setting) {
   passed_upright = setting == GST_VIDEO_ORIENTATION_AUTO;
-  if (!passed_upright) return EventPtr(gst_event_ref(event.get()));
-
-  GstTagList* tags = nullptr;
-  gst_event_parse_tag(event.get(), &tags);
-  GstTagList* upright = gst_tag_list_copy(tags);
-  gst_tag_list_add(upright, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0", nullptr);
-  EventPtr replacement(gst_event_new_tag(upright));
-  gst_event_set_seqnum(replacement.get(), gst_event_get_seqnum(event.get()));
-  return replacement;
+  return passed_upright ? with_tag(event, GST_TAG_IMAGE_ORIENTATION, "rotate-0")
+                        : EventPtr(gst_event_ref(event.get()));
 }
 
 Orientation Direction::orientation(GstVideoOrientationMethod setting) const {
@@ -82,6 +103,25 @@ Orientation Direction::orientation(GstVideoOrientationMethod setting) const {
       throw Error(Error::Kind::Settings,
                   "There is no custom video-direction. Choose a rotation, a flip or auto.");
   }
+}
+
+void register_kept_orientation_tag() {
+  gst_tag_register_static(kKeptOrientations, GST_TAG_FLAG_DECODED, G_TYPE_STRING,
+                          "kept orientations", "Those of the originals that ride along", nullptr);
+}
+
+EventPtr keep_orientation(EventPtr event) {
+  const std::string orientation = text_of(event, GST_TAG_IMAGE_ORIENTATION);
+  if (orientation.empty()) return event;
+  return with_tag(event, kKeptOrientations, orientation + "," + text_of(event, kKeptOrientations));
+}
+
+EventPtr restore_orientation(EventPtr event) {
+  const std::string kept = text_of(event, kKeptOrientations);
+  const std::size_t comma = kept.find(',');
+  if (comma == std::string::npos) return event;
+  return with_tag(with_tag(event, GST_TAG_IMAGE_ORIENTATION, kept.substr(0, comma)),
+                  kKeptOrientations, kept.substr(comma + 1));
 }
 
 }  // namespace cudafilters

@@ -37,4 +37,11 @@ class Direction {
   std::optional<Tag> global_tag_;
 };
 
+void register_kept_orientation_tag();
+
+/// An original that rides along is not turned, so it needs its orientation back with it. These keep
+/// that in a tag of our own, and put it back. Other events pass unchanged.
+EventPtr keep_orientation(EventPtr event);
+EventPtr restore_orientation(EventPtr event);
+
 }  // namespace cudafilters

@@ -57,14 +57,19 @@ BufferPtr detached_copy(Frame& frame) {
 /// A box of the original that comes back keeps its exact place, and what was said of it on the way.
 void merge_boxes(GstBuffer* original, GstBuffer* returned, const Placement& placement,
                  GstBuffer* result) {
-  const std::vector<Rect> arrived = boxes_of(returned);
-  Places unmatched(arrived.begin(), arrived.end());
-  Places places = unmatched;
+  using Identity = std::optional<std::pair<Rect, GQuark>>;
+  std::vector<Identity> unmatched;
+  Places places;
+  for (const FoundBox& arrived : found_boxes(returned)) {
+    unmatched.emplace_back(std::pair(arrived.box, arrived.type));
+    places.emplace_back(arrived.box);
+  }
   Places left_behind;
-  for (const Rect box : boxes_of(original)) {
+  for (const auto& [box, type, confidence] : found_boxes(original)) {
     std::optional<Rect> trip = placement.forward_clipped(box);
     if (trip) trip = placement.inverse().forward_clipped(*trip);
-    const auto match = trip ? std::ranges::find(unmatched, trip) : unmatched.end();
+    const auto match =
+        trip ? std::ranges::find(unmatched, Identity({*trip, type})) : unmatched.end();
     left_behind.emplace_back(box);
     if (match == unmatched.end()) continue;
     match->reset();
@@ -136,6 +141,12 @@ Frame restore(Source source, const Frame& resized) {
                 source.resized.height, ", and has come back as ", size.width, "x", size.height,
                 ". Do not change its size between keep-source and restore.");
   }
+  if (source.rearranged) {
+    throw Error(
+        Error::Kind::Input,
+        "The frame was cropped, padded, flipped or turned between keep-source and restore, "
+        "so its boxes cannot be mapped back. Do that in the element that keeps the source.");
+  }
   const VideoFormat format(source.caps.get());
   const BufferPtr returned(gst_buffer_new());
   carry_metadata(resized.buffer.get(), returned.get(),
@@ -147,7 +158,7 @@ Frame restore(Source source, const Frame& resized) {
   merge_boxes(source.buffer.get(), returned.get(), source.placement, result.buffer.get());
   gst_buffer_copy_into(result.buffer.get(), resized.buffer.get(), GST_BUFFER_COPY_TIMESTAMPS, 0,
                        -1);
-  result.staged = std::move(source.staged);
+  if (source.staged) result.staged = whole_picture(std::move(source.staged), format.info());
   return result;
 }
 

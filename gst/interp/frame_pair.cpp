@@ -6,6 +6,7 @@
 
 #include "gst/meta/boxes.hpp"
 #include "gst/meta/carry.hpp"
+#include "gst/meta/lost_boxes.hpp"
 #include "gst/meta/results.hpp"
 
 namespace cudafilters {
@@ -96,6 +97,12 @@ void FramePair::draw(float phase, GstBuffer* result, const VideoFormat& format) 
     add_boxes(frames_[side]->buffer.get(), result, Places(boxes.begin(), boxes.end()));
   }
   if (has_no_regions(frames_[1]->buffer.get())) keep_no_regions(frames_[0]->buffer.get(), result);
+  const auto was_examined = [](const Frame* frame) {
+    return has_detection_meta(frame->buffer.get());
+  };
+  if (has_detection_meta(result) && !std::ranges::all_of(frames_, was_examined)) {
+    mark_lost_boxes(result);
+  }
   GST_BUFFER_FLAG_UNSET(result, GST_BUFFER_FLAG_GAP);
 }
 

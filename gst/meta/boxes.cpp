@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <span>
 
+#include "gst/meta/lost_boxes.hpp"
+#include "gst/meta/results.hpp"
+
 namespace cudafilters {
 namespace {
 
@@ -61,12 +64,18 @@ std::vector<Rect> boxes_of(GstBuffer* buffer) {
   return boxes;
 }
 
+bool has_detection_meta(GstBuffer* buffer) {
+  return gst_buffer_get_meta(buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) != nullptr ||
+         has_analytics(buffer) || has_no_regions(buffer);
+}
+
 void add_boxes(GstBuffer* from, GstBuffer* to, const Places& places) {
   const auto rois = rois_of(from);
   for (std::size_t i = 0; i < rois.size(); ++i) {
     if (const std::optional<Rect> place = places[i]) add_roi(*rois[i], to, *place);
   }
   add_detections(from, to, std::span(places).subspan(rois.size()));
+  carry_loss_of_boxes(from, to);
 }
 
 void remove_boxes(GstBuffer* buffer) {

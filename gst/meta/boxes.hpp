@@ -21,6 +21,9 @@ std::vector<Rect> boxes_of(GstBuffer* buffer);
 /// The same with their types. A ROI meta's confidence is that of its parameters, or else 1.
 std::vector<FoundBox> found_boxes(GstBuffer* buffer);
 
+/// Whether a meta says what a detector found, even if that is nothing.
+bool has_detection_meta(GstBuffer* buffer);
+
 /// One for each box. A box without a place is left out.
 using Places = std::vector<std::optional<Rect>>;
 

@@ -9,7 +9,9 @@
 
 #include "gst/meta/boxes.hpp"
 #include "gst/meta/detections.hpp"
+#include "gst/meta/lost_boxes.hpp"
 #include "gst/meta/results.hpp"
+#include "gst/meta/source.hpp"
 
 namespace cudafilters {
 namespace {
@@ -122,6 +124,10 @@ void carry_metadata(GstBuffer* from, GstBuffer* to, const Geometry& geometry) {
       move(meta, from, to, geometry);
     }
   }
+  carry_loss_of_boxes(from, to);
+  if (geometry.placement != Placement::stretching(size, size_of(geometry.to))) {
+    mark_source_rearranged(to);
+  }
 }
 
 BufferPtr stand_in_for(GstBuffer* buffer) {
@@ -133,6 +139,7 @@ BufferPtr stand_in_for(GstBuffer* buffer) {
   while (GstMeta* meta = gst_buffer_iterate_meta(buffer, &state)) {
     if (meta->info->transform_func != nullptr) copy(meta, buffer, result.get());
   }
+  carry_loss_of_boxes(buffer, result.get());
   // A pool throws away a buffer that comes back while its memory is still shared.
   if (buffer->pool != nullptr) gst_buffer_add_parent_buffer_meta(result.get(), buffer);
   return result;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "gst/base/handles.hpp"
+#include "gst/meta/lost_boxes.hpp"
 
 namespace cudafilters {
 namespace {
@@ -67,12 +68,23 @@ Rect outline_of(const Detection& detection) {
           nearest(down)};
 }
 
+/// Whether both axes scale alike, but for the rounding of sizes.
+bool keeps_angles(const Placement& placement) {
+  const Size from = placement.orientation.turn(placement.source.size());
+  const double across = static_cast<double>(placement.area.width) / from.width;
+  const double down = static_cast<double>(placement.area.height) / from.height;
+  return std::abs(across / down - 1) < 0.01;
+}
+
 std::optional<Detection> moved(Detection detection, const Placement& placement) {
   const std::optional<Rect> visible = placement.forward_clipped(outline_of(detection));
   if (!visible) return std::nullopt;
+  if (detection.angle == 0 || !keeps_angles(placement)) {
+    return Detection{.type = detection.type, .box = *visible, .confidence = detection.confidence};
+  }
   // Clipping would move the centre that a tilted box turns about.
-  detection.box = detection.angle == 0 ? *visible : placement.forward(detection.box);
-  if (detection.angle != 0 && placement.orientation.is_reflection()) detection.angle *= -1;
+  detection.box = placement.forward(detection.box);
+  if (placement.orientation.is_reflection()) detection.angle *= -1;
   return detection;
 }
 
@@ -244,6 +256,7 @@ GstAnalyticsRelationMeta* make_room(GstBuffer* buffer, gsize entries,
 }  // namespace
 
 void attach_detections(GstBuffer* buffer, const char* type, std::span<const Rect> boxes) {
+  if (has_unreadable_analytics(buffer)) mark_lost_boxes(buffer);
   const GQuark quark = g_quark_from_static_string(type);
   GstAnalyticsRelationMeta* meta = make_room(buffer, boxes.size(), quark);
   for (const Rect& box : boxes) add_detection(meta, {.type = quark, .box = box, .confidence = 1});
@@ -284,6 +297,19 @@ void remove_analytics(GstBuffer* buffer) {
   if (GstMeta* meta = gst_buffer_get_meta(buffer, GST_ANALYTICS_RELATION_META_API_TYPE)) {
     gst_buffer_remove_meta(buffer, meta);
   }
+}
+
+bool has_unreadable_analytics(GstBuffer* buffer) {
+  GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
+  for (guint id = 0; meta != nullptr && id < gst_analytics_relation_get_length(meta); ++id) {
+    GstAnalyticsMtd entry{id, meta};
+    if (implementation_of(entry) == nullptr) return true;
+    if (gst_analytics_relation_meta_get_od_mtd(meta, id, &entry) != FALSE &&
+        !std::isfinite(read_detection(entry).angle)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 bool copy_analytics(GstMeta* meta, GstBuffer* from, GstBuffer* to) {

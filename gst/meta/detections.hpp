@@ -28,6 +28,9 @@ void add_detections(GstBuffer* from, GstBuffer* to, std::span<const std::optiona
 bool has_analytics(GstBuffer* buffer);
 void remove_analytics(GstBuffer* buffer);
 
+/// Whether an entry has no type, as in the copies of GStreamer 1.28.1, or an angle is no number.
+bool has_unreadable_analytics(GstBuffer* buffer);
+
 /// Copies `meta` if it is an analytics meta that this build can read, and says whether it is.
 /// The copy that GStreamer 1.28.1 makes has lost its detections.
 bool copy_analytics(GstMeta* meta, GstBuffer* from, GstBuffer* to);

@@ -10,6 +10,7 @@ void add_detections(GstBuffer* /*from*/, GstBuffer* /*to*/,
                     std::span<const std::optional<Rect>> /*places*/) {}
 bool has_analytics(GstBuffer* /*buffer*/) { return false; }
 void remove_analytics(GstBuffer* /*buffer*/) {}
+bool has_unreadable_analytics(GstBuffer* /*buffer*/) { return false; }
 
 bool copy_analytics(GstMeta* /*meta*/, GstBuffer* /*from*/, GstBuffer* /*to*/) { return false; }
 

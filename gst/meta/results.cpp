@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "gst/meta/change.hpp"
 #include "gst/meta/custom.hpp"
 
 namespace cudafilters {
@@ -26,41 +27,6 @@ bool lists_no_regions(GstCustomMeta* meta) {
          count == 0;
 }
 
-struct Change {
-  bool moves_pixels = false;
-  std::optional<Size> size;  ///< Of the new frame, if the transform tells.
-};
-
-Change resized(const GstVideoInfo* from, const GstVideoInfo* to) {
-  const Size size{to->width, to->height};
-  return {size != Size{from->width, from->height}, size};
-}
-
-/// Empty for a transform that we do not know.
-std::optional<Change> change_of(GQuark type, gpointer data) {
-  if (GST_META_TRANSFORM_IS_COPY(type)) return Change{};
-  if (GST_VIDEO_META_TRANSFORM_IS_SCALE(type)) {
-    const auto* scale = static_cast<const GstVideoMetaTransform*>(data);
-    return resized(scale->in_info, scale->out_info);
-  }
-#if GST_CHECK_VERSION(1, 28, 0)
-  if (GST_VIDEO_META_TRANSFORM_IS_MATRIX(type)) {
-    const auto* matrix = static_cast<const GstVideoMetaTransformMatrix*>(data);
-    Change change = resized(matrix->in_info, matrix->out_info);
-    // A crop, a border, a flip or a turn moves at least one of these corners.
-    const int width = matrix->in_info->width;
-    const int height = matrix->in_info->height;
-    for (const auto& [x, y] : {std::array{0, 0}, {width, 0}, {0, height}}) {
-      std::array moved{x, y};
-      gst_video_meta_transform_matrix_point(matrix, moved.data(), &moved[1]);
-      change.moves_pixels = change.moves_pixels || moved != std::array{x, y};
-    }
-    return change;
-  }
-#endif
-  return std::nullopt;
-}
-
 // Dropping a stale meta counts as success, or the caller would go on to a blinder transform.
 gboolean transform_results(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from*/, GQuark type,
                            gpointer data, gpointer /*user_data*/) {
@@ -69,7 +35,7 @@ gboolean transform_results(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from
 
   // That nothing was found stays true wherever the pixels go.
   const bool empty = lists_no_regions(meta);
-  if (change->moves_pixels && !empty) return TRUE;
+  if ((change->scales || change->rearranges) && !empty) return TRUE;
 
   GstStructure* fields = copy_fields(meta, to);
   if (empty && change->size) {
@@ -82,10 +48,8 @@ gboolean transform_results(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from
 }  // namespace
 
 void register_result_metas() {
-  std::array<const char*, 4> tags{GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
-                                  GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr};
   for (const char* name : {kRegionsMeta, kPlanesMeta}) {
-    gst_meta_register_custom(name, tags.data(), transform_results, nullptr, nullptr);
+    gst_meta_register_custom(name, position_tags().data(), transform_results, nullptr, nullptr);
   }
 }
 

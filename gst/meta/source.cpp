@@ -4,12 +4,15 @@
 #include <type_traits>
 
 #include "core/error.hpp"
+#include "gst/base/caps.hpp"
+#include "gst/meta/change.hpp"
 #include "gst/meta/custom.hpp"
 
 namespace cudafilters {
 namespace {
 
 constexpr const char* kSourceMeta = "CudaFiltersSource";
+constexpr const char* kWatchMeta = "CudaFiltersSourceWatch";
 
 /// Calls `visit(name, value)` for each field that is an int or a bool.
 template <class Described, class Visit>
@@ -28,6 +31,7 @@ void for_each_number(Described& source, Visit visit) {
   visit("area-height", area.height);
   visit("width", source.resized.width);
   visit("height", source.resized.height);
+  visit("rearranged", source.rearranged);
 }
 
 template <class Number>
@@ -38,10 +42,30 @@ bool is_sound(Rect rect) {
          rect.x <= kMaxFrameSide - rect.width && rect.y <= kMaxFrameSide - rect.height;
 }
 
+bool is_sound(const GstCaps* caps) {
+  static const GstCaps* const kTaken = [] {
+    GstCaps* taken = template_caps(Interlacing::ByField).release();
+    GST_MINI_OBJECT_FLAG_SET(taken, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+    return taken;
+  }();
+  return gst_caps_is_fixed(caps) != FALSE && gst_caps_is_subset(caps, kTaken) != FALSE;
+}
+
 // It goes through any transform, so that a change of size is reported as that and not as a loss.
 gboolean transform_source(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from*/, GQuark /*type*/,
                           gpointer /*data*/, gpointer /*user_data*/) {
   copy_fields(meta, to);
+  return TRUE;
+}
+
+// Stock elements tell only tagged metas what they do to the picture. This one comes after the
+// source, which is therefore on `to` already.
+gboolean transform_watch(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from*/, GQuark type,
+                         gpointer data, gpointer /*user_data*/) {
+  const std::optional<Change> change = change_of(type, data);
+  if (!change) return FALSE;
+  copy_fields(meta, to);
+  if (change->rearranges) mark_source_rearranged(to);
   return TRUE;
 }
 
@@ -50,6 +74,7 @@ gboolean transform_source(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from*
 void register_source_meta() {
   std::array<const char*, 1> no_tags{};
   gst_meta_register_custom(kSourceMeta, no_tags.data(), transform_source, nullptr, nullptr);
+  gst_meta_register_custom(kWatchMeta, position_tags().data(), transform_watch, nullptr, nullptr);
 }
 
 void attach_source(GstBuffer* buffer, const Source& source) {
@@ -59,6 +84,14 @@ void attach_source(GstBuffer* buffer, const Source& source) {
   for_each_number(source, [&]<class Number>(const char* name, Number value) {
     gst_structure_set(fields, name, kTypeOf<Number>, int{value}, nullptr);
   });
+  fields_of(buffer, kWatchMeta);
+}
+
+void mark_source_rearranged(GstBuffer* buffer) {
+  if (GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kSourceMeta)) {
+    gst_structure_set(gst_custom_meta_get_structure(meta), "rearranged", G_TYPE_BOOLEAN, TRUE,
+                      nullptr);
+  }
 }
 
 Source source_of(GstBuffer* buffer) {
@@ -80,7 +113,7 @@ Source source_of(GstBuffer* buffer) {
   object("buffer", GST_TYPE_BUFFER, source.buffer);
   object("staged", GST_TYPE_BUFFER, source.staged);
   object("caps", GST_TYPE_CAPS, source.caps);
-  bool whole = source.buffer && source.caps && gst_caps_is_fixed(source.caps.get()) != FALSE;
+  bool whole = source.buffer && source.caps && is_sound(source.caps.get());
   for_each_number(source, [&]<class Number>(const char* name, Number& value) {
     int stored = 0;
     whole = gst_structure_get(fields, name, kTypeOf<Number>, &stored, nullptr) != FALSE && whole;

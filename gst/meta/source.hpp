@@ -12,12 +12,16 @@ struct Source {
   CapsPtr caps;
   Placement placement;
   Size resized;
+  bool rearranged = false;  ///< Whether the resized picture has left its placement since.
 };
 
 void register_source_meta();
 
 /// Replaces an earlier one, which stays on the buffer that it holds.
 void attach_source(GstBuffer* buffer, const Source& source);
+
+/// Does nothing if there is none.
+void mark_source_rearranged(GstBuffer* buffer);
 
 /// Throws if there is none, or if a field is missing or wrong.
 Source source_of(GstBuffer* buffer);

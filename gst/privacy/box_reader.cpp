@@ -7,8 +7,7 @@
 #include "core/error.hpp"
 #include "core/resize/placement.hpp"
 #include "gst/meta/boxes.hpp"
-#include "gst/meta/detections.hpp"
-#include "gst/meta/results.hpp"
+#include "gst/meta/lost_boxes.hpp"
 
 namespace cudafilters {
 namespace {
@@ -16,7 +15,7 @@ namespace {
 /// A list may be written as GStreamer writes an array.
 std::vector<std::string> names_in(const std::string& list) {
   std::vector<std::string> names;
-  g_auto(GStrv) parts = g_strsplit_set(list.c_str(), ",<>{}\"", -1);
+  g_auto(GStrv) parts = g_strsplit_set(list.c_str(), ",;<>{}\"", -1);
   for (gchar* part : std::span(parts, g_strv_length(parts))) {
     if (*g_strstrip(part) != '\0') names.emplace_back(part);
   }
@@ -25,13 +24,14 @@ std::vector<std::string> names_in(const std::string& list) {
 
 }  // namespace
 
-std::optional<std::vector<Rect>> detected_boxes(GstBuffer* buffer, const BoxFilter& filter) {
-  const std::vector<FoundBox> found = found_boxes(buffer);
-  if (found.empty() && !has_analytics(buffer) && !has_no_regions(buffer)) return std::nullopt;
+bool has_all_detections(GstBuffer* buffer) {
+  return has_detection_meta(buffer) && !has_lost_boxes(buffer);
+}
 
+std::vector<Rect> detected_boxes(GstBuffer* buffer, const BoxFilter& filter) {
   const std::vector<std::string> types = names_in(filter.types);
   std::vector<Rect> boxes;
-  for (const auto& [box, type, confidence] : found) {
+  for (const auto& [box, type, confidence] : found_boxes(buffer)) {
     const char* name = g_quark_to_string(type);
     const bool wanted = types.empty() || (name != nullptr && std::ranges::count(types, name) > 0);
     // Confidences are floats, and a negative one is unknown.

@@ -4,7 +4,6 @@
 #include <gst/gst.h>
 
 #include <deque>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,8 +17,10 @@ struct BoxFilter {
   double least_confidence = 0;
 };
 
-/// Empty if `buffer` has no meta that says what a detector found.
-std::optional<std::vector<Rect>> detected_boxes(GstBuffer* buffer, const BoxFilter& filter);
+/// Whether `buffer` has a meta that says what a detector found, and none of that was lost.
+bool has_all_detections(GstBuffer* buffer);
+
+std::vector<Rect> detected_boxes(GstBuffer* buffer, const BoxFilter& filter);
 
 /// From the property `rects`. Throws unless it holds at least one, and nothing else.
 std::vector<Rect> fixed_boxes(std::span<const std::vector<double>> rects);

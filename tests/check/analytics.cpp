@@ -1,6 +1,7 @@
 // Analytics metas on their way through the elements, and those that cudalabel adds.
 #include <gst/analytics/analytics.h>
 
+#include <cmath>
 #include <functional>
 
 #include "core/image.hpp"
@@ -98,6 +99,47 @@ GST_START_TEST(detections_come_back_with_the_original_and_are_hidden) {
   expect(blurred("region=meta region-types=face min-confidence=0.5") ==
          blurred("region=rects rects=<300,300,600,300>"));
   expect(blurred("region=meta min-confidence=0.6") == back.samples());
+}
+GST_END_TEST
+
+// The copy that videorate makes has lost them in GStreamer 1.28.1.
+GST_START_TEST(detections_are_hidden_even_if_a_copy_loses_them) {
+  const Video video{"GRAY8", 64, 48};
+  const BufferPtr frame = make_frame(video, 0);
+  detect(gst_buffer_add_analytics_relation_meta(frame.get()), {8, 8, 32, 32});
+  for (const char* between : {"cudagauss sigma=0", "cudadct", "cudalabel max-boxes=0"}) {
+    Rig first(on_backend(between));
+    first.set_input(video.caps());
+    first.push(BufferPtr(gst_buffer_copy(frame.get())));
+    const Output sharp = std::move(first.take_outputs().at(0));
+
+    Rig blur(on_backend("cudagauss region=meta"));
+    blur.set_input(video.caps());
+    blur.push(share(sharp.buffer.get()));
+    expect(blur.finish().at(0).samples != sharp.samples(), between);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(absurd_detections_leave_the_picture_alone) {
+  const Subject& subject = subjects()[__i__];
+  const Shots shots = subject.rig().run({}, [](const Video& video, int index) {
+    BufferPtr frame = make_frame(video, index);
+    Meta* meta = gst_buffer_add_analytics_relation_meta(frame.get());
+    for (const int start : {G_MININT, -1, 9, G_MAXINT}) {
+      for (const int length : {G_MININT, -1, 0, G_MAXINT}) {
+        detect(meta, {start, start, length, length});
+#if GST_CHECK_VERSION(1, 26, 0)
+        for (const float angle : {1.0F, 1e30F, INFINITY, NAN}) {
+          gst_analytics_relation_meta_add_oriented_od_mtd(meta, 0, start, 5, length, 5, angle, NAN,
+                                                          nullptr);
+        }
+#endif
+      }
+    }
+    return frame;
+  });
+  expect(shots == subject.run({}), subject.element);
 }
 GST_END_TEST
 
@@ -233,6 +275,14 @@ GST_START_TEST(a_tilted_box_stays_while_any_of_it_shows) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_tilted_box_that_is_stretched_becomes_the_upright_one_round_it) {
+  const Moved moved("fit=stretch", ",width=480,height=1080", [](Meta* meta) {
+    gst_analytics_relation_meta_add_oriented_od_mtd(meta, 0, 600, 500, 400, 40, G_PI_2, 1, nullptr);
+  });
+  expect(moved.box(0) == Rect{195, 320, 10, 400});
+}
+GST_END_TEST
+
 GST_START_TEST(a_mirror_tilts_a_box_the_other_way) {
   const Moved moved("video-direction=horiz", "", [](Meta* meta) {
     gst_analytics_relation_meta_add_oriented_od_mtd(meta, 0, -10, 20, 30, 40, 0.25, 1, nullptr);
@@ -281,6 +331,9 @@ bool built_with_analytics() { return true; }
 void add_analytics_tests(TCase* tests) {
   tcase_add_test(tests, detections_follow_a_letterbox_and_a_turn);
   tcase_add_test(tests, detections_come_back_with_the_original_and_are_hidden);
+  tcase_add_test(tests, detections_are_hidden_even_if_a_copy_loses_them);
+  tcase_add_loop_test(tests, absurd_detections_leave_the_picture_alone, 0,
+                      static_cast<int>(subjects().size()));
   tcase_add_test(tests, a_crop_drops_detections_with_what_describes_only_them);
   tcase_add_test(tests, a_new_frame_has_the_grown_detections_of_both_neighbours);
   tcase_add_test(tests, that_nothing_was_found_stays_true);
@@ -290,6 +343,7 @@ void add_analytics_tests(TCase* tests) {
 #if GST_CHECK_VERSION(1, 28, 0)
   tcase_add_test(tests, the_stock_tracker_follows_a_region);
   tcase_add_test(tests, a_tilted_box_stays_while_any_of_it_shows);
+  tcase_add_test(tests, a_tilted_box_that_is_stretched_becomes_the_upright_one_round_it);
   tcase_add_test(tests, a_mirror_tilts_a_box_the_other_way);
   tcase_add_test(tests, a_mask_follows_only_whole_and_upright);
 #endif

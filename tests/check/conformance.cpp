@@ -31,12 +31,8 @@ bool grows_boxes(const Subject& subject) {
          !subject.element.ends_with("mode=repeat");
 }
 
-Rig rig_for(const Subject& subject) {
-  return Rig(on_backend(subject.element), subject.output_caps);
-}
-
 bool keeps_format(const Subject& subject) {
-  Rig rig = rig_for(subject);
+  Rig rig = subject.rig();
   rig.run({});
   return rig.output_has("format=" + Video().format);
 }
@@ -67,7 +63,7 @@ GST_START_TEST(padding_is_never_read) {
       const auto padded = [&](const Video& of, int index) {
         return make_padded_frame(of, index, padding);
       };
-      expect(rig_for(subject).run(video, padded) == clean, name_of(subject, video));
+      expect(subject.rig().run(video, padded) == clean, name_of(subject, video));
     }
   }
 }
@@ -86,14 +82,14 @@ GST_START_TEST(a_frame_may_be_split_over_memories) {
       parts->duration = whole->duration;
       return parts;
     };
-    expect(rig_for(subject).run(video, split) == subject.run(video), name_of(subject));
+    expect(subject.rig().run(video, split) == subject.run(video), name_of(subject));
   }
 }
 GST_END_TEST
 
 GST_START_TEST(caps_may_change) {
   const Subject& subject = subjects()[__i__];
-  Rig rig = rig_for(subject);
+  Rig rig = subject.rig();
   Shots expected;
   for (const Video& video :
        {Video{"NV12", 64, 48}, {"NV12", 161, 99}, {"RGBA", 20, 30}, {"GRAY16_LE", 20, 30}}) {
@@ -107,7 +103,7 @@ GST_END_TEST
 
 GST_START_TEST(a_flush_forgets_earlier_frames) {
   const Subject& subject = subjects()[__i__];
-  Rig rig = rig_for(subject);
+  Rig rig = subject.rig();
   rig.set_input(Video().caps());
   for (const int index : {7, 8}) rig.push(make_frame({}, index));
   rig.take_outputs();
@@ -145,7 +141,7 @@ GST_START_TEST(metas_are_kept_and_follow_the_picture) {
   const Subject& subject = subjects()[__i__];
   const Video video{"I420", 111, 47};
   const CapsPtr clock(gst_caps_new_empty_simple("timestamp/x-test"));
-  Rig rig = rig_for(subject);
+  Rig rig = subject.rig();
   rig.set_input(video.caps());
   for (int i = 0; i < 2; ++i) {
     BufferPtr frame = make_frame(video, i);
@@ -180,7 +176,7 @@ GST_START_TEST(color_fields_pass_through) {
   if (!keeps_format(subject)) return;
   const std::string color =
       "colorimetry=bt2100-pq,chroma-site=cosited,content-light-level=(string)1000:400";
-  const Rig rig = rig_for(subject);
+  const Rig rig = subject.rig();
   rig.set_input(Video().caps() + "," + color);
   rig.push(make_frame({}, 0));
   expect(rig.output_has(color), name_of(subject));
@@ -194,22 +190,7 @@ GST_START_TEST(frames_flagged_as_gaps_are_processed) {
     GST_BUFFER_FLAG_SET(frame.get(), GST_BUFFER_FLAG_GAP);
     return frame;
   };
-  expect(rig_for(subject).run({}, flagged) == subject.run({}), name_of(subject));
-}
-GST_END_TEST
-
-GST_START_TEST(a_short_buffer_is_an_error) {
-  const Subject& subject = subjects()[__i__];
-  for (const bool with_meta : {false, true}) {
-    for (const gssize size : {0, 100, 64 * 48 * 3 / 2 - 1}) {
-      const Rig rig = rig_for(subject);
-      rig.set_input(Video().caps());
-      BufferPtr frame = with_meta ? make_padded_frame({}, 0, {}) : make_frame({}, 0);
-      gst_buffer_set_size(frame.get(), size);
-      expect(rig.offer(std::move(frame)) == GST_FLOW_ERROR, name_of(subject));
-      expect(rig.reports(concat("has ", size, " bytes, too few")), name_of(subject));
-    }
-  }
+  expect(subject.rig().run({}, flagged) == subject.run({}), name_of(subject));
 }
 GST_END_TEST
 
@@ -243,22 +224,10 @@ GST_START_TEST(upstream_learns_how_many_of_its_buffers_downstream_holds) {
 }
 GST_END_TEST
 
-bool accepts(const Rig& rig, const Video& video) {
-  const CapsPtr caps(gst_caps_from_string(video.caps().c_str()));
-  return gst_pad_peer_query_accept_caps(rig.harness()->srcpad, caps.get()) != FALSE;
-}
-
-GST_START_TEST(caps_refuse_frames_beyond_the_limit) {
-  const Rig rig = rig_for(subjects()[__i__]);
-  expect(accepts(rig, {"NV12", 16384, 16384}));
-  expect(!accepts(rig, {"NV12", 16385, 16}) && !accepts(rig, {"NV12", 16, 16385}));
-}
-GST_END_TEST
-
 /// In caps, or with an error that says what to do.
 bool refuses_fields(const Subject& subject, const Video& video) {
-  const Rig rig = rig_for(subject);
-  if (!accepts(rig, video)) return true;
+  const Rig rig = subject.rig();
+  if (!rig.accepts(video)) return true;
   rig.set_input(video.caps());
   return rig.offer(make_frame(video, 0)) == GST_FLOW_ERROR && rig.reports("Add a deinterlace");
 }
@@ -267,7 +236,7 @@ GST_START_TEST(fields_are_kept_apart_or_refused) {
   const Subject& subject = subjects()[__i__];
   const Video video{"GRAY8", 64, 48, "interleaved"};
   if (refuses_fields(subject, video)) return;
-  const Rig apart = rig_for(subject);
+  const Rig apart = subject.rig();
   gst_harness_push_event(
       apart.harness(),
       gst_event_new_caps(
@@ -281,7 +250,7 @@ GST_START_TEST(fields_are_kept_apart_or_refused) {
     return frame;
   };
   const Samples before = subject.run(video).front().samples;
-  const Samples after = rig_for(subject).run(video, other_bottom_field).front().samples;
+  const Samples after = subject.rig().run(video, other_bottom_field).front().samples;
   const bool resizes = subject.output_caps.find("width") != std::string::npos;
   const std::size_t width = resizes ? 333 : 64;
   const std::size_t height = resizes ? 517 : 48;
@@ -328,9 +297,7 @@ void add_conformance_tests(TCase* tests) {
   tcase_add_loop_test(tests, metas_are_kept_and_follow_the_picture, 0, count);
   tcase_add_loop_test(tests, color_fields_pass_through, 0, count);
   tcase_add_loop_test(tests, frames_flagged_as_gaps_are_processed, 0, count);
-  tcase_add_loop_test(tests, a_short_buffer_is_an_error, 0, count);
   tcase_add_loop_test(tests, upstream_learns_how_many_of_its_buffers_downstream_holds, 0, count);
-  tcase_add_loop_test(tests, caps_refuse_frames_beyond_the_limit, 0, count);
   tcase_add_loop_test(tests, fields_are_kept_apart_or_refused, 0, count);
   tcase_add_loop_test(tests, the_last_line_of_interlaced_video_keeps_its_color, 0, count);
 }

@@ -24,6 +24,13 @@ void count(const void* source, const void* target, size_t bytes) {
 
 }  // namespace
 
+std::size_t cudafilters::test::device_bytes_in_use() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  expect(cudaMemGetInfo(&free, &total) == cudaSuccess);
+  return total - free;
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names.
 extern "C" {
 

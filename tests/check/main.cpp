@@ -30,6 +30,10 @@ std::string& chosen_backend() {
 /// Empty if the suite can run.
 std::string obstacle_to(std::string_view suite) {
   if (suite == "analytics" && !built_with_analytics()) return "It needs the analytics feature.";
+  if (suite == "soak" && kSanitized) return "AddressSanitizer hides the size of the heap.";
+  if (suite == "soak" && g_getenv("GLIBC_TUNABLES") == nullptr) {
+    return "It needs GLIBC_TUNABLES=glibc.malloc.tcache_count=0, or freed blocks count as held.";
+  }
   if (tested_backend() != "cuda") return {};
   try {
     cuda::open_device(cuda::kAnyDevice);
@@ -45,26 +49,32 @@ std::string obstacle_to(std::string_view suite) {
 }
 
 int run(std::span<char*> arguments) {
-  const std::map<std::string_view, void (*)(TCase*)> suites{{"properties", add_property_tests},
-                                                            {"agreement", add_agreement_tests},
-                                                            {"conformance", add_conformance_tests},
-                                                            {"fixation", add_fixation_tests},
-                                                            {"interop", add_interop_tests},
-                                                            {"time", add_interp_time_tests},
-                                                            {"playback", add_interp_playback_tests},
-                                                            {"motion", add_interp_motion_tests},
-                                                            {"memory", add_memory_tests},
-                                                            {"meta", add_meta_tests},
-                                                            {"privacy", add_privacy_tests},
-                                                            {"round-trip", add_round_trip_tests},
-                                                            {"geometry", add_geometry_tests},
-                                                            {"analytics", add_analytics_tests},
-                                                            {"compare", add_compare_tests},
-                                                            {"dct", add_dct_tests},
-                                                            {"integral", add_integral_tests},
-                                                            {"label", add_label_tests},
-                                                            {"batches", add_label_batch_tests},
-                                                            {"real-batches", add_real_batch_tests}};
+  const std::map<std::string_view, void (*)(TCase*)> suites{
+      {"properties", add_property_tests},
+      {"bad-input", add_bad_input_tests},
+      {"disturbance", add_disturbance_tests},
+      {"random-times", add_interp_random_time_tests},
+      {"races", add_race_tests},
+      {"soak", add_soak_tests},
+      {"agreement", add_agreement_tests},
+      {"conformance", add_conformance_tests},
+      {"fixation", add_fixation_tests},
+      {"interop", add_interop_tests},
+      {"time", add_interp_time_tests},
+      {"playback", add_interp_playback_tests},
+      {"motion", add_interp_motion_tests},
+      {"memory", add_memory_tests},
+      {"meta", add_meta_tests},
+      {"privacy", add_privacy_tests},
+      {"round-trip", add_round_trip_tests},
+      {"geometry", add_geometry_tests},
+      {"analytics", add_analytics_tests},
+      {"compare", add_compare_tests},
+      {"dct", add_dct_tests},
+      {"integral", add_integral_tests},
+      {"label", add_label_tests},
+      {"batches", add_label_batch_tests},
+      {"real-batches", add_real_batch_tests}};
   if (arguments.size() != 3 || !suites.contains(arguments[1])) {
     std::cerr << "Usage: check SUITE cpu|cuda\n";
     return EXIT_FAILURE;

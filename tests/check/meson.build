@@ -3,15 +3,18 @@ suites_lib = static_library(
   'suites',
   gst_analytics_dep.found() ? 'analytics.cpp' : 'analytics_disabled.cpp',
   'agreement.cpp',
+  'bad_input.cpp',
   'compare.cpp',
   'conformance.cpp',
   'dct.cpp',
+  'disturbance.cpp',
   'fixation.cpp',
   'geometry.cpp',
   'integral.cpp',
   'interop.cpp',
   'interp_motion.cpp',
   'interp_playback.cpp',
+  'interp_random_times.cpp',
   'interp_time.cpp',
   'label.cpp',
   'label_batches.cpp',
@@ -20,16 +23,19 @@ suites_lib = static_library(
   'meta.cpp',
   'privacy.cpp',
   'properties.cpp',
+  'races.cpp',
   'results.cpp',
   'rig.cpp',
   'round_trip.cpp',
+  'settings.cpp',
+  'soak.cpp',
   dependencies: [check_deps, gst_analytics_dep],
 )
 
 counted_calls = ['cudaMemcpyAsync', 'cudaMemcpy2DAsync', 'cudaMalloc', 'cudaMallocHost']
 check = executable(
   'check',
-  have_cuda ? 'counted_runtime.cpp' : [],
+  have_cuda ? 'counted_runtime.cpp' : 'counted_runtime_disabled.cpp',
   link_whole: suites_lib,
   link_args: '-Wl,--wrap=' + ',--wrap='.join(counted_calls),
   link_language: 'cpp',
@@ -46,15 +52,41 @@ simulated_check = executable(
   dependencies: [check_deps, elements_dep],
 )
 
-on_any_backend = ['compare', 'conformance', 'dct', 'geometry', 'label', 'meta', 'motion', 'playback', 'privacy', 'properties', 'round-trip', 'time']
+on_any_backend = [
+  'bad-input',
+  'compare',
+  'conformance',
+  'dct',
+  'disturbance',
+  'geometry',
+  'label',
+  'meta',
+  'motion',
+  'playback',
+  'privacy',
+  'properties',
+  'races',
+  'round-trip',
+  'soak',
+  'time',
+]
 of_kernels = ['batches', 'integral', 'real-batches']
 runs = {
-  'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'fixation']],
+  'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'fixation', 'random-times']],
   'cuda': [check, 'cuda', on_any_backend + of_kernels + ['agreement', 'interop', 'memory']],
   'simulated': [simulated_check, 'cuda', on_any_backend + ['memory']],
 }
 foreach name, run : runs
   foreach suite : run[2]
-    test(f'@suite@-@name@', run[0], args: [suite, run[1]], suite: name, env: test_environment, timeout: 900)
+    test(
+      f'@suite@-@name@',
+      run[0],
+      args: [suite, run[1]],
+      suite: name,
+      env: test_environment + (suite == 'soak' ? {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'} : {}),
+      # These use up or measure all the memory of the GPU.
+      is_parallel: name != 'cuda' or suite not in ['races', 'soak'],
+      timeout: suite == 'bad-input' and name != 'cuda' ? 240 : 900,
+    )
   endforeach
 endforeach

@@ -55,6 +55,7 @@ GST_START_TEST(boxes_are_chosen_by_type_and_confidence) {
   expect(blurred_in("", frames) == "LR,");
   expect(blurred_in("region-types=face", frames) == "L,");
   expect(blurred_in("region-types=\"<dog, number plate>\"", frames) == "R,");
+  expect(blurred_in("region-types=\"dog;face\"", frames) == "L,");
   expect(blurred_in("region-types=dog", frames) == ",");
   expect(blurred_in("min-confidence=0.7", frames) == "L,");
 }
@@ -70,6 +71,48 @@ GST_END_TEST
 
 GST_START_TEST(a_frame_without_metas_is_blurred_whole) {
   expect(blurred_in("", {{{"face", kLeft}}, {}, {{"face", kRight}}}) == "L,LRB,LR,");
+}
+GST_END_TEST
+
+// As stock scalers leave a box that began left of the frame.
+constexpr Rect kGarbled{33'554'430, 20, 20, 20};
+
+GST_START_TEST(a_garbled_box_counts_as_a_missing_meta) {
+  const std::vector<Found> found{{"face", kLeft}, {"face", kGarbled}};
+  expect(blurred_in("", {found}) == "LRB,");
+  expect(blurred_in("on-missing-meta=pass", {found}) == "L,");
+}
+GST_END_TEST
+
+GST_START_TEST(every_element_passes_on_that_a_box_was_lost) {
+  const Subject& subject = subjects()[__i__];
+  Rig rig = subject.rig();
+  rig.set_input(video().caps());
+  for (int i = 0; i < 2; ++i) rig.push(frame_with({{"face", kLeft}, {"face", kGarbled}}, i));
+  const std::vector<Output> outputs = rig.take_outputs();
+  expect(outputs.size() >= 2, subject.element);
+  for (const Output& output : outputs) {
+    const Rig blur(on_backend("cudagauss region=meta on-missing-meta=error"));
+    gst_harness_set_src_caps(blur.harness(), gst_video_info_to_caps(&output.info));
+    expect(blur.offer(share(output.buffer.get())) == GST_FLOW_ERROR &&
+               blur.reports("lost some of its boxes"),
+           subject.element);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_frame_made_from_one_without_metas_is_blurred_whole) {
+  Rig interp(on_backend("cudainterp mode=blend"), "video/x-raw,framerate=50/1");
+  interp.set_input(video().caps());
+  for (int i = 0; i < 4; ++i) {
+    interp.push(frame_with(i == 2 ? std::vector<Found>() : std::vector<Found>{{"face", kLeft}}, i));
+  }
+  Rig blur(on_backend("cudagauss region=meta hold=0"));
+  blur.set_input(video().caps());
+  for (Output& output : interp.take_outputs()) blur.push(std::move(output.buffer));
+  std::string parts;
+  for (const Shot& shot : blur.finish()) parts += blurred_parts(shot.samples) + ",";
+  expect(parts == "L,L,L,LRB,LRB,LRB,", parts);
 }
 GST_END_TEST
 
@@ -121,6 +164,10 @@ void add_privacy_tests(TCase* tests) {
   tcase_add_test(tests, boxes_are_chosen_by_type_and_confidence);
   tcase_add_test(tests, boxes_are_held_unless_inverted);
   tcase_add_test(tests, a_frame_without_metas_is_blurred_whole);
+  tcase_add_test(tests, a_garbled_box_counts_as_a_missing_meta);
+  tcase_add_loop_test(tests, every_element_passes_on_that_a_box_was_lost, 0,
+                      static_cast<int>(subjects().size()));
+  tcase_add_test(tests, a_frame_made_from_one_without_metas_is_blurred_whole);
   tcase_add_test(tests, too_many_boxes_blur_the_whole_frame);
   tcase_add_test(tests, a_flush_forgets_held_boxes_and_a_new_size_scales_them);
   tcase_add_loop_test(tests, every_element_passes_on_that_nothing_was_found, 0,

@@ -3,20 +3,14 @@
 #include <gst/base/gstbasetransform.h>
 
 #include <algorithm>
-#include <array>
 #include <span>
-#include <string_view>
 #include <utility>
 
+#include "tests/check/settings.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
 namespace {
-
-/// Modes that frames alone do not satisfy. Their elements' own tests cover them.
-constexpr std::array<std::string_view, 6> kNeedMore{"flow-source=meta", "mode=mask",
-                                                    "reference=file",   "reference=sample",
-                                                    "region=rects",     "video-direction=custom"};
 
 /// Asks for a new size or rate if the element can change it.
 std::string demanding_caps(GstElement* element) {
@@ -40,16 +34,13 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
   const Subject plain{name + taps, demanding_caps(element.get())};
   all.push_back(plain);
 
-  guint count = 0;
-  g_autofree GParamSpec** specs =
-      g_object_class_list_properties(G_OBJECT_GET_CLASS(element.get()), &count);
-  for (GParamSpec* spec : std::span(specs, count)) {
-    if (!G_IS_PARAM_SPEC_ENUM(spec) || spec->owner_type != G_OBJECT_TYPE(element.get())) continue;
+  for (GParamSpec* spec : own_properties(element.get())) {
+    if (!G_IS_PARAM_SPEC_ENUM(spec)) continue;
     const GParamSpecEnum* choice = G_PARAM_SPEC_ENUM(spec);
     for (const GEnumValue& mode :
          std::span(choice->enum_class->values, choice->enum_class->n_values)) {
       const std::string setting = std::string(spec->name) + "=" + mode.value_nick;
-      if (mode.value != choice->default_value && std::ranges::count(kNeedMore, setting) == 0) {
+      if (mode.value != choice->default_value && works_on_plain_frames(setting)) {
         all.push_back({plain.element + " " + setting, plain.output_caps});
       }
     }
@@ -95,6 +86,11 @@ Rig::~Rig() {
   // Its messages hold the element.
   gst_bus_set_flushing(bus(), TRUE);
   gst_harness_teardown(harness_);
+}
+
+bool Rig::accepts(const Video& video) const {
+  const CapsPtr caps(gst_caps_from_string(video.caps().c_str()));
+  return gst_pad_peer_query_accept_caps(harness_->srcpad, caps.get()) != FALSE;
 }
 
 void Rig::set_input(const std::string& caps) const {
@@ -143,9 +139,7 @@ bool Rig::reports(const std::string& words) const {
   return pop_complaint(bus(), GST_MESSAGE_ERROR).value_or("").find(words) != std::string::npos;
 }
 
-Shots Subject::run(const Video& video) const {
-  return Rig(on_backend(element), output_caps).run(video);
-}
+Rig Subject::rig() const { return Rig(on_backend(element), output_caps); }
 
 const std::vector<Subject>& subjects() {
   static const std::vector<Subject> kSubjects = [] {

@@ -21,6 +21,7 @@ class Rig : Immovable {
   [[nodiscard]] GstHarness* harness() const { return harness_; }
   [[nodiscard]] GstBus* bus() const { return bus_.get(); }
 
+  [[nodiscard]] bool accepts(const Video& video) const;
   void set_input(const std::string& caps) const;
   [[nodiscard]] GstFlowReturn offer(BufferPtr buffer) const;
 
@@ -56,7 +57,8 @@ struct Subject {
   std::string element;
   std::string output_caps;
 
-  [[nodiscard]] Shots run(const Video& video) const;
+  [[nodiscard]] Rig rig() const;
+  [[nodiscard]] Shots run(const Video& video) const { return rig().run(video); }
 };
 
 /// Every element as it comes, and with each other value of each of its enum properties.

@@ -206,6 +206,53 @@ GST_START_TEST(a_lost_original_or_a_new_size_is_an_error) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_picture_that_was_rearranged_on_the_way_is_an_error) {
+  std::vector<std::string> elements{
+      on_backend("cudaresize video-direction=horiz"),
+      on_backend("cudaresize crop=<8,8,80,60>") + " ! video/x-raw,width=160,height=120"};
+  // Before, stock elements do not say what they do.
+  if (GST_CHECK_VERSION(1, 28, 0)) elements.emplace_back("videoflip method=vertical-flip");
+  for (const std::string& between : elements) {
+    expect(fails_with(trip_through(between), "flipped or turned"), between);
+  }
+  const std::string smaller_and_back =
+      "videoscale add-borders=false ! video/x-raw,width=53,height=41"
+      " ! videoscale add-borders=false ! video/x-raw,width=160,height=120";
+  expect(Pipeline(trip_through(smaller_and_back)).play() == Pipeline(source() + "identity").play());
+}
+GST_END_TEST
+
+GST_START_TEST(the_original_is_what_upstream_makes_unasked) {
+  for (const char* upstream :
+       {"videocrop left=64 ! ", "videoscale ! ", "taginject tags=image-orientation=rotate-90 ! "}) {
+    const std::string keep = on_backend("cudaresize keep-source=true video-direction=auto");
+    const std::string restore = on_backend("cudaresize restore=true") + " ! ";
+    const std::string show = on_backend("cudaresize video-direction=auto");
+    const std::string small = keep + " ! video/x-raw,width=64,height=48 ! ";
+    const Shots unasked =
+        Pipeline(concat(source(), upstream, "identity drop-allocation=true ! ", show)).play();
+    for (const std::string& trip : {small + restore, concat(small, small, restore, restore)}) {
+      expect(Pipeline(concat(source(), upstream, trip, show)).play() == unasked, upstream + trip);
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_box_of_another_type_in_the_same_place_is_another_box) {
+  Trip trip("", "video/x-raw,width=32,height=24");
+  BufferPtr frame = make_frame({}, 0);
+  add_box(frame.get(), {8, 8, 16, 16});
+  trip.keeper.set_input(Video().caps());
+  trip.keeper.push(std::move(frame));
+  BufferPtr resized = std::move(trip.keeper.take_outputs().at(0).buffer);
+  gst_buffer_get_video_region_of_interest_meta_id(resized.get(), 0)->roi_type =
+      g_quark_from_static_string("person");
+  trip.restorer.set_input(Video{"I420", 32, 24}.caps());
+  trip.restorer.push(std::move(resized));
+  expect(boxes_on(trip.restorer.take_outputs().at(0)) == std::vector<Rect>(2, {8, 8, 16, 16}));
+}
+GST_END_TEST
+
 }  // namespace
 
 void add_round_trip_tests(TCase* tests) {
@@ -219,6 +266,9 @@ void add_round_trip_tests(TCase* tests) {
   tcase_add_test(tests, trips_nest);
   tcase_add_test(tests, a_stream_without_frames_ends);
   tcase_add_test(tests, a_lost_original_or_a_new_size_is_an_error);
+  tcase_add_test(tests, a_picture_that_was_rearranged_on_the_way_is_an_error);
+  tcase_add_test(tests, the_original_is_what_upstream_makes_unasked);
+  tcase_add_test(tests, a_box_of_another_type_in_the_same_place_is_another_box);
 }
 
 }  // namespace cudafilters::test

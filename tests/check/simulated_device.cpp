@@ -32,6 +32,8 @@ struct Timeline {
   std::size_t done = 0;
 };
 
+constexpr std::size_t kDeviceBytes = 256 << 20;
+
 struct Machine {
   [[nodiscard]] bool on_device(const std::byte* address) const {
     return std::prev(blocks.upper_bound(address))->second == Side::Device;
@@ -40,6 +42,7 @@ struct Machine {
   std::mutex mutex;
   std::vector<std::shared_ptr<Timeline>> timelines;
   std::map<const std::byte*, Side> blocks;
+  std::size_t device_bytes = 0;
 };
 
 Machine& machine() {
@@ -117,12 +120,17 @@ class SimulatedDevice final : public Device {
   [[nodiscard]] void* context() const override { return &machine(); }
 
   Block allocate(Side side, std::size_t bytes) override {
+    const std::scoped_lock lock(machine().mutex);
+    const std::size_t device_bytes = side == Side::Device ? bytes : 0;
+    if (machine().device_bytes + device_bytes > kDeviceBytes) {
+      throw Error(Error::Kind::NoMemory, "The simulated device has too little memory.");
+    }
     auto* memory = static_cast<std::byte*>(operator new(bytes, std::align_val_t{kBlockAlignment}));
     std::fill_n(memory, bytes, std::byte{0xA5});
     test::traffic().count_allocation(bytes);
-    const std::scoped_lock lock(machine().mutex);
     machine().blocks[memory] = side;
-    return {memory, free_block};
+    machine().device_bytes += device_bytes;
+    return {memory, [device_bytes](std::byte* block) { free_block(block, device_bytes); }};
   }
 
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<SimulatedQueue>(); }
@@ -137,17 +145,23 @@ class SimulatedDevice final : public Device {
   void leave() noexcept override {}
 
  private:
-  static void free_block(std::byte* memory) {
+  static void free_block(std::byte* memory, std::size_t device_bytes) {
     const std::scoped_lock lock(machine().mutex);
     for (const auto& timeline : machine().timelines) timeline->run_to(timeline->end());
     std::erase_if(machine().timelines,
                   [](const auto& timeline) { return timeline.use_count() == 1; });
     machine().blocks.erase(memory);
+    machine().device_bytes -= device_bytes;
     operator delete(memory, std::align_val_t{kBlockAlignment});
   }
 };
 
 }  // namespace
+
+std::size_t test::device_bytes_in_use() {
+  const std::scoped_lock lock(machine().mutex);
+  return machine().device_bytes;
+}
 
 std::shared_ptr<Device> cuda::open_device(int ordinal) {
   if (ordinal > 0) throw Error(Error::Kind::NoDevice, "There is no GPU ", ordinal, ".");

@@ -9,28 +9,39 @@
 
 namespace cudafilters::test {
 
-void add_analytics_tests(TCase* tests);
-void add_property_tests(TCase* tests);
-void add_compare_tests(TCase* tests);
 void add_agreement_tests(TCase* tests);
+void add_analytics_tests(TCase* tests);
+void add_bad_input_tests(TCase* tests);
+void add_compare_tests(TCase* tests);
 void add_conformance_tests(TCase* tests);
 void add_dct_tests(TCase* tests);
+void add_disturbance_tests(TCase* tests);
 void add_fixation_tests(TCase* tests);
 void add_geometry_tests(TCase* tests);
 void add_integral_tests(TCase* tests);
 void add_interop_tests(TCase* tests);
 void add_interp_motion_tests(TCase* tests);
 void add_interp_playback_tests(TCase* tests);
+void add_interp_random_time_tests(TCase* tests);
 void add_interp_time_tests(TCase* tests);
-void add_label_tests(TCase* tests);
 void add_label_batch_tests(TCase* tests);
-void add_real_batch_tests(TCase* tests);
+void add_label_tests(TCase* tests);
 void add_memory_tests(TCase* tests);
 void add_meta_tests(TCase* tests);
 void add_privacy_tests(TCase* tests);
+void add_property_tests(TCase* tests);
+void add_race_tests(TCase* tests);
+void add_real_batch_tests(TCase* tests);
 void add_round_trip_tests(TCase* tests);
+void add_soak_tests(TCase* tests);
 
 bool built_with_analytics();
+
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
 
 /// The value of the `backend` property that this run tests.
 const std::string& tested_backend();
@@ -68,5 +79,8 @@ struct Traffic {
 };
 
 Traffic& traffic();
+
+/// By every process on the GPU.
+std::size_t device_bytes_in_use();
 
 }  // namespace cudafilters::test

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import player
 import pytest
 from launch import Launcher, gst_launch
 
@@ -35,6 +36,12 @@ def pytest_collection_modifyitems(config, items):
         return on_backend and ("data" in item.fixturenames) == config.option.real_data
 
     items[:] = filter(belongs, items)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_leaks():
+    yield
+    player.shut_down()
 
 
 @pytest.fixture

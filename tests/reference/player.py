@@ -12,6 +12,7 @@ from multiprocessing import get_context
 
 STATE_NULL, STATE_PLAYING = 1, 4
 MESSAGE_EOS, MESSAGE_ERROR = 1, 2
+LOG_CRITICAL, LOG_WARNING = 8, 16
 FOREVER = c_uint64(-1)
 
 
@@ -59,6 +60,12 @@ def _play(words, folder):
     assert not error, error.contents.message.decode()
 
 
+def _shut_down():
+    gst = _gstreamer()
+    gst.g_log_set_always_fatal(LOG_CRITICAL | LOG_WARNING)
+    gst.gst_deinit()
+
+
 @cache
 def _process():
     return ProcessPoolExecutor(1, get_context("spawn"))
@@ -72,3 +79,8 @@ def play(pipeline, folder):
         # A crash fails only the test that caused it.
         _process.cache_clear()
         raise
+
+
+def shut_down():
+    """Fails if GStreamer then warns, as its leaks tracer does."""
+    _process().submit(_shut_down).result()

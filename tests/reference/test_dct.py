@@ -1,10 +1,8 @@
-import io
-
 import numpy as np
 import pytest
+from definitions import libjpeg_tables, quantized, tiled, whole_steps
 from formats import FORMATS, GRAY8, psnr
 from PIL import Image
-from scipy import fft
 
 # The table of NVIDIA's dct8x8 sample.
 SAMPLE_TABLE = [
@@ -17,34 +15,6 @@ SAMPLE_TABLE = [
     [34, 12, 12, 12, 12, 12, 12, 12],
     [17, 12, 12, 12, 12, 12, 12, 12],
 ]
-
-
-def libjpeg_tables(quality):
-    """For luma and for chroma."""
-    file = io.BytesIO()
-    Image.new("RGB", (8, 8)).save(file, "JPEG", quality=quality)
-    return [np.reshape(table, (8, 8)) for table in Image.open(file).quantization.values()]
-
-
-def whole_steps(image, table, depth):
-    """By block row, block column, and frequency down and across."""
-    height, width = image.shape
-    middle = 2 ** (depth - 1)
-    padded = np.pad(image, ((0, -height % 8), (0, -width % 8)), mode="edge") - float(middle)
-    blocks = padded.reshape(len(padded) // 8, 8, -1, 8).swapaxes(1, 2)
-    ratios = fft.dctn(blocks, axes=(2, 3), norm="ortho") / np.multiply(table, middle / 128)
-    return np.sign(ratios) * np.floor(np.abs(ratios) + 0.5 + 1e-9)
-
-
-def tiled(blocks, shape):
-    return blocks.swapaxes(1, 2).reshape(8 * len(blocks), -1)[: shape[0], : shape[1]]
-
-
-def quantized(image, table, depth=8):
-    middle = 2 ** (depth - 1)
-    coefficients = whole_steps(image, table, depth) * table * (middle / 128)
-    restored = tiled(fft.idctn(coefficients, axes=(2, 3), norm="ortho"), image.shape)
-    return np.clip(np.floor(restored + middle + 0.5 + 1e-9), 0, 2 * middle - 1)
 
 
 def as_property(table):

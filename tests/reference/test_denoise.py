@@ -2,10 +2,10 @@ import io
 
 import numpy as np
 import pytest
+from definitions import libjpeg_tables
 from formats import FORMATS, GRAY8, psnr
 from PIL import Image
 from scipy import fft
-from test_dct import libjpeg_tables
 
 FREQUENCY = np.add.outer(np.arange(8), np.arange(8))
 OPPONENT = fft.dct(np.eye(3), axis=0, norm="ortho")

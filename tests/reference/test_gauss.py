@@ -2,14 +2,10 @@ import math
 
 import numpy as np
 import pytest
+from definitions import blurred
 from formats import FORMATS, GRAY8
 from PIL import Image
 from scipy import ndimage
-
-
-def blurred(plane, sigma_x, sigma_y):
-    sigmas = (sigma_y, sigma_x, 0)[: plane.ndim]
-    return ndimage.gaussian_filter(plane.astype(float), sigmas, mode="nearest", truncate=6)
 
 
 def hard_image(form, width, height):

@@ -1,43 +1,12 @@
 import csv
-import math
 
 import numpy as np
 import pytest
+from definitions import exact_levels, moments
 from formats import FORMATS, GRAY8
 from scipy import ndimage
 
 GRAY16 = FORMATS["GRAY16_LE"]
-
-
-def window_totals(values, width, height):
-    """Over windows clipped at the edges, as Python's unbounded integers."""
-    for axis, side in enumerate([height, width]):
-        length = values.shape[axis]
-        running = np.insert(values.cumsum(axis, dtype=np.int64), 0, 0, axis)
-        ends = [
-            (np.arange(length) + reach).clip(0, length) for reach in (-(side // 2), side // 2 + 1)
-        ]
-        values = running.take(ends[1], axis) - running.take(ends[0], axis)
-    return values.astype(object)
-
-
-def moments(luma, width, height=None):
-    """The count, the sum, and the variance times the count squared."""
-    luma = luma.astype(np.int64)
-    count, total, squares = (
-        window_totals(luma**power, width, height or width) for power in range(3)
-    )
-    return count, total, count * squares - total**2
-
-
-def exact_levels(mode, luma, form, to, *window):
-    """Scaled from one range to the other, and rounded half up."""
-    count, total, spread = moments(luma, *window)
-    if mode == "mean":
-        twice = 2 * to.top * total
-    else:
-        twice = np.vectorize(math.isqrt, [object])(4 * to.top**2 * spread)
-    return ((twice + count * form.top) // (2 * count * form.top)).astype(int)
 
 
 def ours(gst, properties, form, frame, to=GRAY8):

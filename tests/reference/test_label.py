@@ -3,15 +3,12 @@ import json
 
 import numpy as np
 import pytest
+from definitions import scipy_labels
 from formats import FORMATS, GRAY8
 from PIL import Image
 from scipy import ndimage
 
 COLUMNS = "frame,pts_ns,label,x,y,width,height,area,cx,cy,mean,touches_border"
-
-
-def scipy_labels(foreground, connectivity=8):
-    return ndimage.label(foreground, np.ones((3, 3)) if connectivity == 8 else None)[0]
 
 
 def equal_labels(luma, connectivity=8):

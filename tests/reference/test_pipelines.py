@@ -1,3 +1,4 @@
+import os
 import re
 import resource
 import subprocess
@@ -41,6 +42,10 @@ def test_a_gpu_that_is_not_there_is_an_error(gst):
 
 
 @pytest.mark.only_on("cpu")
+@pytest.mark.skipif(
+    "libasan" in os.environ.get("LD_PRELOAD", ""),
+    reason="AddressSanitizer needs more than the limit",
+)
 def test_lack_of_memory_is_an_error(gst):
     limits = resource.getrlimit(resource.RLIMIT_DATA)
     gigabyte_frames = (

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <array>
+#include <optional>
+
+#include "core/image.hpp"
+
+namespace cudafilters {
+
+/// What an element that asks for a meta's transform does to the picture.
+struct Change {
+  bool scales = false;
+  bool rearranges = false;   ///< It crops, pads, flips or turns.
+  std::optional<Size> size;  ///< Of the new frame, if the transform tells.
+};
+
+/// For a meta that is to hear of such changes.
+inline std::array<const char*, 4> position_tags() {
+  return {GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR, GST_META_TAG_VIDEO_ORIENTATION_STR,
+          nullptr};
+}
+
+/// Empty for a transform that we do not know.
+std::optional<Change> change_of(GQuark type, gpointer data);
+
+}  // namespace cudafilters

@@ -1,0 +1,182 @@
+// Pipelines and branches that compete, for buffers and for the device. Each must give the bytes
+// that it gives alone.
+#include <algorithm>
+#include <future>
+#include <latch>
+
+#include "core/error.hpp"
+#include "cuda/device.hpp"
+#include "tests/check/rig.hpp"
+#include "tests/check/suites.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+constexpr int kFrames = 24;
+
+std::string source(const Video& video = {"NV12", 160, 120}, int frames = kFrames) {
+  return concat("videotestsrc pattern=ball background-color=0xff304050 num-buffers=", frames, " ! ",
+                video.caps());
+}
+
+GST_START_TEST(pipelines_in_one_process_do_not_touch_each_other) {
+  constexpr int kPipelines = 32;
+  const std::vector<Video> videos = every_format_in(97, 61);
+  std::vector<std::string> texts;
+  for (int i = 0; i < kPipelines; ++i) {
+    const Subject& subject = subjects()[i * subjects().size() / kPipelines];
+    texts.push_back(concat(source(videos[i % videos.size()], 8), " ! ",
+                           on_backend(concat("cudagauss sigma=", 0.5 + i / 4.0)), " ! queue ! ",
+                           on_backend(subject.element), " ! ", subject.output_caps));
+  }
+  std::latch ready(kPipelines);
+  std::vector<std::future<Shots>> together;
+  for (const std::string& text : texts) {
+    together.push_back(std::async(std::launch::async, [&] {
+      ready.arrive_and_wait();
+      return Pipeline(text).play();
+    }));
+  }
+  for (const auto& run : together) run.wait();
+  for (int i = 0; i < kPipelines; ++i) {
+    const Shots shots = together[i].get();
+    expect(shots.size() >= 8 && shots == Pipeline(texts[i]).play(), texts[i]);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(branches_of_a_tee_read_one_frame_at_once) {
+  const std::string head = source() + " ! " + on_backend("cudagauss sigma=1");
+  const std::vector<std::string> branches{
+      on_backend("cudadct quality=10"), on_backend("cudalabel output=overlay"),
+      "cudaintegral backend=cpu", "videobalance brightness=0.2"};
+  for (const std::string& watched : branches) {
+    std::string text = head + " ! tee name=split";
+    for (const std::string& other : branches) {
+      if (other != watched) text += concat(" split. ! queue ! ", other, " ! fakesink");
+    }
+    const Shots shots = Pipeline(concat(text, " split. ! queue ! ", watched)).play();
+    expect(shots.size() == kFrames && shots == Pipeline(concat(head, " ! ", watched)).play(),
+           watched);
+  }
+}
+GST_END_TEST
+
+/// Makes the source take the proposed pool with two buffers, and no more.
+GstPadProbeReturn limit_pool(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer limited) {
+  GstQuery* query = gst_pad_probe_info_get_query(info);
+  if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
+  g_autoptr(GstBufferPool) pool = nullptr;
+  guint size = 0;
+  gst_query_parse_nth_allocation_pool(query, 0, &pool, &size, nullptr, nullptr);
+  gst_query_set_nth_allocation_pool(query, 0, pool, size, 2, 2);
+  *static_cast<bool*>(limited) = pool != nullptr;
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST(a_pool_of_two_is_recycled_at_full_speed) {
+  const Subject& subject = subjects()[__i__];
+  // The last element frees the source's buffers, one of which appsink would keep.
+  const std::string text =
+      concat(source({}, 12), " ! queue name=after-source ! ", on_backend(subject.element), " ! ",
+             subject.output_caps, " ! ", on_backend("cudaconvolve kernel-x=<0.5,0.5>"));
+  bool limited = false;
+  const Pipeline pipeline(text);
+  const ObjectPtr<GstPad> pad(
+      gst_element_get_static_pad(pipeline.element("after-source").get(), "sink"));
+  gst_pad_add_probe(pad.get(),
+                    combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PULL),
+                    limit_pool, &limited, nullptr);
+  const Shots shots = pipeline.play();
+  expect(limited && shots.size() >= 12 && shots == Pipeline(text).play(), subject.element);
+}
+GST_END_TEST
+
+GST_START_TEST(buffers_are_mapped_after_the_pipeline_is_gone) {
+  const Subject& subject = subjects()[__i__];
+  const std::string text = concat(source({}, 4), " ! ", on_backend("cudagauss sigma=1"), " ! ",
+                                  on_backend(subject.element), " ! ", subject.output_caps);
+  std::vector<Output> outputs;
+  {
+    const Pipeline pipeline(text);
+    pipeline.set_state(GST_STATE_PLAYING);
+    while (std::optional<Output> output = pipeline.pull()) outputs.push_back(std::move(*output));
+  }
+  // On a thread that has never used the device.
+  const Shots shots = std::async(std::launch::async, [&] {
+                        const std::vector<Output> last_owner = std::move(outputs);
+                        return Shots(last_owner.begin(), last_owner.end());
+                      }).get();
+  expect(shots.size() >= 4 && shots == Pipeline(text).play(), subject.element);
+}
+GST_END_TEST
+
+std::string error_of(const std::string& text) {
+  try {
+    static_cast<void>(Pipeline(text).play());
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+  return {};
+}
+
+/// All the device's memory but a piece too small for a frame.
+std::vector<Block> use_up(Device& device) {
+  std::vector<Block> blocks;
+  for (std::size_t bytes = std::size_t{1} << 36; bytes >= 1 << 16; bytes /= 2) {
+    try {
+      while (true) blocks.push_back(device.allocate(Side::Device, bytes));
+    } catch (const Error& error) {
+      expect(error.kind() == Error::Kind::NoMemory, error.what());
+    }
+  }
+  return blocks;
+}
+
+GST_START_TEST(a_full_device_is_an_error_until_there_is_room) {
+  const auto text_of = [](const Subject& subject) {
+    return concat(source({"NV12", 640, 480}, 2), " ! ", on_backend(subject.element), " ! ",
+                  subject.output_caps);
+  };
+  std::vector<Subject> elements;
+  std::ranges::unique_copy(subjects(), std::back_inserter(elements), {}, [](const Subject& of) {
+    return of.element.substr(0, of.element.find(' '));
+  });
+  std::vector<Shots> before;
+  for (const Subject& subject : elements) before.push_back(Pipeline(text_of(subject)).play());
+  {
+    const std::shared_ptr<Device> device = cuda::open_device(cuda::kAnyDevice);
+    const std::vector<Block> everything = use_up(*device);
+    for (const Subject& subject : elements) {
+      const std::string error = error_of(text_of(subject));
+      expect(error.find("too little memory") != std::string::npos,
+             concat(subject.element, ": ", error));
+    }
+  }
+  for (std::size_t i = 0; i < elements.size(); ++i) {
+    expect(Pipeline(text_of(elements[i])).play() == before[i], elements[i].element);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_device_that_is_not_there_is_an_error) {
+  const std::string text = source() + " ! cudagauss";
+  expect(error_of(text + " cuda-device-id=99").find("There is no GPU 99") != std::string::npos);
+  expect(Pipeline(text + " cuda-device-id=0").play().size() == kFrames);
+}
+GST_END_TEST
+
+}  // namespace
+
+void add_race_tests(TCase* tests) {
+  const auto count = static_cast<int>(subjects().size());
+  tcase_add_test(tests, pipelines_in_one_process_do_not_touch_each_other);
+  tcase_add_test(tests, branches_of_a_tee_read_one_frame_at_once);
+  tcase_add_loop_test(tests, a_pool_of_two_is_recycled_at_full_speed, 0, count);
+  tcase_add_loop_test(tests, buffers_are_mapped_after_the_pipeline_is_gone, 0, count);
+  if (tested_backend() != "cuda") return;
+  tcase_add_test(tests, a_full_device_is_an_error_until_there_is_room);
+  tcase_add_test(tests, a_device_that_is_not_there_is_an_error);
+}
+
+}  // namespace cudafilters::test

@@ -1,0 +1,76 @@
+"""What the elements compute, for the tests of more than one module."""
+
+import io
+import math
+
+import numpy as np
+from PIL import Image
+from scipy import fft, ndimage
+
+
+def blurred(plane, sigma_x, sigma_y):
+    sigmas = (sigma_y, sigma_x, 0)[: plane.ndim]
+    return ndimage.gaussian_filter(plane.astype(float), sigmas, mode="nearest", truncate=6)
+
+
+def libjpeg_tables(quality):
+    """For luma and for chroma."""
+    file = io.BytesIO()
+    Image.new("RGB", (8, 8)).save(file, "JPEG", quality=quality)
+    return [np.reshape(table, (8, 8)) for table in Image.open(file).quantization.values()]
+
+
+def whole_steps(image, table, depth):
+    """By block row, block column, and frequency down and across."""
+    height, width = image.shape
+    middle = 2 ** (depth - 1)
+    padded = np.pad(image, ((0, -height % 8), (0, -width % 8)), mode="edge") - float(middle)
+    blocks = padded.reshape(len(padded) // 8, 8, -1, 8).swapaxes(1, 2)
+    ratios = fft.dctn(blocks, axes=(2, 3), norm="ortho") / np.multiply(table, middle / 128)
+    return np.sign(ratios) * np.floor(np.abs(ratios) + 0.5 + 1e-9)
+
+
+def tiled(blocks, shape):
+    return blocks.swapaxes(1, 2).reshape(8 * len(blocks), -1)[: shape[0], : shape[1]]
+
+
+def quantized(image, table, depth=8):
+    middle = 2 ** (depth - 1)
+    coefficients = whole_steps(image, table, depth) * table * (middle / 128)
+    restored = tiled(fft.idctn(coefficients, axes=(2, 3), norm="ortho"), image.shape)
+    return np.clip(np.floor(restored + middle + 0.5 + 1e-9), 0, 2 * middle - 1)
+
+
+def scipy_labels(foreground, connectivity=8):
+    return ndimage.label(foreground, np.ones((3, 3)) if connectivity == 8 else None)[0]
+
+
+def window_totals(values, width, height):
+    """Over windows clipped at the edges, as Python's unbounded integers."""
+    for axis, side in enumerate([height, width]):
+        length = values.shape[axis]
+        running = np.insert(values.cumsum(axis, dtype=np.int64), 0, 0, axis)
+        ends = [
+            (np.arange(length) + reach).clip(0, length) for reach in (-(side // 2), side // 2 + 1)
+        ]
+        values = running.take(ends[1], axis) - running.take(ends[0], axis)
+    return values.astype(object)
+
+
+def moments(luma, width, height=None):
+    """The count, the sum, and the variance times the count squared."""
+    luma = luma.astype(np.int64)
+    count, total, squares = (
+        window_totals(luma**power, width, height or width) for power in range(3)
+    )
+    return count, total, count * squares - total**2
+
+
+def exact_levels(mode, luma, form, to, *window):
+    """Scaled from one range to the other, and rounded half up."""
+    count, total, spread = moments(luma, *window)
+    if mode == "mean":
+        twice = 2 * to.top * total
+    else:
+        twice = np.vectorize(math.isqrt, [object])(4 * to.top**2 * spread)
+    return ((twice + count * form.top) // (2 * count * form.top)).astype(int)
