@@ -50,24 +50,26 @@ class CellMap {
   Vec2 cell_;
 };
 
+template <class Sample, int Channels, class Function>
+void with_tile_of(const CellMap& cells, const Function& function) {
+  if (Channels == 1 && cells.holds_tile(4)) {
+    function(TileSum<Sample, 1, 4>());
+  } else if (cells.holds_tile(2)) {
+    function(TileSum<Sample, Channels, 2>());
+  } else {
+    function(TileSum<Sample, Channels, 1>());
+  }
+}
+
 /// Calls `function` with the largest `TileSum` for `plane` that fits a cell and the registers.
 template <class Function>
 void with_tile(const Plane& plane, const CellMap& cells, const Function& function) {
-  const auto with_side = [&]<class Sample, int Channels> {
-    if (Channels == 1 && cells.holds_tile(4)) {
-      function(TileSum<Sample, 1, 4>());
-    } else if (cells.holds_tile(2)) {
-      function(TileSum<Sample, Channels, 2>());
-    } else {
-      function(TileSum<Sample, Channels, 1>());
-    }
-  };
   with_channel_count(plane.channels, [&](auto channels) {
     constexpr int kChannels = decltype(channels)::value;
     if (plane.sample.bytes == 1) {
-      with_side.template operator()<std::uint8_t, kChannels>();
+      with_tile_of<std::uint8_t, kChannels>(cells, function);
     } else if constexpr (kChannels <= 2) {  // No deep format has more in one plane.
-      with_side.template operator()<std::uint16_t, kChannels>();
+      with_tile_of<std::uint16_t, kChannels>(cells, function);
     }
   });
 }

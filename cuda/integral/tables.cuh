@@ -123,7 +123,7 @@ class TableTile {
   [[nodiscard]] __device__ static int top() { return band() * kBandRows; }
   [[nodiscard]] __device__ static int x() { return (tile() * kWarpSize + lane()) * kColumns; }
 
-  [[nodiscard]] __device__ static auto warp() {
+  __device__ static auto warp() {
     return cooperative_groups::tiled_partition<kWarpSize>(cooperative_groups::this_thread_block());
   }
 
