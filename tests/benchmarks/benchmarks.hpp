@@ -9,6 +9,7 @@
 namespace cudafilters::test {
 
 void time_cpu(std::string_view wanted);
+void time_scaling(std::string_view wanted);
 void time_kernels(std::string_view wanted);
 void time_pipelines(std::string_view wanted);
 

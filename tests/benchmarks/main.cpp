@@ -1,6 +1,7 @@
 // Usage: benchmarks [TEXT]
 //
-// TEXT is "CPU", "Pipeline", or a part of the names of kernels. Without it, all benchmarks run.
+// TEXT is "CPU", "Scaling", "Pipeline", or a part of the names of kernels. Without it, all
+// benchmarks run.
 #include <gst/gst.h>
 
 #include <cstdlib>
@@ -13,6 +14,7 @@ int main(int argc, char** argv) try {
   const std::string_view wanted = argc > 1 ? argv[1] : "";
   std::cout << std::unitbuf;
   cudafilters::test::time_cpu(wanted);
+  cudafilters::test::time_scaling(wanted);
   cudafilters::test::time_kernels(wanted);
   cudafilters::test::time_pipelines(wanted);
   return EXIT_SUCCESS;

@@ -20,6 +20,7 @@ if npp_dep.found()
     'mask_work.cpp',
     'npp.cpp',
     'pipelines.cpp',
+    'scaling.cpp',
     link_language: 'cpp',
     dependencies: [cpu_dep, cpu_deps, cuda_dep, npp_dep, support_dep],
   )

@@ -40,10 +40,10 @@ bool keeps_format(const Subject& subject) {
 GST_START_TEST(every_format_and_size_gives_the_same_frames_twice) {
   const Subject& subject = subjects()[__i__];
   for (const Video& video : every_format_and_size()) {
-    // Flow is slow on the CPU, and sees only luma. Smaller frames cover the other formats.
+    // Flow on the CPU and sanitizers are slow. Smaller frames cover the other formats.
     const bool is_large = video.width * video.height > 100'000;
-    if (subject.element.starts_with("cudainterp") && is_large && video.format != "NV12" &&
-        video.format != "RGB") {
+    if ((kSanitized || subject.element.starts_with("cudainterp")) && is_large &&
+        video.format != "NV12" && video.format != "RGB") {
       continue;
     }
     const Shots shots = subject.run(video);
@@ -91,11 +91,17 @@ GST_START_TEST(caps_may_change) {
   const Subject& subject = subjects()[__i__];
   Rig rig = subject.rig();
   Shots expected;
+  GstClockTime start = 0;
   for (const Video& video :
        {Video{"NV12", 64, 48}, {"NV12", 161, 99}, {"RGBA", 20, 30}, {"GRAY16_LE", 20, 30}}) {
     rig.set_input(video.caps());
-    for (int i = 0; i < 3; ++i) rig.push(make_frame(video, i));
-    std::ranges::copy(subject.run(video), std::back_inserter(expected));
+    for (int i = 0; i < 3; ++i) {
+      BufferPtr frame = make_frame(video, i);
+      frame->pts += start;
+      rig.push(std::move(frame));
+    }
+    for (Shot& shot : subject.run(video)) expected.emplace_back(std::move(shot)).time += start;
+    start += 3 * kFrameTime;
   }
   expect(rig.finish() == expected, name_of(subject));
 }
