@@ -258,8 +258,8 @@ GST_START_TEST(fields_are_kept_apart_or_refused) {
   const Samples before = subject.run(video).front().samples;
   const Samples after = subject.rig().run(video, other_bottom_field).front().samples;
   const bool resizes = subject.output_caps.find("width") != std::string::npos;
-  const std::size_t width = resizes ? 333 : 64;
-  const std::size_t height = resizes ? 517 : 48;
+  const std::size_t width = resizes ? kResized.width : 64;
+  const std::size_t height = resizes ? kResized.height : 48;
   std::array<bool, 2> field_changed{};
   for (std::size_t i = 0; i < before.size(); ++i) {
     if (before[i] != after[i]) field_changed[i / width % height % 2] = true;

@@ -220,7 +220,7 @@ void add_disturbance_tests(TCase* tests) {
                       static_cast<int>(subjects().size()));
   tcase_add_loop_test(tests, upstream_may_ask_for_a_pool_while_it_stops, 0,
                       static_cast<int>(subjects().size()));
-  tcase_add_loop_test(tests, a_disturbed_pipeline_plays_like_a_new_one, 0, 40);
+  tcase_add_loop_test(tests, a_disturbed_pipeline_plays_like_a_new_one, 0, kSanitized ? 20 : 40);
 }
 
 }  // namespace cudafilters::test

@@ -86,7 +86,7 @@ foreach name, run : runs
       env: test_environment + (suite == 'soak' ? {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'} : {}),
       # These use up or measure all the memory of the GPU.
       is_parallel: name != 'cuda' or suite not in ['races', 'soak'],
-      timeout: suite == 'bad-input' and name != 'cuda' ? 240 : 900,
+      timeout: suite == 'bad-input' and name != 'cuda' and not sanitized ? 240 : 900,
     )
   endforeach
 endforeach

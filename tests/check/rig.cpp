@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "core/error.hpp"
 #include "tests/check/settings.hpp"
 #include "tests/check/suites.hpp"
 
@@ -21,7 +22,8 @@ std::string demanding_caps(GstElement* element) {
     return gst_value_is_fixed(
                gst_structure_get_value(gst_caps_get_structure(possible.get(), 0), field)) == FALSE;
   };
-  return std::string("video/x-raw") + (is_free("width") ? ",width=333,height=517" : "") +
+  return std::string("video/x-raw") +
+         (is_free("width") ? concat(",width=", kResized.width, ",height=", kResized.height) : "") +
          (is_free("framerate") ? ",framerate=50/1" : "");
 }
 

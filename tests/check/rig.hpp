@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/image.hpp"
+#include "tests/check/suites.hpp"
 #include "tests/support/pipeline.hpp"
 
 namespace cudafilters::test {
@@ -51,6 +53,9 @@ class Rig : Immovable {
   GstHarness* harness_ = nullptr;
   std::vector<Output> outputs_;
 };
+
+/// What a subject that can resize is asked for: multiples of 111×47. Sanitizers are slow.
+inline constexpr Size kResized = kSanitized ? Size{111, 141} : Size{333, 517};
 
 /// An element of the plugin in one of its modes, with output caps that give it work to do.
 struct Subject {
