@@ -16,10 +16,9 @@ cudaError_t probe_kernels() {
 }
 
 Launcher::Launcher(cudaStream_t stream) : stream_(stream) {
-  // Not the GPU's version: code built for an older one does not wait for its predecessor.
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, any_kernel), "set up a kernel");
-  can_start_early_ = attributes.ptxVersion >= 90;
+  architecture_ = attributes.ptxVersion;
 }
 
 }  // namespace cudafilters::cuda

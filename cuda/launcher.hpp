@@ -36,25 +36,29 @@ class Launcher {
 
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
 
+  /// That the kernels were built for, such as 90. The GPU may be newer.
+  [[nodiscard]] int architecture() const { return architecture_; }
+
   template <class... Parameters, class... Arguments>
   void operator()(void (*kernel)(Parameters...), const Launch& launch,
                   const Arguments&... arguments) const {
     cudaLaunchAttribute early_start{};
     early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early_start.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{
-        .gridDim = launch.blocks,
-        .blockDim = launch.threads,
-        .dynamicSmemBytes = launch.shared_bytes,
-        .stream = stream_,
-        .attrs = &early_start,
-        .numAttrs = launch.start == Start::Early && can_start_early_ ? 1U : 0U};
+    // Code built for an older architecture does not wait for its predecessor.
+    const bool starts_early = launch.start == Start::Early && architecture_ >= 90;
+    const cudaLaunchConfig_t config{.gridDim = launch.blocks,
+                                    .blockDim = launch.threads,
+                                    .dynamicSmemBytes = launch.shared_bytes,
+                                    .stream = stream_,
+                                    .attrs = &early_start,
+                                    .numAttrs = starts_early ? 1U : 0U};
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
   }
 
  private:
   cudaStream_t stream_;
-  bool can_start_early_ = false;
+  int architecture_ = 0;
 };
 
 #ifdef __CUDACC__

@@ -312,6 +312,8 @@ BandedKernel::BandedKernel(cudaStream_t stream) : launcher_(stream) {
   check(
       cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
       kAction);
+  // Code for Turing keeps to Turing's limit on any GPU, so that a newer one can test it.
+  if (launcher_.architecture() == 75) most_shared_bytes_ = std::min(most_shared_bytes_, 64 << 10);
   for (const Kernel kernel : {kRegularBytes, kBytes, kFloats, kSplitRegularBytes, kSplitBytes,
                               kSplitShorts, kSplitFloats}) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,

@@ -1,17 +1,23 @@
-// Each prints a Markdown table if `wanted` asks for it, and throws if an output is wrong.
+// Each prints a Markdown table, and throws if an output is wrong.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <stdexcept>
 #include <string_view>
+
+#include "tests/support/pipeline.hpp"
 
 namespace cudafilters::test {
 
-void time_cpu(std::string_view wanted);
-void time_scaling(std::string_view wanted);
+void time_cpu();
+void time_scaling();
+void time_crowd();
+void time_pipelines();
+
+/// Those whose names contain `wanted`.
 void time_kernels(std::string_view wanted);
-void time_pipelines(std::string_view wanted);
 
 /// The median of five rounds, after one that warms up.
 inline double median_of_rounds(const std::function<double()>& round) {
@@ -20,6 +26,17 @@ inline double median_of_rounds(const std::function<double()>& round) {
   std::ranges::generate(results, round);
   std::ranges::sort(results);
   return results[results.size() / 2];
+}
+
+/// A map waits for the GPU, and downloads the frame.
+inline Output pull_and_map(const Pipeline& pipeline) {
+  std::optional<Output> output = pipeline.pull();
+  GstMapInfo map{};
+  if (!output || gst_buffer_map(output->buffer.get(), &map, GST_MAP_READ) == FALSE) {
+    throw std::runtime_error("A frame is missing.");
+  }
+  gst_buffer_unmap(output->buffer.get(), &map);
+  return std::move(*output);
 }
 
 }  // namespace cudafilters::test

@@ -119,8 +119,7 @@ void compare_resize(int threads) {
 
 }  // namespace
 
-void time_cpu(std::string_view wanted) {
-  if (!wanted.empty() && wanted != "CPU") return;
+void time_cpu() {
   std::cout << "| CPU | Threads | Ours, ms | Stock element, ms | Speed against it |\n"
                "|---|--:|--:|--:|--:|\n";
   for (const double sigma : {2.0, 20.0}) compare_blur(sigma);

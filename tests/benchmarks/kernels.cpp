@@ -246,7 +246,6 @@ void time_work(const Gpu& gpu, const Work& work) {
 }  // namespace
 
 void time_kernels(std::string_view wanted) {
-  if (wanted == "CPU" || wanted == "Pipeline") return;
   const Gpu gpu;
   const cudaDeviceProp card = gpu.properties();
   std::cout << std::format("{}, CUDA {}.{}\n\n", std::data(card.name), CUDART_VERSION / 1000,
@@ -256,6 +255,7 @@ void time_kernels(std::string_view wanted) {
   for (const Work& work : all_work(gpu)) {
     if (work.name.find(wanted) != std::string::npos) time_work(gpu, work);
   }
+  std::cout << '\n';
 }
 
 }  // namespace cudafilters::test

@@ -1,22 +1,39 @@
 // Usage: benchmarks [TEXT]
 //
-// TEXT is "CPU", "Scaling", "Pipeline", or a part of the names of kernels. Without it, all
-// benchmarks run.
+// TEXT is "CPU", "Scaling", "Crowd", "Pipeline", or a part of the names of kernels. Without it,
+// all benchmarks run.
 #include <gst/gst.h>
 
 #include <cstdlib>
 #include <iostream>
+#include <vector>
 
 #include "tests/benchmarks/benchmarks.hpp"
 
+namespace cudafilters::test {
+namespace {
+
+void run(std::string_view wanted) {
+  // What needs no GPU comes first.
+  const std::vector<std::pair<std::string_view, void (*)()>> named{{"CPU", time_cpu},
+                                                                   {"Scaling", time_scaling},
+                                                                   {"Crowd", time_crowd},
+                                                                   {"Pipeline", time_pipelines}};
+  bool found = false;
+  for (const auto& [name, time] : named) {
+    if (wanted.empty() || wanted == name) time();
+    found |= wanted == name;
+  }
+  if (!found) time_kernels(wanted);
+}
+
+}  // namespace
+}  // namespace cudafilters::test
+
 int main(int argc, char** argv) try {
   gst_init(&argc, &argv);
-  const std::string_view wanted = argc > 1 ? argv[1] : "";
   std::cout << std::unitbuf;
-  cudafilters::test::time_cpu(wanted);
-  cudafilters::test::time_scaling(wanted);
-  cudafilters::test::time_kernels(wanted);
-  cudafilters::test::time_pipelines(wanted);
+  cudafilters::test::run(argc > 1 ? argv[1] : "");
   return EXIT_SUCCESS;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -13,6 +13,7 @@ if npp_dep.found()
   executable(
     'benchmarks',
     'cpu.cpp',
+    'crowd.cpp',
     'gpu.cpp',
     'kernels.cpp',
     'label_work.cpp',

@@ -112,16 +112,6 @@ void check(const Route& route, const Output& output) {
   }
 }
 
-Output pull_and_map(const Pipeline& pipeline) {
-  std::optional<Output> output = pipeline.pull();
-  GstMapInfo map{};
-  if (!output || gst_buffer_map(output->buffer.get(), &map, GST_MAP_READ) == FALSE) {
-    throw std::runtime_error("A frame is missing.");
-  }
-  gst_buffer_unmap(output->buffer.get(), &map);
-  return std::move(*output);
-}
-
 double rate_of(const Route& route) {
   std::jthread feeder;
   const Pipeline pipeline(from_application(route.elements));
@@ -146,8 +136,7 @@ double rate_of(const Route& route) {
 
 }  // namespace
 
-void time_pipelines(std::string_view wanted) {
-  if (!wanted.empty() && wanted != "Pipeline") return;
+void time_pipelines() {
   constexpr const char* kGauss =
       "cudagauss backend=cuda sigma=2 ! queue max-size-bytes=0 max-size-buffers=2";
   constexpr const char* kGaussOnCpu = "cudagauss backend=cpu sigma=2";
@@ -162,8 +151,7 @@ void time_pipelines(std::string_view wanted) {
     std::cout << std::format("| {} | {:.0f} | {:.2f}× | {:.0f}% |\n", name, rate, rate / stock,
                              100 * rate / bus);
   };
-  std::cout
-      << "\n| Pipeline, 4K RGBA | Frames/s | Against stock | Of the bus |\n|---|--:|--:|--:|\n";
+  std::cout << "| Pipeline, 4K RGBA | Frames/s | Against stock | Of the bus |\n|---|--:|--:|--:|\n";
   print("Pinned copies, both ways at once", bus);
   print("`cudaupload ! cudaconvert ! cudadownload`, foreign buffers", stock);
   for (const Route& route :
@@ -171,6 +159,7 @@ void time_pipelines(std::string_view wanted) {
         Route{"`cudagauss sigma=2`, buffers of its pool", kGauss, kGaussOnCpu, pool_buffers}}) {
     print(route.name, rate_of(route));
   }
+  std::cout << '\n';
 }
 
 }  // namespace cudafilters::test

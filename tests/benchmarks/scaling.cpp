@@ -1,65 +1,62 @@
 // Time and memory for each pixel on the CPU, at 16384×8192 beside 4K.
 #include <gst/app/gstappsrc.h>
-#include <malloc.h>
 
 #include <chrono>
 #include <cmath>
-#include <cstring>
 #include <format>
-#include <fstream>
 #include <iostream>
-#include <numbers>
+#include <numeric>
 #include <stdexcept>
+#include <thread>
 
 #include "tests/benchmarks/benchmarks.hpp"
+#include "tests/support/heap.hpp"
 #include "tests/support/pipeline.hpp"
 
 namespace cudafilters::test {
 namespace {
 
-constexpr int kPeriod = 1024;
 constexpr int kPictures = 8;
 
 /// The part of the output's luma that both sizes must agree on.
 constexpr int kCheckedStart = 256;
 constexpr int kCheckedSide = 512;
 
-/// Blobs that repeat both ways, so that every size has the same corner. They swing from side to
-/// side.
-BufferPtr tiled_frame(const Video& video, int index) {
+/// Blobs of three sizes that swing from side to side. Every frame size has the same corner, and
+/// nothing repeats, which would leave the motion in doubt.
+BufferPtr blobs(const Video& video, int index) {
+  constexpr std::array kScales{47.0F, 271.0F, 1453.0F};
+  const auto waves_at = [&](int place) {
+    std::array waves = kScales;
+    for (float& wave : waves) wave = std::sin(static_cast<float>(place) / wave);
+    return waves;
+  };
   const int pan = 32 * std::abs(index - kPictures / 2);
-  std::vector<guint8> tile;
-  for (int i = 0; i < kPeriod * kPeriod; ++i) {
-    const int row = i / kPeriod;
-    const double x = 2 * std::numbers::pi * (i % kPeriod + pan) / kPeriod;
-    const double y = 2 * std::numbers::pi * row / kPeriod;
-    tile.push_back(static_cast<guint8>(128 + 60 * std::sin(x + 2 * y) * std::sin(3 * x - y) +
-                                       40 * std::sin(4 * x) * std::sin(5 * y)));
-  }
+  std::vector<std::array<float, kScales.size()>> columns(video.width);
+  for (int x = 0; x < video.width; ++x) columns[x] = waves_at(x + pan);
+
   const gsize bytes = video.info().size;
   auto* data = static_cast<guint8*>(g_malloc(bytes));
-  for (gsize row = 0; row < bytes / video.width; ++row) {
-    for (int x = 0; x < video.width; x += kPeriod) {
-      std::memcpy(data + row * video.width + x, &tile[row % kPeriod * kPeriod],
-                  std::min(kPeriod, video.width - x));
-    }
+  for (gsize y = 0; y < bytes / video.width; ++y) {
+    const std::array row = waves_at(static_cast<int>(y));
+    std::ranges::transform(columns, data + y * video.width, [&](const auto& column) {
+      return static_cast<guint8>(
+          128 + 40 * std::inner_product(row.begin(), row.end(), column.begin(), 0.0F));
+    });
   }
   return BufferPtr(gst_buffer_new_wrapped(data, bytes));
 }
 
-double peak_resident_bytes() {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != "VmHWM:") continue;
-  double kilobytes = 0;
-  status >> kilobytes;
-  return 1024 * kilobytes;
-}
-
-double restart_peak() {
-  malloc_trim(0);
-  std::ofstream("/proc/self/clear_refs") << 5;
-  return peak_resident_bytes();
+/// Another thread watches the heap, so that scratch memory counts too.
+double most_heap_bytes_during(const std::function<void()>& work) {
+  std::size_t most = heap_bytes_in_use();
+  {
+    const std::jthread watcher([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) most = std::max(most, heap_bytes_in_use());
+    });
+    work();
+  }
+  return static_cast<double>(most);
 }
 
 struct Work {
@@ -78,12 +75,12 @@ struct Cost {
 class Clip {
  public:
   Clip(int width, int height) : video_{"NV12", width, height} {
-    for (int i = 0; i < kPictures; ++i) frames_.push_back(tiled_frame(video_, i));
+    for (int i = 0; i < kPictures; ++i) frames_.push_back(blobs(video_, i));
   }
 
   /// For each pixel of an input frame.
   [[nodiscard]] Cost cost_of(const Work& work) const {
-    const double resident = restart_peak();
+    const auto idle_bytes = static_cast<double>(heap_bytes_in_use());
     const Pipeline pipeline(
         std::format("appsrc name=source format=time caps={} ! {} backend=cpu"
                     " ! video/x-raw,width={},height={},framerate={}/1",
@@ -95,19 +92,21 @@ class Clip {
     if (work.outputs_per_input > 1) push(pipeline, next++);
 
     std::optional<Output> last;
-    const double pixels = static_cast<double>(video_.width) * video_.height;
+    const auto filter_one = [&] {
+      last.reset();
+      push(pipeline, next++);
+      for (int i = 0; i < work.outputs_per_input; ++i) last = pipeline.pull();
+    };
     const double time = median_of_rounds([&] {
       const auto start = std::chrono::steady_clock::now();
-      push(pipeline, next++);
-      for (int i = 0; i < work.outputs_per_input; ++i) {
-        last.reset();
-        last = pipeline.pull();
-      }
+      filter_one();
       return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
           .count();
     });
+    const double bytes = most_heap_bytes_during(filter_one) - idle_bytes;
     if (!last) throw std::runtime_error("A frame is missing.");
-    return {time / pixels, (peak_resident_bytes() - resident) / pixels, corner_of(*last)};
+    const double pixels = static_cast<double>(video_.width) * video_.height;
+    return {time / pixels, bytes / pixels, corner_of(*last)};
   }
 
  private:
@@ -145,8 +144,7 @@ void check(const Work& work, const Cost& small, const Cost& large) {
 
 }  // namespace
 
-void time_scaling(std::string_view wanted) {
-  if (!wanted.empty() && wanted != "Scaling") return;
+void time_scaling() {
   const Clip small_clip(3840, 2160);
   const Clip large_clip(16384, 8192);
   std::cout << "| For each pixel of NV12 | 4K, ns | 16384×8192, ns | Ratio | 4K, bytes | "

@@ -27,12 +27,19 @@ std::string& chosen_backend() {
   return name;
 }
 
+bool has_element(const char* name) {
+  return ObjectPtr<GstElementFactory>(gst_element_factory_find(name)) != nullptr;
+}
+
 /// Empty if the suite can run.
 std::string obstacle_to(std::string_view suite) {
   if (suite == "analytics" && !built_with_analytics()) return "It needs the analytics feature.";
-  if (suite == "soak" && kSanitized) return "AddressSanitizer hides the size of the heap.";
-  if (suite == "soak" && g_getenv("GLIBC_TUNABLES") == nullptr) {
+  if (suite.ends_with("soak") && kSanitized) return "AddressSanitizer hides the size of the heap.";
+  if (suite.ends_with("soak") && g_getenv("GLIBC_TUNABLES") == nullptr) {
     return "It needs GLIBC_TUNABLES=glibc.malloc.tcache_count=0, or freed blocks count as held.";
+  }
+  if (suite == "decoder-soak" && !(has_element("h264parse") && has_element(h264_decoder()))) {
+    return concat("It needs h264parse and ", h264_decoder(), ".");
   }
   if (tested_backend() != "cuda") return {};
   try {
@@ -40,9 +47,8 @@ std::string obstacle_to(std::string_view suite) {
   } catch (const Error& error) {
     return error.what();
   }
-  const bool has_nvcodec =
-      ObjectPtr<GstElementFactory>(gst_element_factory_find("cudaconvert")) != nullptr;
-  if (suite == "interop" && !(built_with_cuda_memory() && has_nvcodec)) {
+  if ((suite == "interop" || suite == "decoder-soak") &&
+      !(built_with_cuda_memory() && has_element("cudaconvert"))) {
     return "It needs the cuda-memory feature and the stock cudaconvert.";
   }
   return {};
@@ -56,6 +62,7 @@ int run(std::span<char*> arguments) {
       {"random-times", add_interp_random_time_tests},
       {"races", add_race_tests},
       {"soak", add_soak_tests},
+      {"decoder-soak", add_decoder_soak_tests},
       {"agreement", add_agreement_tests},
       {"conformance", add_conformance_tests},
       {"fixation", add_fixation_tests},

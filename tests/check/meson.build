@@ -72,8 +72,8 @@ on_any_backend = [
 ]
 of_kernels = ['batches', 'integral', 'real-batches']
 runs = {
-  'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'fixation', 'random-times']],
-  'cuda': [check, 'cuda', on_any_backend + of_kernels + ['agreement', 'interop', 'memory']],
+  'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'decoder-soak', 'fixation', 'random-times']],
+  'cuda': [check, 'cuda', on_any_backend + of_kernels + ['agreement', 'decoder-soak', 'interop', 'memory']],
   'simulated': [simulated_check, 'cuda', on_any_backend + ['memory']],
 }
 foreach name, run : runs
@@ -83,9 +83,10 @@ foreach name, run : runs
       run[0],
       args: [suite, run[1]],
       suite: name,
-      env: test_environment + (suite == 'soak' ? {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'} : {}),
+      workdir: meson.project_source_root(),
+      env: test_environment + (suite.endswith('soak') ? {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'} : {}),
       # These use up or measure all the memory of the GPU.
-      is_parallel: name != 'cuda' or suite not in ['races', 'soak'],
+      is_parallel: name != 'cuda' or suite not in ['decoder-soak', 'races', 'soak'],
       timeout: suite == 'bad-input' and name != 'cuda' and not sanitized ? 240 : 900,
     )
   endforeach

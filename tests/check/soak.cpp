@@ -1,11 +1,11 @@
 // After a warm-up, neither restarts nor frames may add to what the process holds.
-#include <malloc.h>
-
 #include <filesystem>
+#include <functional>
 #include <iostream>
 
 #include "core/error.hpp"
 #include "tests/check/suites.hpp"
+#include "tests/support/heap.hpp"
 #include "tests/support/pipeline.hpp"
 
 namespace cudafilters::test {
@@ -13,8 +13,7 @@ namespace {
 
 struct Holdings {
   static Holdings now() {
-    const struct mallinfo2 heap = mallinfo2();
-    return {static_cast<std::ptrdiff_t>(heap.uordblks + heap.hblkhd),
+    return {static_cast<std::ptrdiff_t>(heap_bytes_in_use()),
             tested_backend() == "cuda" ? static_cast<std::ptrdiff_t>(device_bytes_in_use()) : 0,
             std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {})};
   }
@@ -39,10 +38,9 @@ void expect_flat(const char* work, const Holdings& before, const Holdings& after
 
 /// All eight elements, with every kind of result. Flow is slow on the CPU, so the element that
 /// estimates it gets one frame in ten.
-std::string chain() {
+std::string chain(const std::string& source = "videotestsrc pattern=ball ! capsfilter name=shape") {
   return concat(
-      "videotestsrc pattern=ball ! capsfilter name=shape ! ", on_backend("cudainterp preset=fast"),
-      " ! video/x-raw,framerate=250/1 ! ",
+      source, " ! ", on_backend("cudainterp preset=fast"), " ! video/x-raw,framerate=250/1 ! ",
       on_backend("cudadct attach-plane=true post-messages=true"), " ! ",
       on_backend("cudaresize keep-source=true"), " ! video/x-raw,width=24,height=16 ! ",
       on_backend("cudaconvolve kernel-x=<0.5,0.5>"), " ! ", on_backend("cudaintegral mode=tables"),
@@ -66,19 +64,39 @@ void play(const Pipeline& pipeline, const Video& video, int count) {
   expect(count == 0);
 }
 
-GST_START_TEST(restarts_with_new_sizes_hold_no_more) {
+void expect_flat_restarts(const Pipeline& pipeline, const std::function<void(int turn)>& cycle) {
   constexpr int kWarmUp = 20;
-  constexpr int kCycles = 200;
+  const auto holdings_after = [&](int cycles) {
+    for (int i = 0; i < cycles; ++i) {
+      cycle(i % kWarmUp);
+      pipeline.set_state(GST_STATE_NULL);
+    }
+    return Holdings::now();
+  };
+  const Holdings warm = holdings_after(kWarmUp);
+  expect_flat("200 restarts", warm, holdings_after(200));
+}
+
+GST_START_TEST(restarts_with_new_sizes_hold_no_more) {
   const Pipeline pipeline(chain());
-  Holdings warm{};
-  for (int cycle = 1; cycle <= kWarmUp + kCycles; ++cycle) {
-    const int width = 30 + 3 * (cycle % kWarmUp);
-    play(pipeline, {"NV12", width, 24}, 2);
-    play(pipeline, {"NV12", width + 5, 31}, 2);
-    pipeline.set_state(GST_STATE_NULL);
-    if (cycle == kWarmUp) warm = Holdings::now();
-  }
-  expect_flat("200 restarts", warm, Holdings::now());
+  expect_flat_restarts(pipeline, [&](int turn) {
+    play(pipeline, {"NV12", 30 + 3 * turn, 24}, 2);
+    play(pipeline, {"NV12", 35 + 3 * turn, 31}, 2);
+  });
+}
+GST_END_TEST
+
+// On the GPU the decoder makes the context, anew at each start. The stream is two frames of
+// FFmpeg's testsrc2 at 64×48, and two at 80×64.
+GST_START_TEST(restarts_of_a_decoder_hold_no_more) {
+  const Pipeline pipeline(
+      chain(concat("filesrc location=tests/check/two_sizes.h264 ! h264parse ! ", h264_decoder(),
+                   tested_backend() == "cuda" ? " ! video/x-raw(memory:CUDAMemory)" : "")));
+  expect_flat_restarts(pipeline, [&](int /*turn*/) {
+    const Shots shots = pipeline.play();
+    expect(!shots.empty() && shots.front().samples.size() == 64 * 48 * 3 / 2 &&
+           shots.back().samples.size() == 80 * 64 * 3 / 2);
+  });
 }
 GST_END_TEST
 
@@ -99,6 +117,10 @@ GST_END_TEST
 void add_soak_tests(TCase* tests) {
   tcase_add_test(tests, restarts_with_new_sizes_hold_no_more);
   tcase_add_test(tests, a_long_stream_holds_no_more);
+}
+
+void add_decoder_soak_tests(TCase* tests) {
+  tcase_add_test(tests, restarts_of_a_decoder_hold_no_more);
 }
 
 }  // namespace cudafilters::test

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <gst/check/gstcheck.h>
+// The standard streams have a method of that name.
+#undef fail
 
 #include <atomic>
 #include <cstddef>
@@ -15,6 +17,7 @@ void add_bad_input_tests(TCase* tests);
 void add_compare_tests(TCase* tests);
 void add_conformance_tests(TCase* tests);
 void add_dct_tests(TCase* tests);
+void add_decoder_soak_tests(TCase* tests);
 void add_disturbance_tests(TCase* tests);
 void add_fixation_tests(TCase* tests);
 void add_geometry_tests(TCase* tests);
@@ -49,6 +52,10 @@ const std::string& tested_backend();
 /// `element`, which may have properties, on that backend.
 inline std::string on_backend(const std::string& element) {
   return element + " backend=" + tested_backend();
+}
+
+inline const char* h264_decoder() {
+  return tested_backend() == "cuda" ? "nvh264dec" : "avdec_h264";
 }
 
 /// Fails the test, saying which of its many cases it was in.
