@@ -10,6 +10,8 @@ build:
   script:
     # Meson would mix in the system's toolkit.
     - export CUDA_PATH="$PREFIX"
+    # The CPU backend's loops need -O3. Meson puts these flags after its own, so they decide.
+    - export CXXFLAGS="$CXXFLAGS -O3"
     - >-
       meson setup build/package $MESON_ARGS
       -Dcuda=enabled -Dcuda-memory=enabled -Danalytics=enabled
