@@ -1,4 +1,4 @@
-// The CPU backend beside the stock elements, with the same number of threads.
+// The CPU backend beside its peers, with the same number of threads.
 #include <gst/app/gstappsrc.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
@@ -41,14 +41,24 @@ struct Definition {
   }
 };
 
+using Points = std::vector<std::pair<int, int>>;
+
+/// Well within a frame of 1080p.
+Points diagonal() {
+  Points points;
+  for (int y = 150; y < 930; ++y) points.emplace_back(3 * y / 2, y);
+  return points;
+}
+
 struct Run {
   std::string elements;
   Video video;
   int frames_per_round;
   double tolerance;
+  Points checked = diagonal();
 };
 
-/// Milliseconds for each frame. The output is 1080p, and is checked along a diagonal.
+/// Milliseconds for each frame.
 double time_run(const Run& run, const Definition& definition) {
   std::vector<BufferPtr> frames(kPictures);
   for (int i = 0; i < kPictures; ++i) frames[i] = make_frame(run.video, i);
@@ -75,9 +85,9 @@ double time_run(const Run& run, const Definition& definition) {
 
   const Samples input = samples_of(frames[0].get(), run.video.info());
   const Samples output = filter(0).samples();
-  for (int y = 150; y < 930; ++y) {
-    const int x = 3 * y / 2;
-    if (std::abs(output.at(y * 1920 + x) - definition.at(input, run.video.width, x, y)) >
+  const int width = run.video.width / definition.factor;
+  for (const auto& [x, y] : run.checked) {
+    if (std::abs(output.at(y * width + x) - definition.at(input, run.video.width, x, y)) >
         run.tolerance) {
       throw std::runtime_error(run.elements + ": a frame is wrong.");
     }
@@ -86,20 +96,23 @@ double time_run(const Run& run, const Definition& definition) {
 }
 
 void compare(const std::string& work, int threads, const Definition& definition, const Run& ours,
-             const Run& stock) {
+             const Run& peer) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   const double our_time = time_run(ours, definition);
-  const double stock_time = time_run(stock, definition);
+  const double peer_time = time_run(peer, definition);
   std::cout << std::format("| {} | {} | {:.1f} | {:.1f} | {:.1f}× |\n", work, threads, our_time,
-                           stock_time, stock_time / our_time);
+                           peer_time, peer_time / our_time);
+}
+
+Definition gaussian(double sigma) {
+  return {1, static_cast<int>(5 * sigma), [sigma](double distance) {
+            return std::exp(-0.5 * distance * distance / (sigma * sigma));
+          }};
 }
 
 void compare_blur(double sigma) {
-  const Definition gaussian{1, static_cast<int>(5 * sigma), [sigma](double distance) {
-                              return std::exp(-0.5 * distance * distance / (sigma * sigma));
-                            }};
   // The stock element takes only AYUV, and cuts its kernel at 2.5 sigma.
-  compare(std::format("Blur, 1080p, sigma {}", sigma), 1, gaussian,
+  compare(std::format("Blur, 1080p, sigma {}", sigma), 1, gaussian(sigma),
           {std::format("cudagauss backend=cpu sigma={}", sigma), {"RGBA", 1920, 1080}, 16, 1},
           {std::format("gaussianblur sigma={}", sigma), {"AYUV", 1920, 1080}, 1, 2});
 }
@@ -117,13 +130,29 @@ void compare_resize(int threads) {
           {std::format("videoscale method=catrom n-threads={}{}", threads, size), video, 32, 3});
 }
 
+void compare_boxes(const char* format) {
+  const Video video{format, 3840, 2160};
+  std::string rects;
+  Points centres;
+  for (int i = 0; i < 10; ++i) {
+    const int x = 101 + 350 * i;
+    const int y = 77 + 190 * i;
+    rects += std::format("{}<{},{},200,200>", i > 0 ? "," : "", x, y);
+    centres.emplace_back(x + 100, y + 100);
+  }
+  compare(std::format("Ten boxes of 200×200, 4K {}, sigma 25", format), 1, gaussian(25),
+          {"cudagauss backend=cpu region=rects rects=<" + rects + ">", video, 16, 1, centres},
+          {"cudagauss backend=cpu sigma=25", video, 16, 1});
+}
+
 }  // namespace
 
 void time_cpu() {
-  std::cout << "| CPU | Threads | Ours, ms | Stock element, ms | Speed against it |\n"
+  std::cout << "| CPU | Threads | Ours, ms | Peer, ms | Speed against it |\n"
                "|---|--:|--:|--:|--:|\n";
   for (const double sigma : {2.0, 20.0}) compare_blur(sigma);
   for (const int threads : std::set{1, tbb::info::default_concurrency()}) compare_resize(threads);
+  for (const char* format : {"RGBA", "NV12"}) compare_boxes(format);
   std::cout << '\n';
 }
 

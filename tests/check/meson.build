@@ -78,16 +78,18 @@ runs = {
 }
 foreach name, run : runs
   foreach suite : run[2]
+    # These spend minutes in the kernels that their cpu forms have covered.
+    slow = name == 'simulated' and suite in ['bad-input', 'conformance']
     test(
       f'@suite@-@name@',
       run[0],
       args: [suite, run[1]],
-      suite: name,
+      suite: [name] + (slow ? ['slow'] : []),
       workdir: meson.project_source_root(),
       env: test_environment + (suite.endswith('soak') ? {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'} : {}),
       # These use up or measure all the memory of the GPU.
       is_parallel: name != 'cuda' or suite not in ['decoder-soak', 'races', 'soak'],
-      timeout: suite == 'bad-input' and name != 'cuda' and not sanitized ? 240 : 900,
+      timeout: suite == 'bad-input' and name != 'cuda' and not sanitized ? 240 : test_timeout,
     )
   endforeach
 endforeach

@@ -17,7 +17,8 @@ foreach name, settings : example_tests
     python,
     args: ['-m', 'pytest', '-ra', meson.current_source_dir() / f'test_@name@.py'],
     depends: name == 'demo' ? [demo, plugin] : plugin,
+    suite: name in ['demo', 'ray'] ? ['slow'] : [],
     env: plugin_environment + settings,
-    timeout: 900,
+    timeout: test_timeout,
   )
 endforeach

@@ -5,9 +5,9 @@ foreach backend : ['cpu', 'cuda']
       python,
       args: ['-m', 'pytest', meson.current_source_dir(), '--backend', backend, selection],
       depends: plugin,
-      suite: backend,
+      suite: [backend] + (name == 'real-data' ? ['slow'] : []),
       env: plugin_environment,
-      timeout: 900,
+      timeout: test_timeout,
     )
   endforeach
 endforeach
