@@ -16,6 +16,13 @@
 #define CF_UNROLL_PARTLY
 #endif
 
+// The same for loops that the CPU should vectorise, which GCC does badly once it has unrolled them.
+#ifdef __CUDACC__
+#define CF_VECTORIZE CF_UNROLL
+#else
+#define CF_VECTORIZE _Pragma("GCC unroll 1")
+#endif
+
 namespace cudafilters {
 
 template <class Integer>

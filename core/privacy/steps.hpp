@@ -77,7 +77,7 @@ struct BlurColumns {
     const auto sums = tables.blur<Count>(box.y, row, [&](int y) {
       const Sample* stored = plane.row<Sample>(top + y) + left;
       std::array<float, Count> levels;
-      CF_UNROLL
+      CF_VECTORIZE
       for (int k = 0; k < Count; ++k) {
         levels[k] = stored[k] >> (sizeof(Sample) == 1 ? 0 : plane.sample.shift);
       }
@@ -123,20 +123,20 @@ struct Spline {
   std::array<float, 3> weights{0, 1, 0};
 };
 
-using BlurredLevels = std::array<float, kMaxChannels>;
-
 /// The blur along one row of a plane. Neighbouring pixels mostly lie between the same nodes.
+template <int Channels>
 class BlurredRow {
  public:
-  CF_PORTABLE BlurredRow(const float* scratch, int channels, int y)
-      : scratch_(scratch), channels_(channels), y_(y) {}
+  using Levels = std::array<float, Channels>;
 
-  CF_PORTABLE BlurredLevels at(const BoxPlane& box, int x) {
+  CF_PORTABLE BlurredRow(const float* scratch, int y) : scratch_(scratch), y_(y) {}
+
+  CF_PORTABLE Levels at(const BoxPlane& box, int x) {
     const Spline across(box.x, x);
     if (&box != box_ || across.first != first_) load(box, across.first);
-    BlurredLevels levels;
+    Levels levels;
     CF_UNROLL
-    for (int k = 0; k < kMaxChannels; ++k) {
+    for (int k = 0; k < Channels; ++k) {
       levels[k] = across.weights[0] * nodes_[0][k] + across.weights[1] * nodes_[1][k] +
                   across.weights[2] * nodes_[2][k];
     }
@@ -151,20 +151,19 @@ class BlurredRow {
     const Spline down(box.y, y_);
     CF_UNROLL
     for (int i = 0; i < 9; ++i) {
-      const int node = box.grid + ((down.first + i / 3) * box.x.nodes + first + i % 3) * channels_;
+      const int node = box.grid + ((down.first + i / 3) * box.x.nodes + first + i % 3) * Channels;
       CF_UNROLL
-      for (int k = 0; k < kMaxChannels; ++k) {
-        if (k < channels_) nodes_[i % 3][k] += down.weights[i / 3] * scratch_[node + k];
+      for (int k = 0; k < Channels; ++k) {
+        nodes_[i % 3][k] += down.weights[i / 3] * scratch_[node + k];
       }
     }
   }
 
   const float* scratch_;
-  int channels_;
   int y_;
   const BoxPlane* box_ = nullptr;
   int first_ = 0;
-  std::array<BlurredLevels, 3> nodes_{};
+  std::array<Levels, 3> nodes_{};
 };
 
 /// A cell is `Run` luma pixels in a row of a tile, and the chroma that starts there. The box with
@@ -188,7 +187,21 @@ struct BlendBoxes {
       const int shift_x = formats[i].step_x - 1;
       const int shift_y = formats[i].step_y - 1;
       if ((y & shift_y) != 0 || y >> shift_y >= target[i].height) continue;
-      blend(tile, i, x >> shift_x, std::min((x + Run) >> shift_x, target[i].width), y >> shift_y);
+      const int begin = x >> shift_x;
+      const int end = std::min((x + Run) >> shift_x, target[i].width);
+      switch (formats[i].channels) {
+        case 1:
+          blend<1>(tile, i, begin, end, y >> shift_y);
+          break;
+        case 2:
+          blend<2>(tile, i, begin, end, y >> shift_y);
+          break;
+        case 3:
+          blend<3>(tile, i, begin, end, y >> shift_y);
+          break;
+        default:
+          blend<kMaxChannels>(tile, i, begin, end, y >> shift_y);
+      }
     }
   }
 
@@ -208,26 +221,25 @@ struct BlendBoxes {
     return greatest;
   }
 
+  template <int Channels>
   CF_PORTABLE void blend(const BoxTile& tile, int plane, int begin, int end, int y) const {
-    const int channels = formats[plane].channels;
     const auto step_x = static_cast<float>(formats[plane].step_x);
     const float centre_y =
         (static_cast<float>(y) + 0.5F) * static_cast<float>(formats[plane].step_y * row_pitch);
     const SampleType type = sizeof(Sample) == 1 ? SampleType{} : target[plane].sample;
     const Sample* const sharp = source[plane].row<Sample>(y);
     Sample* const result = target[plane].row<Sample>(y);
-    BlurredRow row(tables.scratch, channels, y);
+    BlurredRow<Channels> row(tables.scratch, y);
 
     for (int x = begin; x < end; ++x) {
       const Claim claim = greatest_claim(tile, (static_cast<float>(x) + 0.5F) * step_x, centre_y);
       const float share = invert ? 1 - claim.share : claim.share;
       if (share == (target_is_blurred ? 1 : 0)) continue;
-      const BlurredLevels from_nodes =
-          target_is_blurred ? BlurredLevels{} : row.at(claim.box->planes[plane], x);
+      const auto from_nodes =
+          target_is_blurred ? std::array<float, Channels>{} : row.at(claim.box->planes[plane], x);
       CF_UNROLL
-      for (int k = 0; k < kMaxChannels; ++k) {
-        if (k >= channels) break;
-        const int i = x * channels + k;
+      for (int k = 0; k < Channels; ++k) {
+        const int i = x * Channels + k;
         const float blurred = target_is_blurred ? result[i] >> type.shift : from_nodes[k];
         const auto level = static_cast<float>(sharp[i] >> type.shift);
         result[i] = share > 0 ? nearest_level(level + share * (blurred - level), type) << type.shift
