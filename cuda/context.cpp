@@ -40,6 +40,10 @@ Context Context::primary(int ordinal) {
   CUcontext handle = nullptr;
   CUresult result = driver().device(&device, ordinal);
   if (result == CUDA_SUCCESS) result = driver().retain(&handle, device);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    throw Error(Error::Kind::NoMemory, "GPU ", ordinal,
+                " has too little memory to be opened. Free some, or set backend=cpu.");
+  }
   if (result != CUDA_SUCCESS) {
     const char* reason = nullptr;
     driver().error_string(result, &reason);

@@ -18,7 +18,9 @@ class Gpu final : public Device {
  public:
   explicit Gpu(Context context) : context_(std::move(context)) {
     const ContextScope scope(context_);
-    if (const cudaError_t status = probe_kernels(); status != cudaSuccess) {
+    const cudaError_t status = probe_kernels();
+    if (status == cudaErrorMemoryAllocation) check(status, "load the kernels");
+    if (status != cudaSuccess) {
       throw Error(Error::Kind::NoDevice, "GPU ", context_.ordinal(),
                   " cannot run the kernels: ", cudaGetErrorString(status),
                   ". They need compute capability 7.5 or newer, and a build that includes it.");
@@ -86,14 +88,16 @@ std::shared_ptr<Device> open_device(int ordinal) {
   if (ordinal != kAnyDevice) return std::make_shared<Gpu>(Context::primary(ordinal));
 
   std::string reasons;
+  Error::Kind kind = Error::Kind::NoDevice;
   for (int candidate = 0; candidate < count; ++candidate) {
     try {
       return std::make_shared<Gpu>(Context::primary(candidate));
     } catch (const Error& error) {
       reasons += concat(candidate == 0 ? "" : " ", error.what());
+      if (error.kind() == Error::Kind::NoMemory) kind = error.kind();
     }
   }
-  throw Error(Error::Kind::NoDevice, reasons);
+  throw Error(kind, reasons);
 }
 
 std::shared_ptr<Device> join_context(int ordinal, void* context, std::shared_ptr<void> owner) {

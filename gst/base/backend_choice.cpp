@@ -80,6 +80,8 @@ std::shared_ptr<Device> BackendChoice::choose_device() {
     return shared ? shared : cuda::open_device(wanted.device_id);
   } catch (const Error& error) {
     if (wanted.backend == BackendKind::Cuda || wanted.device_id != cuda::kAnyDevice) throw;
+    // Memory may be free a moment later, but the pipeline would stay on the CPU for good.
+    if (error.kind() == Error::Kind::NoMemory) throw;
     static std::atomic_flag warned;
     if (!warned.test_and_set()) {
       post_warning(element_, GST_RESOURCE_ERROR_NOT_FOUND,

@@ -42,9 +42,12 @@ bool refuses(const Subject& subject, const Spoil& spoil, const std::string& word
 
 /// Lack of memory and a stray exception do not count as explanations.
 void expect_work_or_explanation(
-    const Rig& rig, const std::string& caps, const std::string& name,
+    Rig& rig, const std::string& caps, const std::string& name,
     const Spoil& spoil = [](GstBuffer* /*frame*/) {}) {
-  if (offer_frames(rig, caps, spoil) == GST_FLOW_OK) return;
+  const GstFlowReturn flow = offer_frames(rig, caps, spoil);
+  // A kernel's fault shows only when its result is read.
+  rig.take_shots();
+  if (flow == GST_FLOW_OK) return;
   const MiniObjectPtr<GstMessage> message(gst_bus_pop_filtered(rig.bus(), GST_MESSAGE_ERROR));
   expect(message != nullptr, name + " fails in silence");
   g_autoptr(GError) error = nullptr;
@@ -116,7 +119,8 @@ GST_START_TEST(absurd_rates_and_pixel_shapes_work_or_are_explained) {
     for (const char* ratio : {"2147483647/1", "1/2147483647", "2147483647/2147483646", "0/1"}) {
       const std::string caps = concat(Video().caps(), ",", field, "=", ratio);
       for (const std::string& output : {subject.output_caps, std::string("video/x-raw")}) {
-        expect_work_or_explanation(Rig(on_backend(subject.element), output), caps,
+        Rig rig(on_backend(subject.element), output);
+        expect_work_or_explanation(rig, caps,
                                    concat(subject.element, " from ", caps, " to ", output));
       }
     }
@@ -138,7 +142,7 @@ GST_START_TEST(extreme_settings_work_or_are_explained) {
   for (GParamSpec* spec : own_properties(subject.rig().element())) {
     if ((spec->flags & GST_PARAM_MUTABLE_PLAYING) == 0) continue;
     for (const std::string& value : extreme_values(spec)) {
-      const Rig rig = subject.rig();
+      Rig rig = subject.rig();
       gst_util_set_object_arg(G_OBJECT(rig.element()), spec->name, value.c_str());
       expect_work_or_explanation(
           rig, Video().caps(), concat(subject.element, " ", spec->name, "=", value.substr(0, 60)));

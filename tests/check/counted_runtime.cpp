@@ -22,6 +22,16 @@ void count(const void* source, const void* target, size_t bytes) {
   }
 }
 
+cudaError_t count_allocation(cudaError_t status, size_t bytes) {
+  if (status == cudaSuccess) traffic().count_allocation(bytes);
+  return status;
+}
+
+cudaError_t count_free(cudaError_t status, const void* memory) {
+  if (status == cudaSuccess && memory != nullptr) traffic().count_free();
+  return status;
+}
+
 }  // namespace
 
 std::size_t cudafilters::test::device_bytes_in_use() {
@@ -38,6 +48,8 @@ decltype(cudaMemcpyAsync) __real_cudaMemcpyAsync;
 decltype(cudaMemcpy2DAsync) __real_cudaMemcpy2DAsync;
 decltype(cudaMalloc) __real_cudaMalloc;
 decltype(cudaMallocHost) __real_cudaMallocHost;
+decltype(cudaFree) __real_cudaFree;
+decltype(cudaFreeHost) __real_cudaFreeHost;
 
 cudaError_t __wrap_cudaMemcpyAsync(void* target, const void* source, size_t bytes,
                                    cudaMemcpyKind kind, cudaStream_t stream) {
@@ -54,13 +66,17 @@ cudaError_t __wrap_cudaMemcpy2DAsync(void* target, size_t target_pitch, const vo
 }
 
 cudaError_t __wrap_cudaMalloc(void** memory, size_t bytes) {
-  traffic().count_allocation(bytes);
-  return __real_cudaMalloc(memory, bytes);
+  return count_allocation(__real_cudaMalloc(memory, bytes), bytes);
 }
 
 cudaError_t __wrap_cudaMallocHost(void** memory, size_t bytes) {
-  traffic().count_allocation(bytes);
-  return __real_cudaMallocHost(memory, bytes);
+  return count_allocation(__real_cudaMallocHost(memory, bytes), bytes);
+}
+
+cudaError_t __wrap_cudaFree(void* memory) { return count_free(__real_cudaFree(memory), memory); }
+
+cudaError_t __wrap_cudaFreeHost(void* memory) {
+  return count_free(__real_cudaFreeHost(memory), memory);
 }
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -32,7 +32,7 @@ suites_lib = static_library(
   dependencies: [check_deps, gst_analytics_dep],
 )
 
-counted_calls = ['cudaMemcpyAsync', 'cudaMemcpy2DAsync', 'cudaMalloc', 'cudaMallocHost']
+counted_calls = ['cudaMemcpyAsync', 'cudaMemcpy2DAsync', 'cudaMalloc', 'cudaMallocHost', 'cudaFree', 'cudaFreeHost']
 check = executable(
   'check',
   have_cuda ? 'counted_runtime.cpp' : 'counted_runtime_disabled.cpp',

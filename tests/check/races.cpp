@@ -111,6 +111,28 @@ GST_START_TEST(buffers_are_mapped_after_the_pipeline_is_gone) {
 }
 GST_END_TEST
 
+// Between two of our elements, no download has begun.
+GST_START_TEST(frames_are_downloaded_after_the_pipeline_is_gone) {
+  const std::string head = concat(source(), " ! ", on_backend("cudagauss name=first sigma=1"));
+  std::vector<Output> outputs;
+  {
+    const Pipeline pipeline(concat(head, " ! ", on_backend("cudadct")));
+    const ObjectPtr<GstPad> pad(gst_element_get_static_pad(pipeline.element("first").get(), "src"));
+    gst_pad_add_probe(
+        pad.get(), GST_PAD_PROBE_TYPE_BUFFER,
+        [](GstPad* from, GstPadProbeInfo* info, gpointer kept) {
+          static_cast<std::vector<Output>*>(kept)->emplace_back(
+              gst_pad_probe_info_get_buffer(info), CapsPtr(gst_pad_get_current_caps(from)).get());
+          return GST_PAD_PROBE_OK;
+        },
+        &outputs, nullptr);
+    expect(pipeline.play().size() == kFrames);
+  }
+  const Shots shots(outputs.begin(), outputs.end());
+  expect(shots == Pipeline(head).play());
+}
+GST_END_TEST
+
 std::string error_of(const std::string& text) {
   try {
     static_cast<void>(Pipeline(text).play());
@@ -159,6 +181,13 @@ GST_START_TEST(a_full_device_is_an_error_until_there_is_room) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_full_device_is_no_reason_to_choose_the_cpu) {
+  const std::vector<Block> everything = use_up(*cuda::open_device(cuda::kAnyDevice));
+  const std::string error = error_of(source({"NV12", 640, 480}, 2) + " ! cudagauss backend=auto");
+  expect(error.find("too little memory") != std::string::npos, error);
+}
+GST_END_TEST
+
 GST_START_TEST(a_device_that_is_not_there_is_an_error) {
   const std::string text = source() + " ! cudagauss";
   expect(error_of(text + " cuda-device-id=99").find("There is no GPU 99") != std::string::npos);
@@ -174,8 +203,10 @@ void add_race_tests(TCase* tests) {
   tcase_add_test(tests, branches_of_a_tee_read_one_frame_at_once);
   tcase_add_loop_test(tests, a_pool_of_two_is_recycled_at_full_speed, 0, count);
   tcase_add_loop_test(tests, buffers_are_mapped_after_the_pipeline_is_gone, 0, count);
+  tcase_add_test(tests, frames_are_downloaded_after_the_pipeline_is_gone);
   if (tested_backend() != "cuda") return;
   tcase_add_test(tests, a_full_device_is_an_error_until_there_is_room);
+  tcase_add_test(tests, a_full_device_is_no_reason_to_choose_the_cpu);
   tcase_add_test(tests, a_device_that_is_not_there_is_an_error);
 }
 

@@ -43,6 +43,7 @@ struct Machine {
   std::vector<std::shared_ptr<Timeline>> timelines;
   std::map<const std::byte*, Side> blocks;
   std::size_t device_bytes = 0;
+  std::weak_ptr<Device> open_device;
 };
 
 Machine& machine() {
@@ -151,6 +152,7 @@ class SimulatedDevice final : public Device {
     std::erase_if(machine().timelines,
                   [](const auto& timeline) { return timeline.use_count() == 1; });
     machine().blocks.erase(memory);
+    test::traffic().count_free();
     machine().device_bytes -= device_bytes;
     operator delete(memory, std::align_val_t{kBlockAlignment});
   }
@@ -165,7 +167,15 @@ std::size_t test::device_bytes_in_use() {
 
 std::shared_ptr<Device> cuda::open_device(int ordinal) {
   if (ordinal > 0) throw Error(Error::Kind::NoDevice, "There is no GPU ", ordinal, ".");
-  return std::make_shared<SimulatedDevice>();
+  const std::scoped_lock lock(machine().mutex);
+  std::shared_ptr<Device> device = machine().open_device.lock();
+  if (device) return device;
+  // A real context needs room too.
+  if (machine().device_bytes == kDeviceBytes) {
+    throw Error(Error::Kind::NoMemory, "The simulated device has too little memory to be opened.");
+  }
+  machine().open_device = device = std::make_shared<SimulatedDevice>();
+  return device;
 }
 
 }  // namespace cudafilters

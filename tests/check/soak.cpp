@@ -64,12 +64,18 @@ void play(const Pipeline& pipeline, const Video& video, int count) {
   expect(count == 0);
 }
 
+/// The driver's own figure moves in megabytes, and leaves out pinned memory.
+void stop_and_expect_no_blocks(const Pipeline& pipeline) {
+  pipeline.set_state(GST_STATE_NULL);
+  expect(traffic().live_blocks == 0, concat(traffic().live_blocks.load(), " blocks are left"));
+}
+
 void expect_flat_restarts(const Pipeline& pipeline, const std::function<void(int turn)>& cycle) {
   constexpr int kWarmUp = 20;
   const auto holdings_after = [&](int cycles) {
     for (int i = 0; i < cycles; ++i) {
       cycle(i % kWarmUp);
-      pipeline.set_state(GST_STATE_NULL);
+      stop_and_expect_no_blocks(pipeline);
     }
     return Holdings::now();
   };
@@ -86,17 +92,33 @@ GST_START_TEST(restarts_with_new_sizes_hold_no_more) {
 }
 GST_END_TEST
 
-// On the GPU the decoder makes the context, anew at each start. The stream is two frames of
-// FFmpeg's testsrc2 at 64×48, and two at 80×64.
+/// On the GPU the decoder makes the context. The stream is two frames of FFmpeg's testsrc2 at
+/// 64×48, and two at 80×64.
+std::string decoding_chain() {
+  return chain(concat("filesrc location=tests/check/two_sizes.h264 ! h264parse ! ", h264_decoder(),
+                      tested_backend() == "cuda" ? " ! video/x-raw(memory:CUDAMemory)" : ""));
+}
+
+void play_both_sizes(const Pipeline& pipeline) {
+  const Shots shots = pipeline.play();
+  expect(!shots.empty() && shots.front().samples.size() == 64 * 48 * 3 / 2 &&
+         shots.back().samples.size() == 80 * 64 * 3 / 2);
+}
+
 GST_START_TEST(restarts_of_a_decoder_hold_no_more) {
-  const Pipeline pipeline(
-      chain(concat("filesrc location=tests/check/two_sizes.h264 ! h264parse ! ", h264_decoder(),
-                   tested_backend() == "cuda" ? " ! video/x-raw(memory:CUDAMemory)" : "")));
-  expect_flat_restarts(pipeline, [&](int /*turn*/) {
-    const Shots shots = pipeline.play();
-    expect(!shots.empty() && shots.front().samples.size() == 64 * 48 * 3 / 2 &&
-           shots.back().samples.size() == 80 * 64 * 3 / 2);
-  });
+  const Pipeline pipeline(decoding_chain());
+  expect_flat_restarts(pipeline, [&](int /*turn*/) { play_both_sizes(pipeline); });
+}
+GST_END_TEST
+
+// A pipeline keeps its context over a restart, so only a new one ends the decoder's.
+GST_START_TEST(new_decoders_hold_no_more) {
+  const auto holdings_after = [](int pipelines) {
+    for (int i = 0; i < pipelines; ++i) play_both_sizes(Pipeline(decoding_chain()));
+    return Holdings::now();
+  };
+  const Holdings warm = holdings_after(5);
+  expect_flat("20 new pipelines", warm, holdings_after(20));
 }
 GST_END_TEST
 
@@ -109,6 +131,7 @@ GST_START_TEST(a_long_stream_holds_no_more) {
   };
   const Holdings warm = holdings_after(2000);
   expect_flat("100,000 frames", warm, holdings_after(100'000));
+  stop_and_expect_no_blocks(pipeline);
 }
 GST_END_TEST
 
@@ -121,6 +144,7 @@ void add_soak_tests(TCase* tests) {
 
 void add_decoder_soak_tests(TCase* tests) {
   tcase_add_test(tests, restarts_of_a_decoder_hold_no_more);
+  tcase_add_test(tests, new_decoders_hold_no_more);
 }
 
 }  // namespace cudafilters::test

@@ -74,8 +74,10 @@ struct Traffic {
   void count_table(std::size_t bytes) { tables += bytes >= kLeastFrameBytes ? 1 : 0; }
   void count_allocation(std::size_t bytes) {
     ++allocations;
+    ++live_blocks;
     allocated_bytes += bytes;
   }
+  void count_free() { --live_blocks; }
   void reset() { allocated_bytes = uploads = downloads = tables = allocations = 0; }
 
   std::atomic<int> uploads = 0;
@@ -83,6 +85,9 @@ struct Traffic {
   std::atomic<int> tables = 0;
   std::atomic<int> allocations = 0;
   std::atomic<std::size_t> allocated_bytes = 0;
+
+  /// On the device or pinned. It outlasts `reset`.
+  std::atomic<int> live_blocks = 0;
 };
 
 Traffic& traffic();
