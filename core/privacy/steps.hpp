@@ -215,8 +215,8 @@ struct BlendBoxes {
     Claim greatest{nullptr, 0};
     for (int i = tile.begin; i < tile.end && greatest.share < 1; ++i) {
       const BlurredBox& box = tables.boxes[tables.listed[i]];
-      if (const float share = box.outline.claim(x, y); share > greatest.share)
-        greatest = {&box, share};
+      const float share = box.outline.claim(x, y);
+      if (share > greatest.share) greatest = {&box, share};
     }
     return greatest;
   }
@@ -228,7 +228,7 @@ struct BlendBoxes {
         (static_cast<float>(y) + 0.5F) * static_cast<float>(formats[plane].step_y * row_pitch);
     const SampleType type = sizeof(Sample) == 1 ? SampleType{} : target[plane].sample;
     const Sample* const sharp = source[plane].row<Sample>(y);
-    Sample* const result = target[plane].row<Sample>(y);
+    auto* const result = target[plane].row<Sample>(y);
     BlurredRow<Channels> row(tables.scratch, y);
 
     for (int x = begin; x < end; ++x) {

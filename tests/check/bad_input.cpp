@@ -19,8 +19,9 @@ using Spoil = std::function<void(GstBuffer*)>;
 constexpr gsize kFrameBytes = 64 * 48 * 3 / 2;
 constexpr const char* kPlanes = "CudaFiltersPlanes";
 
+/// `spoil` must outlive the result.
 auto spoiled_by(const Spoil& spoil) {
-  return [spoil](const Video& video, int index) {
+  return [&spoil](const Video& video, int index) {
     BufferPtr frame = make_padded_frame(video, index, {});
     spoil(frame.get());
     return frame;

@@ -11,11 +11,7 @@ namespace cudafilters::test {
 /// The random choices of one case of a test. CUDAFILTERS_SEED=N gives every case other ones.
 class Dice {
  public:
-  explicit Dice(int test_case) {
-    const char* text = g_getenv("CUDAFILTERS_SEED");
-    std::seed_seq seeds{text != nullptr ? g_str_hash(text) : 0, static_cast<guint>(test_case)};
-    engine_.seed(seeds);
-  }
+  explicit Dice(int test_case) : engine_(engine_for(test_case)) {}
 
   int below(int count) { return static_cast<int>(engine_() % count); }
   bool one_in(int count) { return below(count) == 0; }
@@ -30,6 +26,12 @@ class Dice {
   }
 
  private:
+  static std::mt19937 engine_for(int test_case) {
+    const char* text = g_getenv("CUDAFILTERS_SEED");
+    std::seed_seq seeds{text != nullptr ? g_str_hash(text) : 0, static_cast<guint>(test_case)};
+    return std::mt19937(seeds);
+  }
+
   std::mt19937 engine_;
 };
 

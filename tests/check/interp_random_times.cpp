@@ -71,9 +71,10 @@ GST_START_TEST(outputs_rise_and_are_bounded) {
 
   if (reverse) std::ranges::reverse(shots);
   expect(!shots.empty() && counts_of(rig)[0] == kInputs && counts_of(rig)[1] == shots.size(), name);
+  const GstClockTime longest = 2 * GST_SECOND / per_second;
   GstClockTime end = 0;
   for (const Shot& shot : shots) {
-    expect(shot.time >= end && shot.duration > 0 && shot.duration <= 2 * GST_SECOND / per_second,
+    expect(shot.time >= end && shot.duration > 0 && shot.duration <= longest,
            concat(name, ": ", shot.time, " for ", shot.duration, " after ", end));
     end = shot.time + shot.duration;
   }

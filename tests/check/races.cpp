@@ -31,6 +31,7 @@ GST_START_TEST(pipelines_in_one_process_do_not_touch_each_other) {
   }
   std::latch ready(kPipelines);
   std::vector<std::future<Shots>> together;
+  together.reserve(kPipelines);
   for (const std::string& text : texts) {
     together.push_back(std::async(std::launch::async, [&] {
       ready.arrive_and_wait();
@@ -165,6 +166,7 @@ GST_START_TEST(a_full_device_is_an_error_until_there_is_room) {
     return of.element.substr(0, of.element.find(' '));
   });
   std::vector<Shots> before;
+  before.reserve(elements.size());
   for (const Subject& subject : elements) before.push_back(Pipeline(text_of(subject)).play());
   {
     const std::shared_ptr<Device> device = cuda::open_device(cuda::kAnyDevice);

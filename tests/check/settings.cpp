@@ -26,7 +26,7 @@ Values choices_of(GParamSpec* spec) {
 }
 
 template <class Spec>
-Values within(const Spec* spec, std::vector<double> numbers) {
+Values within(const Spec* spec, const std::vector<double>& numbers) {
   Values values;
   for (const double number : numbers) {
     if (spec->minimum <= number && number <= spec->maximum) values.push_back(concat(number));
