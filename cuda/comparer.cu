@@ -158,8 +158,9 @@ __device__ void count_chunk(const Plane& source, int x, int y, std::uint32_t* bi
 #pragma unroll
   for (int i = 0; i < kChunkPixels; ++i) {
     run += x + i < source.width ? 1 : 0;
-    if (i + 1 < kChunkPixels && levels.sample(i + 1) == levels.sample(i)) continue;
-    atomicAdd(&bins[levels.sample(i)], run);
+    const int level = levels.sample(i);
+    if (i + 1 < kChunkPixels && levels.sample(i + 1) == level) continue;
+    atomicAdd(&bins[level], run);
     run = 0;
   }
 }
