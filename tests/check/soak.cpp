@@ -64,9 +64,9 @@ void play(const Pipeline& pipeline, const Video& video, int count) {
   expect(count == 0);
 }
 
-/// The driver's own figure moves in megabytes, and leaves out pinned memory.
-void stop_and_expect_no_blocks(const Pipeline& pipeline) {
-  pipeline.set_state(GST_STATE_NULL);
+/// The driver's own figure moves in megabytes, and leaves out pinned memory. This runs once the
+/// pipeline is gone, because the appsink of GStreamer 1.22 keeps its last sample over a stop.
+void expect_no_blocks() {
   expect(traffic().live_blocks == 0, concat(traffic().live_blocks.load(), " blocks are left"));
 }
 
@@ -75,7 +75,7 @@ void expect_flat_restarts(const Pipeline& pipeline, const std::function<void(int
   const auto holdings_after = [&](int cycles) {
     for (int i = 0; i < cycles; ++i) {
       cycle(i % kWarmUp);
-      stop_and_expect_no_blocks(pipeline);
+      pipeline.set_state(GST_STATE_NULL);
     }
     return Holdings::now();
   };
@@ -131,18 +131,19 @@ GST_START_TEST(a_long_stream_holds_no_more) {
   };
   const Holdings warm = holdings_after(2000);
   expect_flat("100,000 frames", warm, holdings_after(100'000));
-  stop_and_expect_no_blocks(pipeline);
 }
 GST_END_TEST
 
 }  // namespace
 
 void add_soak_tests(TCase* tests) {
+  tcase_add_checked_fixture(tests, nullptr, expect_no_blocks);
   tcase_add_test(tests, restarts_with_new_sizes_hold_no_more);
   tcase_add_test(tests, a_long_stream_holds_no_more);
 }
 
 void add_decoder_soak_tests(TCase* tests) {
+  tcase_add_checked_fixture(tests, nullptr, expect_no_blocks);
   tcase_add_test(tests, restarts_of_a_decoder_hold_no_more);
   tcase_add_test(tests, new_decoders_hold_no_more);
 }
