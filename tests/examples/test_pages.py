@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,14 @@ import pytest
 from PIL import Image
 from support import output_of
 
-pytest.importorskip("gi")
-
 ROOT = Path(__file__).parents[2]
 PAGES = ROOT / "docs" / "elements"
 
 
 def test_the_property_tables_are_the_plugins():
+    pytest.importorskip("gi", minversion="3.52")
+    if not find_spec("gi.overrides.Gst"):
+        pytest.skip("It needs gst-python.")
     tool = runpy.run_path(str(ROOT / "tools" / "property_tables.py"))
     tool["Gst"].init(None)
     elements = tool["Gst"].Registry.get().get_feature_list_by_plugin("cudafilters")
@@ -26,6 +28,7 @@ def test_the_property_tables_are_the_plugins():
 
 
 def test_every_page_shows_what_its_element_draws(tmp_path):
+    pytest.importorskip("PIL", minversion="10.4")
     output_of(sys.executable, ROOT / "tools" / "draw_pictures.py", tmp_path)
     for page in PAGES.glob("cuda*.md"):
         name = f"{page.stem}.jpg"
