@@ -212,7 +212,7 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
     BufferPtr result =
         changes_nothing_ ? make_writable(pass_on(frame.share())) : draw(frame, params);
     const CapsPtr caps(gst_pad_get_current_caps(transform()->sinkpad));
-    keeper_.attach(std::move(frame), caps.get(), params.placement, output().size(), result.get());
+    keep_source(std::move(frame), caps.get(), params.placement, output().size(), result.get());
     return result;
   }
 
@@ -290,7 +290,6 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
   Settings now_;  ///< One reading serves a frame's negotiation and its pixels.
   std::optional<Rect> meta_crop_;
   Direction direction_;
-  SourceKeeper keeper_;
   RestoredCaps restored_caps_;
   std::optional<Negotiation> negotiated_;
   std::map<Field, Memo<plan_resize>> plans_;

@@ -1,6 +1,8 @@
 #include "gst/geometry/round_trip.hpp"
 
 #include <algorithm>
+#include <memory>
+#include <mutex>
 #include <new>
 #include <optional>
 #include <string_view>
@@ -54,6 +56,39 @@ BufferPtr detached_copy(Frame& frame) {
   return copy;
 }
 
+/// A pool has one, and each of its buffers that rides along has a copy.
+using Ticket = std::shared_ptr<bool>;
+constexpr const char* kTicket = "cudafilters-ticket";
+
+void free_ticket(gpointer ticket) { delete static_cast<Ticket*>(ticket); }
+
+/// Null if `spare` of them are out. The pool keeps the count, since branches of a tee share it.
+Ticket ticket_from(GstBufferPool* pool, guint spare) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  auto* ticket = static_cast<Ticket*>(g_object_get_data(G_OBJECT(pool), kTicket));
+  if (ticket == nullptr) {
+    ticket = new Ticket(std::make_shared<bool>());
+    g_object_set_data_full(G_OBJECT(pool), kTicket, ticket, free_ticket);
+  }
+  return std::cmp_greater(ticket->use_count(), spare) ? nullptr : *ticket;
+}
+
+/// `frame`'s own buffer, or a copy if its pool could otherwise run dry.
+BufferPtr rider_for(Frame& frame) {
+  GstBufferPool* pool = pool_behind(frame.buffer.get());
+  const std::optional<guint> spare = pool != nullptr ? spare_buffers(pool) : std::nullopt;
+  if (!spare) return share(frame.buffer.get());
+  Ticket ticket = ticket_from(pool, *spare);
+  if (!ticket) return detached_copy(frame);
+
+  // The pool's own buffers are never freed, so one that stands in for it holds the ticket.
+  BufferPtr rider = stand_in_for(frame.buffer.get());
+  gst_mini_object_set_qdata(GST_MINI_OBJECT(rider.get()), g_quark_from_static_string(kTicket),
+                            new Ticket(std::move(ticket)), free_ticket);
+  return rider;
+}
+
 /// A box of the original that comes back keeps its exact place, and what was said of it on the way.
 void merge_boxes(GstBuffer* original, GstBuffer* returned, const Placement& placement,
                  GstBuffer* result) {
@@ -83,29 +118,14 @@ void merge_boxes(GstBuffer* original, GstBuffer* returned, const Placement& plac
 
 }  // namespace
 
-BufferPtr SourceKeeper::keep(Frame& frame) {
-  GstBufferPool* pool = pool_behind(frame.buffer.get());
-  const std::optional<guint> spare = pool != nullptr ? spare_buffers(pool) : std::nullopt;
-  if (!spare) return share(frame.buffer.get());
-  if (std::cmp_greater(riders_.use_count(), *spare)) return detached_copy(frame);
-
-  // The pool's own buffers are never freed, so one that stands in for it is counted.
-  BufferPtr rider = stand_in_for(frame.buffer.get());
-  gst_mini_object_set_qdata(
-      GST_MINI_OBJECT(rider.get()), g_quark_from_static_string("cudafilters-rider"),
-      new std::shared_ptr(riders_),
-      [](gpointer held) { delete static_cast<std::shared_ptr<bool>*>(held); });
-  return rider;
-}
-
-void SourceKeeper::attach(Frame frame, const GstCaps* caps, const Placement& placement,
-                          Size resized, GstBuffer* result) {
+void keep_source(Frame frame, const GstCaps* caps, const Placement& placement, Size resized,
+                 GstBuffer* result) {
   // With a crop meta, the frame can be larger than its caps said.
   CapsPtr stored(gst_caps_copy(caps));
   const Size size = frame.format.size();
   gst_caps_set_simple(stored.get(), "width", G_TYPE_INT, size.width, "height", G_TYPE_INT,
                       size.height, nullptr);
-  BufferPtr kept = keep(frame);
+  BufferPtr kept = rider_for(frame);
   attach_source(result,
                 {std::move(kept), std::move(frame.staged), std::move(stored), placement, resized});
 }

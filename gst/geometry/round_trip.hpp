@@ -1,25 +1,13 @@
 // An original that rides along with its resized frame, and comes back with the boxes found there.
 #pragma once
 
-#include <memory>
-
 #include "gst/meta/source.hpp"
 
 namespace cudafilters {
 
-class SourceKeeper {
- public:
-  /// Lets `frame`, which came with `caps`, ride along with `result`.
-  void attach(Frame frame, const GstCaps* caps, const Placement& placement, Size resized,
-              GstBuffer* result);
-
- private:
-  /// `frame`'s own buffer, or a copy if its pool could otherwise run dry.
-  BufferPtr keep(Frame& frame);
-
-  /// Each buffer of a bounded pool holds a reference for as long as it rides.
-  std::shared_ptr<bool> riders_ = std::make_shared<bool>();
-};
+/// Lets `frame`, which came with `caps`, ride along with `result`.
+void keep_source(Frame frame, const GstCaps* caps, const Placement& placement, Size resized,
+                 GstBuffer* result);
 
 /// The output's caps when originals are put out. Only the frame rate is the input's.
 class RestoredCaps {

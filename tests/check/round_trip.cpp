@@ -111,37 +111,63 @@ GST_START_TEST(earlier_boxes_stay_exact_and_single) {
 }
 GST_END_TEST
 
-GST_START_TEST(a_bounded_pool_never_runs_dry) {
-  const Video video;
-  const guint most = __i__;
-  const PoolPtr pool(gst_video_buffer_pool_new());
-  GstStructure* config = gst_buffer_pool_get_config(pool.get());
-  gst_buffer_pool_config_set_params(config,
-                                    CapsPtr(gst_caps_from_string(video.caps().c_str())).get(),
-                                    video.info().size, 0, most);
-  gst_buffer_pool_set_config(pool.get(), config);
-  gst_buffer_pool_set_active(pool.get(), TRUE);
+class BoundedPool : Immovable {
+ public:
+  explicit BoundedPool(guint most) {
+    GstStructure* config = gst_buffer_pool_get_config(pool_.get());
+    gst_buffer_pool_config_set_params(
+        config, CapsPtr(gst_caps_from_string(Video().caps().c_str())).get(), info_.size, 0, most);
+    gst_buffer_pool_set_config(pool_.get(), config);
+    gst_buffer_pool_set_active(pool_.get(), TRUE);
+  }
+  ~BoundedPool() { gst_buffer_pool_set_active(pool_.get(), FALSE); }
 
-  Trip trip("", "video/x-raw,width=32,height=24");
-  std::vector<Output> held;
-  for (int i = 0; i < 8; ++i) {
+  /// Fails where a source would wait.
+  [[nodiscard]] BufferPtr frame(int index) const {
     GstBufferPoolAcquireParams at_once{};
     at_once.flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT;
     GstBuffer* buffer = nullptr;
-    expect(gst_buffer_pool_acquire_buffer(pool.get(), &buffer, &at_once) == GST_FLOW_OK);
-    GstVideoFrame frame{};
-    const GstVideoInfo info = video.info();
-    gst_video_frame_map(&frame, &info, buffer, GST_MAP_WRITE);
-    draw_frame(frame, i);
-    gst_video_frame_unmap(&frame);
-    add_box(buffer, {1, 2, 3, 4});
-    held.push_back(trip.there_and_back(video, BufferPtr(buffer)));
+    expect(gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, &at_once) == GST_FLOW_OK);
+    GstVideoFrame mapped{};
+    gst_video_frame_map(&mapped, &info_, buffer, GST_MAP_WRITE);
+    draw_frame(mapped, index);
+    gst_video_frame_unmap(&mapped);
+    return BufferPtr(buffer);
+  }
+
+ private:
+  GstVideoInfo info_ = Video().info();
+  PoolPtr pool_{gst_video_buffer_pool_new()};
+};
+
+// The two trips are the branches of a tee, at a moment when each holds other frames.
+GST_START_TEST(a_bounded_pool_never_runs_dry) {
+  const Video video;
+  const BoundedPool pool(__i__);
+  Trip first("", "video/x-raw,width=32,height=24");
+  Trip second("", "video/x-raw,width=16,height=12");
+  std::vector<Output> held;
+  for (int i = 0; i < 8; ++i) {
+    BufferPtr frame = pool.frame(i);
+    add_box(frame.get(), {1, 2, 3, 4});
+    held.push_back((i < 4 ? first : second).there_and_back(video, std::move(frame)));
   }
   for (int i = 0; i < 8; ++i) {
     expect(held[i].samples() == samples_of(make_frame(video, i).get(), video.info()));
     expect(boxes_on(held[i]) == std::vector<Rect>{{1, 2, 3, 4}});
   }
-  gst_buffer_pool_set_active(pool.get(), FALSE);
+}
+GST_END_TEST
+
+GST_START_TEST(a_bounded_pool_with_room_is_not_copied_from) {
+  const BoundedPool pool(2);
+  Trip trip("", "video/x-raw,width=32,height=24");
+  for (int i = 0; i < 4; ++i) {
+    BufferPtr frame = pool.frame(i);
+    const GstMemory* pooled = gst_buffer_peek_memory(frame.get(), 0);
+    const Output back = trip.there_and_back({}, std::move(frame));
+    expect(gst_buffer_peek_memory(back.buffer.get(), 0) == pooled);
+  }
 }
 GST_END_TEST
 
@@ -262,6 +288,7 @@ void add_round_trip_tests(TCase* tests) {
   tcase_add_test(tests, boxes_undo_a_crop_and_any_turn);
   tcase_add_test(tests, earlier_boxes_stay_exact_and_single);
   tcase_add_loop_test(tests, a_bounded_pool_never_runs_dry, 1, 4);
+  tcase_add_test(tests, a_bounded_pool_with_room_is_not_copied_from);
   tcase_add_test(tests, a_pipeline_sees_only_the_caps_of_the_original);
   tcase_add_test(tests, trips_nest);
   tcase_add_test(tests, a_stream_without_frames_ends);
