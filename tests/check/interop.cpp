@@ -103,6 +103,25 @@ GST_START_TEST(an_original_in_cuda_memory_comes_back_without_a_transfer) {
 }
 GST_END_TEST
 
+GST_START_TEST(branches_of_a_tee_read_cuda_memory_at_once) {
+  const MiniObjectPtr<GstContext> context = shared_context();
+  const std::string head = concat(source({"NV12", 1920, 1080}), " ! cudaupload ! ", kCudaCaps,
+                                  " ! cudagauss sigma=20 ! ", kCudaCaps);
+  constexpr std::array<std::string_view, 3> kBranches{
+      "cudadct mode=denoise ! video/x-raw", "cudalabel output=overlay ! video/x-raw",
+      "cudadownload ! video/x-raw ! videobalance brightness=0.2"};
+  for (const std::string_view watched : kBranches) {
+    std::string text = head + " ! tee name=split";
+    for (const std::string_view other : kBranches) {
+      if (other != watched) text += concat(" split. ! queue ! ", other, " ! fakesink");
+    }
+    const Shots shots = play_in(context.get(), concat(text, " split. ! queue ! ", watched));
+    const std::string alone = concat(head, " ! ", watched);
+    expect(std::ssize(shots) == kFrames && shots == play_in(context.get(), alone), alone);
+  }
+}
+GST_END_TEST
+
 // The producer's pipeline has a context of its own, which no query reveals to the element.
 GST_START_TEST(memory_of_another_context_is_used_where_it_is) {
   const Video video{"NV12", 640, 480};
@@ -131,6 +150,7 @@ void add_interop_tests(TCase* tests) {
   tcase_add_test(tests, all_pairings_of_memory_give_the_same_bytes);
   tcase_add_test(tests, a_chain_between_cuda_elements_makes_no_transfer);
   tcase_add_test(tests, an_original_in_cuda_memory_comes_back_without_a_transfer);
+  tcase_add_test(tests, branches_of_a_tee_read_cuda_memory_at_once);
   tcase_add_test(tests, memory_of_another_context_is_used_where_it_is);
   tcase_add_test(tests, the_cpu_backend_negotiates_system_memory);
 }

@@ -14,6 +14,9 @@ namespace {
 
 constexpr int kFrames = 24;
 
+/// A GPU is done with a small frame before the host can do anything wrong to it.
+Video large() { return {"NV12", 1920, 1080}; }
+
 std::string source(const Video& video = {"NV12", 160, 120}, int frames = kFrames) {
   return concat("videotestsrc pattern=ball background-color=0xff304050 num-buffers=", frames, " ! ",
                 video.caps());
@@ -47,7 +50,8 @@ GST_START_TEST(pipelines_in_one_process_do_not_touch_each_other) {
 GST_END_TEST
 
 GST_START_TEST(branches_of_a_tee_read_one_frame_at_once) {
-  const std::string head = source() + " ! " + on_backend("cudagauss sigma=1");
+  constexpr int kLargeFrames = 8;
+  const std::string head = source(large(), kLargeFrames) + " ! " + on_backend("cudagauss sigma=1");
   const std::vector<std::string> branches{
       on_backend("cudadct quality=10"), on_backend("cudalabel output=overlay"),
       "cudaintegral backend=cpu", "videobalance brightness=0.2"};
@@ -57,7 +61,7 @@ GST_START_TEST(branches_of_a_tee_read_one_frame_at_once) {
       if (other != watched) text += concat(" split. ! queue ! ", other, " ! fakesink");
     }
     const Shots shots = Pipeline(concat(text, " split. ! queue ! ", watched)).play();
-    expect(shots.size() == kFrames && shots == Pipeline(concat(head, " ! ", watched)).play(),
+    expect(shots.size() == kLargeFrames && shots == Pipeline(concat(head, " ! ", watched)).play(),
            watched);
   }
 }
@@ -75,12 +79,11 @@ GstPadProbeReturn limit_pool(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer li
   return GST_PAD_PROBE_OK;
 }
 
-GST_START_TEST(a_pool_of_two_is_recycled_at_full_speed) {
-  const Subject& subject = subjects()[__i__];
+void check_pool_of_two(const Video& video, const std::string& element, const std::string& caps) {
   // The last element frees the source's buffers, one of which appsink would keep.
   const std::string text =
-      concat(source({}, 12), " ! queue name=after-source ! ", on_backend(subject.element), " ! ",
-             subject.output_caps, " ! ", on_backend("cudaconvolve kernel-x=<0.5,0.5>"));
+      concat(source(video, 12), " ! queue name=after-source ! ", on_backend(element), " ! ", caps,
+             " ! ", on_backend("cudaconvolve kernel-x=<0.5,0.5>"));
   bool limited = false;
   const Pipeline pipeline(text);
   const ObjectPtr<GstPad> pad(
@@ -89,7 +92,17 @@ GST_START_TEST(a_pool_of_two_is_recycled_at_full_speed) {
                     combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PULL),
                     limit_pool, &limited, nullptr);
   const Shots shots = pipeline.play();
-  expect(limited && shots.size() >= 12 && shots == Pipeline(text).play(), subject.element);
+  expect(limited && shots.size() >= 12 && shots == Pipeline(text).play(), element);
+}
+
+GST_START_TEST(a_pool_of_two_is_recycled_at_full_speed) {
+  const Subject& subject = subjects()[__i__];
+  check_pool_of_two({}, subject.element, subject.output_caps);
+}
+GST_END_TEST
+
+GST_START_TEST(a_pool_of_two_large_frames_is_recycled_at_full_speed) {
+  check_pool_of_two(large(), "cudagauss sigma=20", "video/x-raw");
 }
 GST_END_TEST
 
@@ -204,6 +217,7 @@ void add_race_tests(TCase* tests) {
   tcase_add_test(tests, pipelines_in_one_process_do_not_touch_each_other);
   tcase_add_test(tests, branches_of_a_tee_read_one_frame_at_once);
   tcase_add_loop_test(tests, a_pool_of_two_is_recycled_at_full_speed, 0, count);
+  tcase_add_test(tests, a_pool_of_two_large_frames_is_recycled_at_full_speed);
   tcase_add_loop_test(tests, buffers_are_mapped_after_the_pipeline_is_gone, 0, count);
   tcase_add_test(tests, frames_are_downloaded_after_the_pipeline_is_gone);
   if (tested_backend() != "cuda") return;
