@@ -16,7 +16,11 @@ if get_option('test-data') != ''
   test_environment += {'CUDAFILTERS_TEST_DATA': meson.project_source_root() / get_option('test-data')}
 endif
 test_timeout = sanitized ? 2700 : 900
-plugin_environment = test_environment + {'GST_PLUGIN_PATH': plugin_dir}
+# A registry of their own: the other tests cannot load a sanitized plugin, and would blacklist it.
+plugin_environment = test_environment + {
+  'GST_PLUGIN_PATH': plugin_dir,
+  'GST_REGISTRY': meson.current_build_dir() / 'plugin-registry.bin',
+}
 if sanitized
   test_environment += {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7', 'G_SLICE': 'always-malloc'}
 
