@@ -37,15 +37,19 @@ bool keeps_format(const Subject& subject) {
   return rig.output_has("format=" + Video().format);
 }
 
+/// Flow on the CPU and sanitizers are slow. Smaller frames, or cudainterp's default preset, cover
+/// the formats that are left out.
+bool takes_too_long(const Subject& subject, const Video& video) {
+  if (video.format == "NV12" || video.format == "RGB") return false;
+  const bool interpolates = subject.element.starts_with("cudainterp");
+  if (video.width * video.height > 50'000) return kSanitized || interpolates;
+  return kSanitized && interpolates && subject.element.find("preset=") != std::string::npos;
+}
+
 GST_START_TEST(every_format_and_size_gives_the_same_frames_twice) {
   const Subject& subject = subjects()[__i__];
   for (const Video& video : every_format_and_size()) {
-    // Flow on the CPU and sanitizers are slow. Smaller frames cover the other formats.
-    const bool is_large = video.width * video.height > 100'000;
-    if ((kSanitized || subject.element.starts_with("cudainterp")) && is_large &&
-        video.format != "NV12" && video.format != "RGB") {
-      continue;
-    }
+    if (takes_too_long(subject, video)) continue;
     const Shots shots = subject.run(video);
     expect(shots.size() >= 3 && shots.front().time == 0 &&
                shots.back().time + shots.back().duration == 3 * kFrameTime,
@@ -58,6 +62,7 @@ GST_END_TEST
 GST_START_TEST(padding_is_never_read) {
   const Subject& subject = subjects()[__i__];
   for (const Video& video : every_format_in(75, 37)) {
+    if (takes_too_long(subject, video)) continue;
     const Shots clean = subject.run(video);
     for (const Padding padding : {Padding{0, 0}, {256, 64}, {2, 6}, {1, 3}}) {
       const auto padded = [&](const Video& of, int index) {

@@ -12,6 +12,8 @@ namespace {
 
 constexpr int kFrames = 12;
 constexpr std::array kFormats{"GRAY8", "NV12", "RGBA"};
+/// Flow takes minutes under sanitizers, where the motion suite runs it on fewer frames.
+constexpr const char* kInterpolator = kSanitized ? "cudainterp mode=blend" : "cudainterp";
 constexpr const char* kOnlyForeignBuffers = "identity drop-allocation=true ! ";
 
 std::string source(const char* format, int frames = kFrames) {
@@ -25,7 +27,7 @@ std::string chain(const std::string& backend, const std::string& between = "") {
   for (const char* step :
        {"cudacompare reference=average op=differs output=passthrough",
         "cudalabel mode=mask attach-plane=true", "cudaintegral mode=tables",
-        "cudaintegral mode=threshold output=passthrough", "cudagauss sigma=0", "cudainterp",
+        "cudaintegral mode=threshold output=passthrough", "cudagauss sigma=0", kInterpolator,
         "video/x-raw,framerate=50/1", "cudaresize", "video/x-raw,width=300,height=224", "cudagauss",
         "cudadct", "cudalabel output=overlay"}) {
     const bool is_element = std::string_view(step).starts_with("cuda");

@@ -170,7 +170,8 @@ std::vector<Video> every_format_in(int width, int height) {
 
 std::vector<Video> every_format_and_size() {
   std::vector<Video> videos{{"NV12", 16384, 1}, {"NV12", 1, 16384}};
-  for (const auto& [width, height] : {std::pair{1, 1}, {2, 2}, {7, 5}, {641, 479}}) {
+  const Size large = kSanitized ? Size{321, 239} : Size{641, 479};
+  for (const auto& [width, height] : {Size{1, 1}, Size{2, 2}, Size{7, 5}, large}) {
     std::ranges::copy(every_format_in(width, height), std::back_inserter(videos));
   }
   return videos;
