@@ -35,8 +35,10 @@ std::optional<std::string> pop_complaint(GstBus* bus, GstMessageType type) {
 
 Pipeline::Pipeline(const std::string& description) {
   g_autoptr(GError) error = nullptr;
-  const std::string whole =
-      description + " ! appsink name=sink sync=false max-buffers=1 enable-last-sample=false";
+  // An appsink that waits at EOS for its frames to be pulled can block a change of state for good.
+  const std::string whole = description +
+                            " ! appsink name=sink sync=false max-buffers=1 enable-last-sample=false"
+                            " wait-on-eos=false";
   GstElement* pipeline =
       gst_parse_launch_full(whole.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
   if (pipeline == nullptr) throw std::runtime_error(description + ": " + error->message);
