@@ -210,6 +210,16 @@ struct FilterCallbacks {
     return parent_class()->sink_event(transform, passed.release());
   }
 
+  /// An element stops its source pad before its sink pad. GstBaseTransform calls an event that
+  /// comes in between a failure, and upstream would post an error for an ordinary stop.
+  static GstFlowReturn sink_pad_event(GstPad* /*pad*/, GstObject* element, GstEvent* event) {
+    GstBaseTransform* transform = GST_BASE_TRANSFORM(element);
+    const bool is_caps = GST_EVENT_TYPE(event) == GST_EVENT_CAPS;
+    if (sink_event(transform, event) != FALSE) return GST_FLOW_OK;
+    if (GST_PAD_IS_FLUSHING(transform->srcpad)) return GST_FLOW_FLUSHING;
+    return is_caps ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
+  }
+
   static gboolean src_event(GstBaseTransform* transform, GstEvent* event) {
     EventPtr passed = filter_of(transform).pass_upstream(EventPtr(event));
     return passed ? parent_class()->src_event(transform, passed.release()) : TRUE;
@@ -359,6 +369,7 @@ void init_element(GTypeInstance* instance, gpointer klass) {
   const FilterDefinition& definition = *static_cast<Class*>(klass)->definition;
   auto* self = reinterpret_cast<Instance*>(instance);
   self->filter = definition.create(&self->parent).release();
+  gst_pad_set_event_full_function(self->parent.sinkpad, FilterCallbacks::sink_pad_event);
   gst_base_transform_set_qos_enabled(&self->parent,
                                      definition.info.drops_late_frames ? TRUE : FALSE);
 }

@@ -115,6 +115,24 @@ GST_START_TEST(upstream_may_ask_for_a_pool_while_it_stops) {
 }
 GST_END_TEST
 
+GST_START_TEST(an_event_that_meets_it_half_stopped_is_no_error) {
+  const Subject& subject = subjects()[__i__];
+  const CapsPtr caps(gst_caps_from_string(Video{"NV12", 32, 24}.caps().c_str()));
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  for (const EventPtr& event :
+       {EventPtr(gst_event_new_caps(caps.get())), EventPtr(gst_event_new_segment(&segment))}) {
+    const Rig rig = subject.rig();
+    rig.set_input(Video().caps());
+    rig.push(still_frame(0));
+    gst_pad_set_active(GST_BASE_TRANSFORM_SRC_PAD(rig.element()), FALSE);
+    gst_pad_store_sticky_event(rig.harness()->srcpad, event.get());
+    expect(rig.offer(still_frame(1)) == GST_FLOW_FLUSHING,
+           concat(subject.element, " ", GST_EVENT_TYPE_NAME(event.get())));
+  }
+}
+GST_END_TEST
+
 /// A source of endless video, and three elements picked at random.
 class Chain {
  public:
@@ -160,11 +178,29 @@ void seek(const Pipeline& pipeline, double rate, GstSeekFlags flags, int first, 
                    static_cast<gint64>(last * kFrameTime));
 }
 
+/// A capsfilter that an event meets half stopped makes the source or a queue post an error.
+/// Only those are let pass, and only while it stops.
+void stop(const Pipeline& pipeline, GstState state) {
+  pipeline.set_state(GST_STATE_PAUSED);
+  gst_element_set_state(pipeline.get(), GST_STATE_READY);
+  while (const MiniObjectPtr<GstMessage> message{
+      gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline.get()), GST_MESSAGE_ERROR)}) {
+    g_autoptr(GError) error = nullptr;
+    gst_message_parse_error(message.get(), &error, nullptr);
+    if (GST_IS_BASE_TRANSFORM(message->src)) throw std::runtime_error(error->message);
+  }
+  pipeline.set_state(state);
+}
+
 void disturb(const Pipeline& pipeline, Dice& dice) {
   const int action = dice.below(3);
   if (action == 0) {
     const GstState state = dice.pick({GST_STATE_NULL, GST_STATE_READY, GST_STATE_PAUSED});
-    pipeline.set_state(state);
+    if (state == GST_STATE_PAUSED) {
+      pipeline.set_state(state);
+    } else {
+      stop(pipeline, state);
+    }
     g_usleep(dice.below(1000));
     // A paused segment may be over, and then no frame comes.
     if (state != GST_STATE_PAUSED) pipeline.preroll();
@@ -219,6 +255,8 @@ void add_disturbance_tests(TCase* tests) {
   tcase_add_loop_test(tests, a_frame_has_the_old_setting_or_the_new_one, 0,
                       static_cast<int>(subjects().size()));
   tcase_add_loop_test(tests, upstream_may_ask_for_a_pool_while_it_stops, 0,
+                      static_cast<int>(subjects().size()));
+  tcase_add_loop_test(tests, an_event_that_meets_it_half_stopped_is_no_error, 0,
                       static_cast<int>(subjects().size()));
   tcase_add_loop_test(tests, a_disturbed_pipeline_plays_like_a_new_one, 0, kSanitized ? 20 : 40);
 }
