@@ -34,13 +34,19 @@ class MirrorStock {
   void give_back(std::unique_ptr<Mirror> mirror) {
     mirror->discard();
     const std::scoped_lock lock(mutex_);
-    spare_.push_back({std::move(mirror), 0});
+    if (!closed_) spare_.push_back({std::move(mirror), 0});
   }
 
   void age(int most_rounds) {
     const std::scoped_lock lock(mutex_);
     for (Spare& spare : spare_) ++spare.idle_rounds;
     std::erase_if(spare_, [&](const Spare& spare) { return spare.idle_rounds > most_rounds; });
+  }
+
+  void close() {
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+    spare_.clear();
   }
 
  private:
@@ -52,6 +58,7 @@ class MirrorStock {
   std::shared_ptr<Queues> queues_;
   std::mutex mutex_;
   std::list<Spare> spare_;
+  bool closed_ = false;
 };
 
 struct Allocator {
@@ -171,6 +178,8 @@ ObjectPtr<GstAllocator> create_mirror_allocator(std::shared_ptr<Queues> queues) 
 void age_spare_mirrors(GstAllocator* allocator, int most_rounds) {
   stock_of(allocator).age(most_rounds);
 }
+
+void stop_keeping_spare_mirrors(GstAllocator* allocator) { stock_of(allocator).close(); }
 
 Mirror* sole_mirror(GstBuffer* buffer) {
   if (gst_buffer_n_memory(buffer) != 1) return nullptr;

@@ -14,6 +14,9 @@ ObjectPtr<GstAllocator> create_mirror_allocator(std::shared_ptr<Queues> queues);
 /// Frees what has been on that list for more than `most_rounds` of these calls.
 void age_spare_mirrors(GstAllocator* allocator, int most_rounds);
 
+/// Frees all that is on it, and all that comes back later. Any memory keeps its allocator alive.
+void stop_keeping_spare_mirrors(GstAllocator* allocator);
+
 /// Null unless `buffer` is one memory of ours. Its bytes start at the memory's offset.
 Mirror* sole_mirror(GstBuffer* buffer);
 

@@ -42,7 +42,7 @@ class GpuEngine final : public Engine {
     const DeviceScope scope(*queues_->device, "stop");
     backend_.reset();
     in_flight_.clear();
-    age_spare_mirrors(allocator_.get(), 0);
+    stop_keeping_spare_mirrors(allocator_.get());
   }
 
   [[nodiscard]] bool on_gpu() const override { return true; }

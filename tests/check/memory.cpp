@@ -196,6 +196,24 @@ GST_START_TEST(memory_outlives_its_element_and_is_shared_and_copied) {
 }
 GST_END_TEST
 
+GST_START_TEST(memory_that_is_kept_after_a_stop_holds_no_other) {
+  const int others = traffic().live_blocks;
+  std::vector<Output> outputs;
+  {
+    const Pipeline pipeline(source("GRAY8") + "cudagauss backend=cuda");
+    pipeline.set_state(GST_STATE_PLAYING);
+    while (auto output = pipeline.pull()) outputs.push_back(*std::move(output));
+  }
+  expect(outputs.size() == kFrames && !outputs.front().samples().empty());
+  // Not the buffer: a GstBufferPool frees nothing until all of its buffers are back.
+  const MiniObjectPtr<GstMemory> kept(gst_buffer_get_memory(outputs.front().buffer.get(), 0));
+  outputs.clear();
+  // One on the device and one pinned.
+  const int blocks = traffic().live_blocks - others;
+  expect(blocks == 2, concat(blocks, " blocks are left"));
+}
+GST_END_TEST
+
 }  // namespace
 
 void add_memory_tests(TCase* tests) {
@@ -207,6 +225,7 @@ void add_memory_tests(TCase* tests) {
   tcase_add_test(tests, a_frame_may_be_redrawn_under_an_open_map);
   tcase_add_test(tests, an_upload_from_an_open_map_is_over_when_it_returns);
   tcase_add_test(tests, memory_outlives_its_element_and_is_shared_and_copied);
+  tcase_add_test(tests, memory_that_is_kept_after_a_stop_holds_no_other);
 }
 
 }  // namespace cudafilters::test
