@@ -24,7 +24,8 @@ struct Holdings {
 };
 
 void expect_flat(const char* work, const Holdings& before, const Holdings& after) {
-  // For frames that are under way. A leak of 400 bytes a restart, or of one a frame, is more.
+  // For caches and messages that come and go. A leak of 400 bytes a restart, or of one a frame, is
+  // more.
   constexpr std::ptrdiff_t kHeapSlack = 64 << 10;
   const std::string growth =
       concat(work, " added ", after.heap_bytes - before.heap_bytes, " bytes of heap, ",
@@ -64,19 +65,20 @@ void play(const Pipeline& pipeline, const Video& video, int count) {
   expect(count == 0);
 }
 
-/// The driver's own figure moves in megabytes, and leaves out pinned memory. This runs once the
-/// pipeline is gone, because the appsink of GStreamer 1.22 keeps its last sample over a stop.
+/// The driver's own figure moves in megabytes, and leaves out pinned memory.
 void expect_no_blocks() {
   expect(traffic().live_blocks == 0, concat(traffic().live_blocks.load(), " blocks are left"));
 }
 
-void expect_flat_restarts(const Pipeline& pipeline, const std::function<void(int turn)>& cycle) {
+void expect_flat_restarts(Pipeline& pipeline, const std::function<void(int turn)>& cycle) {
   constexpr int kWarmUp = 20;
   const auto holdings_after = [&](int cycles) {
     for (int i = 0; i < cycles; ++i) {
       cycle(i % kWarmUp);
       pipeline.set_state(GST_STATE_NULL);
     }
+    pipeline.replace_sink();
+    expect_no_blocks();
     return Holdings::now();
   };
   const Holdings warm = holdings_after(kWarmUp);
@@ -84,7 +86,7 @@ void expect_flat_restarts(const Pipeline& pipeline, const std::function<void(int
 }
 
 GST_START_TEST(restarts_with_new_sizes_hold_no_more) {
-  const Pipeline pipeline(chain());
+  Pipeline pipeline(chain());
   expect_flat_restarts(pipeline, [&](int turn) {
     play(pipeline, {"NV12", 30 + 3 * turn, 24}, 2);
     play(pipeline, {"NV12", 35 + 3 * turn, 31}, 2);
@@ -106,7 +108,7 @@ void play_both_sizes(const Pipeline& pipeline) {
 }
 
 GST_START_TEST(restarts_of_a_decoder_hold_no_more) {
-  const Pipeline pipeline(decoding_chain());
+  Pipeline pipeline(decoding_chain());
   expect_flat_restarts(pipeline, [&](int /*turn*/) { play_both_sizes(pipeline); });
 }
 GST_END_TEST
@@ -122,15 +124,43 @@ GST_START_TEST(new_decoders_hold_no_more) {
 }
 GST_END_TEST
 
+/// Takes frames and messages in the streaming thread. A reader in another would lag by chance,
+/// and pools grow with its longest lag.
+struct LongStream {
+  static constexpr int kWarmUp = 2000;
+  static constexpr int kFrames = kWarmUp + 100'000;
+
+  static GstPadProbeReturn take_frame(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer data) {
+    auto& stream = *static_cast<LongStream*>(data);
+    const GstVideoInfo video = stream.video.info();
+    if (!samples_of(GST_PAD_PROBE_INFO_BUFFER(info), video).empty()) ++stream.frames;
+    if (stream.frames == kWarmUp || stream.frames == kFrames) {
+      stream.holdings.push_back(Holdings::now());
+    }
+    return GST_PAD_PROBE_DROP;
+  }
+
+  static GstBusSyncReply take_message(GstBus* /*bus*/, GstMessage* message, gpointer /*data*/) {
+    if (message->type == GST_MESSAGE_ERROR) return GST_BUS_PASS;
+    gst_message_unref(message);
+    return GST_BUS_DROP;
+  }
+
+  Video video{"NV12", 32, 24};
+  int frames = 0;
+  std::vector<Holdings> holdings;
+};
+
 GST_START_TEST(a_long_stream_holds_no_more) {
-  const Pipeline pipeline(chain());
-  const auto holdings_after = [&](int frames) {
-    play(pipeline, {"NV12", 32, 24}, frames);
-    pipeline.preroll();
-    return Holdings::now();
-  };
-  const Holdings warm = holdings_after(2000);
-  expect_flat("100,000 frames", warm, holdings_after(100'000));
+  LongStream stream;
+  const Pipeline pipeline(chain(concat("videotestsrc pattern=ball num-buffers=",
+                                       LongStream::kFrames / 10 + 2, " ! ", stream.video.caps())));
+  gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline.get()), LongStream::take_message, nullptr,
+                           nullptr);
+  const ObjectPtr<GstPad> pad(gst_element_get_static_pad(pipeline.element("sink").get(), "sink"));
+  gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_BUFFER, LongStream::take_frame, &stream, nullptr);
+  expect(pipeline.play().empty() && stream.holdings.size() == 2);
+  expect_flat("100,000 frames", stream.holdings.front(), stream.holdings.back());
 }
 GST_END_TEST
 

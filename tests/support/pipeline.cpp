@@ -7,6 +7,13 @@
 #include <stdexcept>
 
 namespace cudafilters::test {
+namespace {
+
+/// One that waits at EOS for its frames to be pulled can block a change of state for good.
+constexpr const char* kSink =
+    "appsink name=sink sync=false max-buffers=1 enable-last-sample=false wait-on-eos=false";
+
+}  // namespace
 
 Output::Output(GstBuffer* frame, const GstCaps* caps) : buffer(share(frame)) {
   gst_video_info_from_caps(&info, caps);
@@ -35,10 +42,7 @@ std::optional<std::string> pop_complaint(GstBus* bus, GstMessageType type) {
 
 Pipeline::Pipeline(const std::string& description) {
   g_autoptr(GError) error = nullptr;
-  // An appsink that waits at EOS for its frames to be pulled can block a change of state for good.
-  const std::string whole = description +
-                            " ! appsink name=sink sync=false max-buffers=1 enable-last-sample=false"
-                            " wait-on-eos=false";
+  const std::string whole = description + " ! " + kSink;
   GstElement* pipeline =
       gst_parse_launch_full(whole.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
   if (pipeline == nullptr) throw std::runtime_error(description + ": " + error->message);
@@ -80,6 +84,14 @@ Shots Pipeline::play() const {
   Shots shots;
   while (const auto output = pull()) shots.emplace_back(*output);
   return shots;
+}
+
+void Pipeline::replace_sink() {
+  const ObjectPtr<GstPad> upstream(gst_pad_get_peer(GST_BASE_SINK_PAD(sink_.get())));
+  gst_bin_remove(GST_BIN(get()), sink_.get());
+  sink_ = hold(gst_parse_launch(kSink, nullptr));
+  gst_bin_add(GST_BIN(get()), sink_.get());
+  gst_pad_link_full(upstream.get(), GST_BASE_SINK_PAD(sink_.get()), GST_PAD_LINK_CHECK_NOTHING);
 }
 
 void Pipeline::throw_posted_error() const {

@@ -59,6 +59,9 @@ class Pipeline : Immovable {
   /// Plays to the end of the stream.
   [[nodiscard]] Shots play() const;
 
+  /// For a stopped pipeline. The appsink of GStreamer 1.22 keeps its last frame over a stop.
+  void replace_sink();
+
  private:
   void throw_posted_error() const;
 
