@@ -45,6 +45,13 @@ struct PlacedBox {
   auto operator<=>(const PlacedBox&) const = default;
 };
 
+/// A table in `BoxBlurPlan::masses`.
+struct PlacedBell {
+  double sigma;
+  int radius;
+  int centre;
+};
+
 class Planner {
  public:
   Planner(const Format& format, Size frame, Field field, const BoxBlurParams& params)
@@ -160,8 +167,11 @@ class Planner {
   }
 
   int add_masses(double sigma, int radius) {
-    const std::size_t centre = plan_.masses.size() + radius;
     if (radius == 0) return 0;
+    // The two axes of a plane mostly have the same. A table serves every smaller radius too.
+    if (sigma == last_bell_.sigma && radius <= last_bell_.radius) return last_bell_.centre;
+    const int centre = static_cast<int>(plan_.masses.size()) + radius;
+    last_bell_ = {sigma, radius, centre};
     const auto bell = [&](int distance) {
       return std::exp(-distance * distance / (2 * sigma * sigma));
     };
@@ -180,7 +190,7 @@ class Planner {
       weight *= std::exchange(ratio, ratio * ratio_step);
       mass += weight;
     }
-    return static_cast<int>(centre);
+    return centre;
   }
 
   void list_tiles(const std::vector<PlacedBox>& boxes) {
@@ -207,13 +217,17 @@ class Planner {
     // Outside its boxes, a blur of the whole frame has to be undone.
     const bool writes_all = plan_.frame_blur && !plan_.invert;
     auto entry = entries.begin();
-    for (int tile = 0; tile < std::ssize(filled); ++tile) {
+    const auto tile_count = static_cast<int>(tiles.area());
+    const auto first_to_write = [&](int from) {
+      if (writes_all) return from;
+      return entry != entries.end() ? entry->first : tile_count;
+    };
+    for (int tile = first_to_write(0); tile < tile_count; tile = first_to_write(tile + 1)) {
       const auto begin = static_cast<int>(plan_.listed.size());
       for (; entry != entries.end() && entry->first == tile; ++entry) {
         plan_.listed.push_back(entry->second);
       }
       const auto end = static_cast<int>(plan_.listed.size());
-      if (end == begin && !writes_all) continue;
       plan_.tiles.push_back(
           {tile % tiles.width * kBoxTileSide, tile / tiles.width * kBoxTileSide, begin, end});
     }
@@ -233,6 +247,7 @@ class Planner {
   Field field_;
   const BoxBlurParams& params_;
   BoxBlurPlan plan_;
+  PlacedBell last_bell_{};
 };
 
 }  // namespace
