@@ -74,17 +74,14 @@ GST_END_TEST
 GST_START_TEST(nothing_is_allocated_or_planned_after_warm_up) {
   for (const char* upstream : {"", kOnlyForeignBuffers}) {
     traffic().reset();
-    const Pipeline pipeline(source("NV12", 60) + upstream + chain("cuda"));
-    pipeline.set_state(GST_STATE_PLAYING);
-    for (int frame = 0; const auto output = pipeline.pull(); ++frame) {
-      // Slow enough at first that every buffer is needed.
-      if (frame < 30) g_usleep(50 * G_TIME_SPAN_MILLISECOND);
-      if (frame == 30) {
-        expect(traffic().allocations > 0);
-        traffic().reset();
-      }
-      expect(!output->samples().empty());
-    }
+    int frames = 0;
+    int first_allocations = 0;
+    Pipeline(source("NV12", 60) + upstream + chain("cuda")).play_in_step([&](const Output& output) {
+      if (output.samples().empty() || ++frames != 30) return;
+      first_allocations = traffic().allocations;
+      traffic().reset();
+    });
+    expect(frames == 120 && first_allocations > 0);
     expect(traffic().tables == 0);
     expect(traffic().allocations == 0,
            concat(upstream, traffic().allocations.load(), " allocations"));

@@ -124,43 +124,19 @@ GST_START_TEST(new_decoders_hold_no_more) {
 }
 GST_END_TEST
 
-/// Takes frames and messages in the streaming thread. A reader in another would lag by chance,
-/// and pools grow with its longest lag.
-struct LongStream {
-  static constexpr int kWarmUp = 2000;
-  static constexpr int kFrames = kWarmUp + 100'000;
-
-  static GstPadProbeReturn take_frame(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer data) {
-    auto& stream = *static_cast<LongStream*>(data);
-    const GstVideoInfo video = stream.video.info();
-    if (!samples_of(GST_PAD_PROBE_INFO_BUFFER(info), video).empty()) ++stream.frames;
-    if (stream.frames == kWarmUp || stream.frames == kFrames) {
-      stream.holdings.push_back(Holdings::now());
-    }
-    return GST_PAD_PROBE_DROP;
-  }
-
-  static GstBusSyncReply take_message(GstBus* /*bus*/, GstMessage* message, gpointer /*data*/) {
-    if (message->type == GST_MESSAGE_ERROR) return GST_BUS_PASS;
-    gst_message_unref(message);
-    return GST_BUS_DROP;
-  }
-
-  Video video{"NV12", 32, 24};
+GST_START_TEST(a_long_stream_holds_no_more) {
+  constexpr int kWarmUp = 2000;
+  constexpr int kFrames = kWarmUp + 100'000;
   int frames = 0;
   std::vector<Holdings> holdings;
-};
-
-GST_START_TEST(a_long_stream_holds_no_more) {
-  LongStream stream;
-  const Pipeline pipeline(chain(concat("videotestsrc pattern=ball num-buffers=",
-                                       LongStream::kFrames / 10 + 2, " ! ", stream.video.caps())));
-  gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline.get()), LongStream::take_message, nullptr,
-                           nullptr);
-  const ObjectPtr<GstPad> pad(gst_element_get_static_pad(pipeline.element("sink").get(), "sink"));
-  gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_BUFFER, LongStream::take_frame, &stream, nullptr);
-  expect(pipeline.play().empty() && stream.holdings.size() == 2);
-  expect_flat("100,000 frames", stream.holdings.front(), stream.holdings.back());
+  Pipeline(chain(concat("videotestsrc pattern=ball num-buffers=", kFrames / 10 + 2, " ! ",
+                        Video{"NV12", 32, 24}.caps())))
+      .play_in_step([&](const Output& output) {
+        if (!output.samples().empty()) ++frames;
+        if (frames == kWarmUp || frames == kFrames) holdings.push_back(Holdings::now());
+      });
+  expect(holdings.size() == 2);
+  expect_flat("100,000 frames", holdings.front(), holdings.back());
 }
 GST_END_TEST
 

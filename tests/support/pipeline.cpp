@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 namespace cudafilters::test {
 namespace {
@@ -12,6 +13,18 @@ namespace {
 /// One that waits at EOS for its frames to be pulled can block a change of state for good.
 constexpr const char* kSink =
     "appsink name=sink sync=false max-buffers=1 enable-last-sample=false wait-on-eos=false";
+
+GstPadProbeReturn hand_over(GstPad* pad, GstPadProbeInfo* info, gpointer take) {
+  const CapsPtr caps(gst_pad_get_current_caps(pad));
+  (*static_cast<Pipeline::Taker*>(take))({GST_PAD_PROBE_INFO_BUFFER(info), caps.get()});
+  return GST_PAD_PROBE_DROP;
+}
+
+GstBusSyncReply keep_errors(GstBus* /*bus*/, GstMessage* message, gpointer /*data*/) {
+  if (message->type == GST_MESSAGE_ERROR) return GST_BUS_PASS;
+  gst_message_unref(message);
+  return GST_BUS_DROP;
+}
 
 }  // namespace
 
@@ -84,6 +97,14 @@ Shots Pipeline::play() const {
   Shots shots;
   while (const auto output = pull()) shots.emplace_back(*output);
   return shots;
+}
+
+void Pipeline::play_in_step(Taker take) const {
+  gst_bus_set_sync_handler(GST_ELEMENT_BUS(get()), keep_errors, nullptr, nullptr);
+  gst_pad_add_probe(GST_BASE_SINK_PAD(sink_.get()), GST_PAD_PROBE_TYPE_BUFFER, hand_over,
+                    new Taker(std::move(take)),
+                    [](gpointer taker) { delete static_cast<Taker*>(taker); });
+  static_cast<void>(play());
 }
 
 void Pipeline::replace_sink() {

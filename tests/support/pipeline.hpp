@@ -2,6 +2,7 @@
 
 #include <gst/video/video.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -58,6 +59,11 @@ class Pipeline : Immovable {
 
   /// Plays to the end of the stream.
   [[nodiscard]] Shots play() const;
+
+  /// The same, but `take` gets each frame in the streaming thread, and of the messages only errors
+  /// are kept. A reader in another thread lags by chance, and pools grow with its longest lag.
+  using Taker = std::function<void(const Output&)>;
+  void play_in_step(Taker take) const;
 
   /// For a stopped pipeline. The appsink of GStreamer 1.22 keeps its last frame over a stop.
   void replace_sink();
