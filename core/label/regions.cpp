@@ -1,14 +1,14 @@
 #include "core/label/regions.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace cudafilters {
 
 std::vector<Region> tabulate(std::span<const RegionSums> regions, std::size_t most, Size frame) {
+  const std::span listed = regions.first(std::min(most, regions.size()));
   std::vector<Region> rows;
-  rows.reserve(std::min(most, regions.size()));
-  for (const RegionSums& sums : regions | std::views::take(most)) {
+  rows.reserve(listed.size());
+  for (const RegionSums& sums : listed) {
     const Rect box = sums.box();
     const auto mean = [&](std::uint64_t sum) { return static_cast<double>(sum) / sums.area; };
     const bool touches_border = sums.left == 0 || sums.top == 0 || sums.right == frame.width - 1 ||

@@ -101,7 +101,8 @@ CapsPtr with_conversions(GstPadDirection direction, CapsPtr caps) {
 }
 
 CapsPtr least_converted(const GstCaps* input, CapsPtr candidates) {
-  const Format& own = VideoFormat(input).format();
+  const VideoFormat video(input);
+  const Format& own = video.format();
   const auto same_format = [&](const Format& format) { return format == own; };
   const auto same_kind = [&](const Format& format) {
     return (format.model == ColorModel::Gray) == (own.model == ColorModel::Gray);
