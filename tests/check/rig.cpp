@@ -74,14 +74,8 @@ Rig::Rig(const std::string& element, const std::string& output_caps) : bus_(gst_
   gst_element_set_bus(made.get(), bus());
   harness_ = gst_harness_new_with_element(made.get(), "sink", "src");
   gst_harness_set_sink_caps_str(harness_, output_caps.c_str());
-  gst_pad_add_probe(
-      harness_->sinkpad, GST_PAD_PROBE_TYPE_BUFFER,
-      [](GstPad* pad, GstPadProbeInfo* info, gpointer self) {
-        static_cast<Rig*>(self)->outputs_.emplace_back(
-            gst_pad_probe_info_get_buffer(info), CapsPtr(gst_pad_get_current_caps(pad)).get());
-        return GST_PAD_PROBE_DROP;
-      },
-      this, nullptr);
+  divert_frames(harness_->sinkpad,
+                [this](Output output) { outputs_.push_back(std::move(output)); });
 }
 
 Rig::~Rig() {

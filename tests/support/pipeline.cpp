@@ -16,7 +16,7 @@ constexpr const char* kSink =
 
 GstPadProbeReturn hand_over(GstPad* pad, GstPadProbeInfo* info, gpointer take) {
   const CapsPtr caps(gst_pad_get_current_caps(pad));
-  (*static_cast<Pipeline::Taker*>(take))({GST_PAD_PROBE_INFO_BUFFER(info), caps.get()});
+  (*static_cast<Taker*>(take))({GST_PAD_PROBE_INFO_BUFFER(info), caps.get()});
   return GST_PAD_PROBE_DROP;
 }
 
@@ -30,6 +30,11 @@ GstBusSyncReply keep_errors(GstBus* /*bus*/, GstMessage* message, gpointer /*dat
 
 Output::Output(GstBuffer* frame, const GstCaps* caps) : buffer(share(frame)) {
   gst_video_info_from_caps(&info, caps);
+}
+
+void divert_frames(GstPad* pad, Taker take) {
+  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, hand_over, new Taker(std::move(take)),
+                    [](gpointer taker) { delete static_cast<Taker*>(taker); });
 }
 
 Shot::Shot(const Output& output)
@@ -101,9 +106,7 @@ Shots Pipeline::play() const {
 
 void Pipeline::play_in_step(Taker take) const {
   gst_bus_set_sync_handler(GST_ELEMENT_BUS(get()), keep_errors, nullptr, nullptr);
-  gst_pad_add_probe(GST_BASE_SINK_PAD(sink_.get()), GST_PAD_PROBE_TYPE_BUFFER, hand_over,
-                    new Taker(std::move(take)),
-                    [](gpointer taker) { delete static_cast<Taker*>(taker); });
+  divert_frames(GST_BASE_SINK_PAD(sink_.get()), std::move(take));
   static_cast<void>(play());
 }
 

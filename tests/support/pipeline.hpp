@@ -22,6 +22,11 @@ struct Output {
   GstVideoInfo info{};
 };
 
+using Taker = std::function<void(Output)>;
+
+/// From now on `take` gets the frames that reach `pad`, in the thread that pushes them.
+void divert_frames(GstPad* pad, Taker take);
+
 /// What is left to compare once the buffer has gone back to its pool.
 struct Shot {
   explicit Shot(const Output& output);
@@ -62,7 +67,6 @@ class Pipeline : Immovable {
 
   /// The same, but `take` gets each frame in the streaming thread, and of the messages only errors
   /// are kept. A reader in another thread lags by chance, and pools grow with its longest lag.
-  using Taker = std::function<void(const Output&)>;
   void play_in_step(Taker take) const;
 
   /// For a stopped pipeline. The appsink of GStreamer 1.22 keeps its last frame over a stop.
