@@ -17,8 +17,8 @@ namespace cudafilters {
 ///
 /// The executor's `for_each(size, step)` calls `step(x, y)` for every cell in any order, and
 /// `for_each_patch` adds the lanes of core/interp/patch_match.hpp. `share` makes host values
-/// readable by steps, and `fetch` their results by the host. It also has `copy`, `transpose`, and a
-/// scratch `Buffer<T>` with `reserve(count)`.
+/// readable by steps, and `fetch` their results by the host. `for_each_and_copy` may do both at
+/// once. It also has `copy`, `transpose`, and a scratch `Buffer<T>` with `reserve(count)`.
 template <class Parts>
 class BackendOver final : public Backend {
  public:

@@ -20,6 +20,7 @@ core_lib = static_library(
   'luma.cpp',
   'memory/mirror.cpp',
   'privacy/plan.cpp',
+  'privacy/tile_lister.cpp',
   'resize/axis.cpp',
   'resize/placement.cpp',
   'resize/plan.cpp',

@@ -10,10 +10,8 @@
 // Loops over register arrays must unroll on the GPU, or the array moves to local memory.
 #ifdef __CUDA_ARCH__
 #define CF_UNROLL _Pragma("unroll")
-#define CF_UNROLL_PARTLY _Pragma("unroll 16")
 #else
 #define CF_UNROLL
-#define CF_UNROLL_PARTLY
 #endif
 
 // The same for loops that the CPU should vectorise, which GCC does badly once it has unrolled them.

@@ -43,8 +43,12 @@ struct Executor {
   template <class T>
   using HostBuffer = std::monostate;
 
-  /// The neighbouring samples that a cell should take, for the compiler to vectorise.
+  /// The neighbours that a cell should take, to vectorise them and to share its set-up.
   static constexpr int kRunSamples = 16;
+  static constexpr int kRunPixels = 32;
+
+  /// The processor reads ahead by itself.
+  static constexpr int kReadsAtOnce = 1;
 
   template <class Step>
   void for_each(Size size, const Step& step) const {
@@ -66,6 +70,13 @@ struct Executor {
   }
 
   static void copy(const Picture& source, const Picture& target) { copy_picture(source, target); }
+
+  template <class Step>
+  void for_each_and_copy(Size size, const Step& step, const Picture& source,
+                         const Picture& target) const {
+    for_each(size, step);
+    copy(source, target);
+  }
 
   template <class T>
   std::span<const T> share(std::span<const T> values, Buffer<T>& /*unused*/) const {

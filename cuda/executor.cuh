@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/image.hpp"
+#include "cuda/copy.hpp"
 #include "cuda/launcher.hpp"
 #include "cuda/patch_lanes.cuh"
 #include "cuda/transpose.cuh"
@@ -15,9 +16,13 @@ inline constexpr int kStepRows = 4;
 /// Starting a block takes longer than a light step does, so beyond this many they take turns.
 inline constexpr int kMostStepBlocks = 8192;
 
+/// Without this bound, ptxas saves registers by making each read wait for the one before.
+template <class Step>
+inline constexpr int kResidentStepBlocks = requires { Step::kReadsAtOnce; } ? 5 : 0;
+
 /// A warp is 32 neighbours in one row, starting at a multiple of 32.
 template <class Step>
-__global__ void __launch_bounds__(kWarpSize* kStepRows)
+__global__ void __launch_bounds__(kWarpSize* kStepRows, kResidentStepBlocks<Step>)
     run_step(Size size, const __grid_constant__ Step step) {
   const auto x = static_cast<int>(blockIdx.x * kWarpSize + threadIdx.x);
   const auto top = static_cast<int>(blockIdx.y * kStepRows + threadIdx.y);
@@ -35,8 +40,12 @@ class Executor {
   template <class T>
   using HostBuffer = Scratch<T, Side::Host>;
 
-  /// The neighbouring samples that a cell should take. More would leave too few threads.
+  /// The neighbours that a cell should take. More would leave too few threads.
   static constexpr int kRunSamples = 2;
+  static constexpr int kRunPixels = 4;
+
+  /// A cell that sums many samples is as slow as its waits for memory.
+  static constexpr int kReadsAtOnce = 16;
 
   explicit Executor(cudaStream_t stream) : launcher_(stream) {}
   explicit Executor(const Launcher& launcher) : launcher_(launcher) {}
@@ -64,14 +73,15 @@ class Executor {
   }
 
   void copy(const Picture& source, const Picture& target) const {
-    for (int i = 0; i < source.plane_count(); ++i) {
-      const Plane& from = source.planes[i];
-      const Plane& to = target.planes[i];
-      if (from.height == 0) continue;
-      check(cudaMemcpy2DAsync(to.data, to.stride, from.data, from.stride, from.row_bytes(),
-                              from.height, cudaMemcpyDeviceToDevice, launcher_.stream()),
-            "copy a frame");
-    }
+    copy_picture(launcher_, source, target, Start::AfterPrevious);
+  }
+
+  /// The step's late start keeps the copy, too, behind all earlier work.
+  template <class Step>
+  void for_each_and_copy(Size size, const Step& step, const Picture& source,
+                         const Picture& target) const {
+    for_each(size, step, Start::AfterPrevious);
+    copy_picture(launcher_, source, target, size.area() > 0 ? Start::Early : Start::AfterPrevious);
   }
 
   template <class T>

@@ -62,10 +62,16 @@ class Launcher {
 };
 
 #ifdef __CUDACC__
-/// Comes before a kernel touches anything that an earlier one uses. It also lets the next start.
-__device__ inline void await_previous_kernel() {
+__device__ inline void let_next_kernel_start() {
 #if __CUDA_ARCH__ >= 900
   cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+/// Comes before a kernel touches anything that an earlier one uses. It also lets the next start.
+__device__ inline void await_previous_kernel() {
+  let_next_kernel_start();
+#if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
 #endif
 }

@@ -39,6 +39,7 @@ if have_cuda
     'backend.cu',
     'comparer.cu',
     'context.cpp',
+    'copy.cu',
     'dct/denoise.cu',
     'dct/quantize.cu',
     'device.cpp',

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -23,17 +24,15 @@ class BoxBlurrer {
     std::tie(tables.boxes, tables.masses, tables.node_rows, tables.tiles, tables.listed) =
         share(plan.boxes, plan.masses, plan.node_rows, plan.tiles, plan.listed);
     tables.scratch = scratch_.reserve(room_for(plan.scratch_floats));
-    if (!plan.frame_blur) executor_.copy(source, target);
 
-    constexpr int kRun = Executor::kRunSamples;
     const auto run_on = [&]<class Sample>(Sample) {
-      const Size cells{kNodeRowCells<kRun>, static_cast<int>(plan.node_rows.size())};
-      executor_.for_each(cells, BlurColumns<Sample, kRun>{tables, source.planes});
-      executor_.for_each(cells, BlurRows<kRun>{tables, source.planes});
-      executor_.for_each(
-          {kBoxTileSide / kRun, static_cast<int>(plan.tiles.size()) * kBoxTileSide},
-          BlendBoxes<Sample, kRun>{tables, source.planes, target.planes, source.format->planes,
-                                   plan.row_pitch, plan.frame_blur.has_value(), plan.invert});
+      if (!plan.frame_blur) blur_nodes_and_copy<Sample>(source, target, plan, tables);
+      const BlendBoxes<Sample, Executor::kRunPixels> blend{
+          tables,         source.planes,
+          target.planes,  source.format->planes,
+          plan.row_pitch, plan.frame_blur.has_value(),
+          plan.invert};
+      executor_.for_each({blend.cells_per_tile(), static_cast<int>(plan.tiles.size())}, blend);
     };
     if (source.format->sample.bytes == 1) {
       run_on(std::uint8_t{});
@@ -45,6 +44,24 @@ class BoxBlurrer {
  private:
   template <class T>
   using Buffer = Executor::template Buffer<T>;
+
+  /// Every row gets the cells of the longest, so one large box must not decide their number.
+  static constexpr int kMostSamplesAtOnce = 1024;
+
+  template <class Sample>
+  void blur_nodes_and_copy(const Picture& source, const Picture& target, const BoxBlurPlan& plan,
+                           const BoxTables& tables) const {
+    constexpr int kRun = Executor::kRunSamples;
+    constexpr int kTaps = Executor::kReadsAtOnce;
+    const auto rows = static_cast<int>(plan.node_rows.size());
+    // Up to `kRun - 1` samples are left over, and each takes a cell.
+    const int columns = std::min(plan.most_samples, kMostSamplesAtOnce) / kRun + kRun - 1;
+    executor_.for_each_and_copy({columns, rows},
+                                BlurColumns<Sample, kRun, kTaps>{tables, source.planes, columns},
+                                source, target);
+    const int values = std::min(plan.most_values, kMostSamplesAtOnce / kRun);
+    executor_.for_each({values, rows}, BlurRows<kTaps>{tables, source.planes, values});
+  }
 
   /// Boxes change with every frame; the room for them must not.
   static std::size_t room_for(std::size_t count) { return std::bit_ceil(count); }

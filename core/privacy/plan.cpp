@@ -4,8 +4,9 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
-#include <tuple>
 #include <utility>
+
+#include "core/privacy/tile_lister.hpp"
 
 namespace cudafilters {
 namespace {
@@ -67,6 +68,7 @@ class Planner {
       return std::move(plan_);
     }
     const std::vector<PlacedBox> boxes = place_boxes();
+    plan_.boxes.reserve(boxes.size());
     for (const PlacedBox& box : boxes) plan_.boxes.push_back({outline_of(box), {}});
     if (params_.invert) {
       plan_.frame_blur = blur_for(frame_side);
@@ -100,6 +102,7 @@ class Planner {
       return span.length() > 0 && span.grown(params_.feather).within(0, length).length() > 0;
     };
     std::vector<PlacedBox> boxes;
+    boxes.reserve(params_.boxes.size());
     for (const auto [x, y, width, height] : params_.boxes) {
       const PlacedBox box{std::max(width, height), solid_part(x, width, coarsest.step_x),
                           solid_part(y, height, coarsest.step_y * plan_.row_pitch)};
@@ -131,6 +134,7 @@ class Planner {
         return false;
       }
     }
+    plan_.masses.resize(plan_.masses.size() + kSpareMasses);
     return true;
   }
 
@@ -140,6 +144,8 @@ class Planner {
     const GaussParams blur = blur_for(box.side);
     const NodeAxis x = add_axis(box.x, plane.step_x, size.width, blur.x.sigma);
     const NodeAxis y = add_axis(box.y, plane.step_y * plan_.row_pitch, size.height, blur.y.sigma);
+    plan_.most_samples = std::max(plan_.most_samples, x.length * plane.channels);
+    plan_.most_values = std::max(plan_.most_values, x.nodes * plane.channels);
     const auto reserve = [&](int width) {
       const std::size_t floats = Size{width * plane.channels, y.nodes}.area();
       return static_cast<int>(std::exchange(plan_.scratch_floats, plan_.scratch_floats + floats));
@@ -163,15 +169,15 @@ class Planner {
             1 / static_cast<float>(spacing),
             (length - 1 + spacing / 2) / spacing + 3,
             radius,
-            add_masses(sigma, radius)};
+            add_masses(sigma, radius, last_bells_[step > 1 ? 1 : 0])};
   }
 
-  int add_masses(double sigma, int radius) {
+  int add_masses(double sigma, int radius, PlacedBell& last) {
     if (radius == 0) return 0;
-    // The two axes of a plane mostly have the same. A table serves every smaller radius too.
-    if (sigma == last_bell_.sigma && radius <= last_bell_.radius) return last_bell_.centre;
+    // Axes in a row mostly have the same. A table serves every smaller radius too.
+    if (sigma == last.sigma && radius <= last.radius) return last.centre;
     const int centre = static_cast<int>(plan_.masses.size()) + radius;
-    last_bell_ = {sigma, radius, centre};
+    last = {sigma, radius, centre};
     const auto bell = [&](int distance) {
       return std::exp(-distance * distance / (2 * sigma * sigma));
     };
@@ -194,52 +200,18 @@ class Planner {
   }
 
   void list_tiles(const std::vector<PlacedBox>& boxes) {
-    const int tile_height = kBoxTileSide * plan_.row_pitch;
-    const Size tiles{ceil_div(frame_.width, kBoxTileSide), ceil_div(frame_.height, tile_height)};
-    std::vector<std::pair<int, int>> entries;  // A tile, and a box that reaches it.
-    std::vector<bool> filled(tiles.area());
+    const Size tile{kBoxTileSide, kBoxTileSide * plan_.row_pitch};
+    const Size tiles{ceil_div(frame_.width, tile.width), ceil_div(frame_.height, tile.height)};
+    TileLister lister(tiles, plan_);
+    // Outside its boxes, a blur of the whole frame has to be undone.
+    if (plan_.frame_blur && !plan_.invert) lister.add_all_tiles();
     for (int i = 0; i < std::ssize(boxes); ++i) {
       const auto [left, columns] =
-          boxes[i].x.grown(params_.feather).samples(kBoxTileSide, tiles.width);
-      const auto [top, rows] = boxes[i].y.grown(params_.feather).samples(tile_height, tiles.height);
-      for (int y = top; y < top + rows; ++y) {
-        for (int x = left; x < left + columns; ++x) {
-          const int tile = y * tiles.width + x;
-          if (filled[tile]) continue;
-          entries.emplace_back(tile, i);
-          filled[tile] = fills(plan_.boxes[i].outline,
-                               {x * kBoxTileSide, y * tile_height, kBoxTileSide, tile_height});
-        }
-      }
+          boxes[i].x.grown(params_.feather).samples(tile.width, tiles.width);
+      const auto [top, rows] = boxes[i].y.grown(params_.feather).samples(tile.height, tiles.height);
+      lister.add_box(i, {left, top, columns, rows});
     }
-    std::ranges::sort(entries);
-
-    // Outside its boxes, a blur of the whole frame has to be undone.
-    const bool writes_all = plan_.frame_blur && !plan_.invert;
-    auto entry = entries.begin();
-    const auto tile_count = static_cast<int>(tiles.area());
-    const auto first_to_write = [&](int from) {
-      if (writes_all) return from;
-      return entry != entries.end() ? entry->first : tile_count;
-    };
-    for (int tile = first_to_write(0); tile < tile_count; tile = first_to_write(tile + 1)) {
-      const auto begin = static_cast<int>(plan_.listed.size());
-      for (; entry != entries.end() && entry->first == tile; ++entry) {
-        plan_.listed.push_back(entry->second);
-      }
-      const auto end = static_cast<int>(plan_.listed.size());
-      plan_.tiles.push_back(
-          {tile % tiles.width * kBoxTileSide, tile / tiles.width * kBoxTileSide, begin, end});
-    }
-  }
-
-  /// Both shapes are convex.
-  static bool fills(const Outline& outline, Rect tile) {
-    return std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int corner) {
-      const int x = tile.x + corner % 2 * tile.width;
-      const int y = tile.y + corner / 2 * tile.height;
-      return outline.claim(static_cast<float>(x), static_cast<float>(y)) == 1;
-    });
+    lister.finish();
   }
 
   const Format& format_;
@@ -247,7 +219,8 @@ class Planner {
   Field field_;
   const BoxBlurParams& params_;
   BoxBlurPlan plan_;
-  PlacedBell last_bell_{};
+  std::array<PlacedBell, 2>
+      last_bells_{};  ///< For axes with all samples, and for those with fewer.
 };
 
 }  // namespace

@@ -19,6 +19,9 @@ inline constexpr std::size_t kMostBlurredBoxes = 1 << 14;
 /// The side of the tiles for which boxes are listed, in luma samples.
 inline constexpr int kBoxTileSide = 64;
 
+/// So many masses may be read past the last one that is used.
+inline constexpr int kSpareMasses = 32;
+
 struct BoxBlurParams {
   std::vector<Rect> boxes;  ///< May overlap, and reach off the frame.
   double least_sigma_x = 0;
@@ -80,6 +83,8 @@ struct BoxBlurPlan {
   std::vector<float> masses;
   std::vector<int> node_rows;  ///< For each: its box times `kMaxPlanes`, plus its plane.
   std::size_t scratch_floats = 0;
+  int most_samples = 0;  ///< In a row of a box.
+  int most_values = 0;   ///< In a row of nodes.
 
   std::vector<BoxTile> tiles;
   std::vector<int> listed;

@@ -3,15 +3,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "core/privacy/plan.hpp"
 
 namespace cudafilters {
-
-/// The cells that share a row of nodes, whatever its length, if each takes `Run` samples.
-template <int Run>
-inline constexpr int kNodeRowCells = 1024 / Run;
 
 /// The plan's tables in the executor's memory.
 struct BoxTables {
@@ -26,23 +23,35 @@ struct BoxTables {
     return boxes[node_rows[node_row] / kMaxPlanes].planes[node_rows[node_row] % kMaxPlanes];
   }
 
-  /// The Gaussian at a node, of `Count` values that `read(sample)` gives. It is summed by parts,
-  /// which replicates the edges and keeps a flat box exactly flat.
-  template <int Count, class Read>
+  /// The Gaussian at a node, of the `Count` values that `read(address)` gives for samples that lie
+  /// `step` bytes apart. It is summed by parts, which replicates the edges and keeps a flat box
+  /// exactly flat. `Taps` reads are under way at once; those past the end repeat the last, and so
+  /// add nothing.
+  template <int Count, int Taps, class Read>
   [[nodiscard]] CF_PORTABLE std::array<float, Count> blur(NodeAxis axis, int node,
+                                                          const void* samples, std::ptrdiff_t step,
                                                           Read read) const {
+    static_assert(Taps <= kSpareMasses);
     const int centre = (node - 1) * axis.spacing;
     const int first = limit(centre - axis.radius, 0, axis.length - 1);
     const int last = limit(centre + axis.radius, 0, axis.length - 1);
+    const std::byte* address = static_cast<const std::byte*>(samples) + first * step;
     std::array<float, Count> sums{};
-    std::array<float, Count> values = read(first);
-    CF_UNROLL_PARTLY
-    for (int i = first; i < last; ++i) {
-      const std::array<float, Count> next = read(i + 1);
-      const float mass = masses[axis.mass + i - centre];
+    std::array<float, Count> values = read(address);
+    for (int i = first; i < last; i += Taps) {
+      const float* const mass = masses + (axis.mass + i - centre);
+      std::array<std::array<float, Count>, Taps> next;
       CF_UNROLL
-      for (int k = 0; k < Count; ++k) sums[k] += (values[k] - next[k]) * mass;
-      values = next;
+      for (int j = 0; j < Taps; ++j) {
+        if (j < last - i) address += step;
+        next[j] = read(address);
+      }
+      CF_UNROLL
+      for (int j = 0; j < Taps; ++j) {
+        CF_UNROLL
+        for (int k = 0; k < Count; ++k) sums[k] += (values[k] - next[j][k]) * mass[j];
+        values = next[j];
+      }
     }
     CF_UNROLL
     for (int k = 0; k < Count; ++k) sums[k] += values[k];
@@ -50,32 +59,35 @@ struct BoxTables {
   }
 };
 
-/// A cell takes `Run` neighbouring samples at a time.
-template <class Sample, int Run>
+/// The `cells` of a row of nodes take turns with its runs of `Run` samples, and then with the rest.
+template <class Sample, int Run, int Taps>
 struct BlurColumns {
+  static constexpr int kReadsAtOnce = Taps;
+
   BoxTables tables;
   std::array<Plane, kMaxPlanes> source;
+  int cells;
 
   CF_PORTABLE void operator()(int cell, int node_row) const {
     const BoxPlane& box = tables.plane_of(node_row);
     const int samples = box.x.length * source[box.plane].channels;
-    const int in_runs = samples / Run * Run;
-    for (int first = cell * Run; first < in_runs; first += kNodeRowCells<Run> * Run) {
-      blur<Run>(box, node_row - box.first_row, first);
+    const int runs = samples / Run;
+    for (int turn = cell; turn < runs + samples % Run; turn += cells) {
+      if (turn < runs) {
+        blur<Run>(box, node_row - box.first_row, turn * Run);
+      } else {
+        blur<1>(box, node_row - box.first_row, runs * Run + turn - runs);
+      }
     }
-    // The last cells have the fewest runs.
-    const int single = in_runs + kNodeRowCells<Run> - 1 - cell;
-    if (single < samples) blur<1>(box, node_row - box.first_row, single);
   }
 
  private:
   template <int Count>
   CF_PORTABLE void blur(const BoxPlane& box, int row, int first) const {
     const Plane plane = source[box.plane];
-    const int left = box.x.begin * plane.channels + first;
-    const int top = box.y.begin;
-    const auto sums = tables.blur<Count>(box.y, row, [&](int y) {
-      const Sample* stored = plane.row<Sample>(top + y) + left;
+    const Sample* top = plane.row<Sample>(box.y.begin) + (box.x.begin * plane.channels + first);
+    const auto sums = tables.blur<Count, Taps>(box.y, row, top, plane.stride, [&](const void* at) {
+      const auto* stored = static_cast<const Sample*>(at);
       std::array<float, Count> levels;
       CF_VECTORIZE
       for (int k = 0; k < Count; ++k) {
@@ -89,21 +101,25 @@ struct BlurColumns {
   }
 };
 
-template <int Run>
+/// The `cells` of a row of nodes take turns with its values.
+template <int Taps>
 struct BlurRows {
+  static constexpr int kReadsAtOnce = Taps;
+
   BoxTables tables;
   std::array<Plane, kMaxPlanes> source;
+  int cells;
 
   CF_PORTABLE void operator()(int cell, int node_row) const {
     const BoxPlane& box = tables.plane_of(node_row);
     const int channels = source[box.plane].channels;
     const int row = node_row - box.first_row;
     const int values = box.x.nodes * channels;
-    for (int i = cell; i < values; i += kNodeRowCells<Run>) {
+    for (int i = cell; i < values; i += cells) {
       const int first = box.columns + row * box.x.length * channels + i % channels;
-      tables.scratch[box.grid + row * values + i] = tables.blur<1>(box.x, i / channels, [&](int x) {
-        return std::array{tables.scratch[first + x * channels]};
-      })[0];
+      tables.scratch[box.grid + row * values + i] = tables.blur<1, Taps>(
+          box.x, i / channels, tables.scratch + first, channels * std::ptrdiff_t{sizeof(float)},
+          [](const void* at) { return std::array{*static_cast<const float*>(at)}; })[0];
     }
   }
 };
@@ -166,10 +182,12 @@ class BlurredRow {
   std::array<Levels, 3> nodes_{};
 };
 
-/// A cell is `Run` luma pixels in a row of a tile, and the chroma that starts there. The box with
-/// the greatest claim decides a pixel alone, so that overlaps give the same result in any order.
+/// A cell is `Run` neighbouring pixels of a tile in one plane. The box with the greatest claim
+/// decides a pixel alone, so that overlaps give the same result in any order.
 template <class Sample, int Run>
 struct BlendBoxes {
+  static constexpr int kCellsAcross = kBoxTileSide / Run;
+
   BoxTables tables;
   std::array<Plane, kMaxPlanes> source;
   std::array<Plane, kMaxPlanes> target;
@@ -178,30 +196,32 @@ struct BlendBoxes {
   bool target_is_blurred;
   bool invert;
 
-  CF_PORTABLE void operator()(int cell, int row) const {
-    const BoxTile tile = tables.tiles[row / kBoxTileSide];
-    const int x = tile.x + cell * Run;
-    const int y = tile.y + row % kBoxTileSide;
-    for (int i = 0; i < kMaxPlanes && formats[i].channels > 0; ++i) {
-      // Steps are 1 or 2.
-      const int shift_x = formats[i].step_x - 1;
-      const int shift_y = formats[i].step_y - 1;
-      if ((y & shift_y) != 0 || y >> shift_y >= target[i].height) continue;
-      const int begin = x >> shift_x;
-      const int end = std::min((x + Run) >> shift_x, target[i].width);
-      switch (formats[i].channels) {
-        case 1:
-          blend<1>(tile, i, begin, end, y >> shift_y);
-          break;
-        case 2:
-          blend<2>(tile, i, begin, end, y >> shift_y);
-          break;
-        case 3:
-          blend<3>(tile, i, begin, end, y >> shift_y);
-          break;
-        default:
-          blend<kMaxChannels>(tile, i, begin, end, y >> shift_y);
-      }
+  /// Those of all planes, one plane after the other.
+  [[nodiscard]] int cells_per_tile() const {
+    int cells = 0;
+    for (int i = 0; i < kMaxPlanes && formats[i].channels > 0; ++i) cells += cells_in(i);
+    return cells;
+  }
+
+  CF_PORTABLE void operator()(int cell, int tile_index) const {
+    const BoxTile tile = tables.tiles[tile_index];
+    int plane = 0;
+    for (; cell >= cells_in(plane); ++plane) cell -= cells_in(plane);
+    const int shift_x = shift_of(formats[plane].step_x);
+    const int rows_above = (cell << shift_x) / kCellsAcross;
+    const int y = (tile.y >> shift_of(formats[plane].step_y)) + rows_above;
+    if (y >= target[plane].height) return;
+    const int begin = (tile.x >> shift_x) + (cell - rows_above * (kCellsAcross >> shift_x)) * Run;
+    const int end = std::min(begin + Run, target[plane].width);
+    switch (formats[plane].channels) {
+      case 1:
+        return blend<1>(tile, plane, begin, end, y);
+      case 2:
+        return blend<2>(tile, plane, begin, end, y);
+      case 3:
+        return blend<3>(tile, plane, begin, end, y);
+      default:
+        return blend<kMaxChannels>(tile, plane, begin, end, y);
     }
   }
 
@@ -209,7 +229,17 @@ struct BlendBoxes {
   struct Claim {
     const BlurredBox* box;
     float share;
+
+    bool operator==(const Claim&) const = default;
   };
+
+  /// Steps are 1 or 2.
+  CF_PORTABLE static int shift_of(int step) { return step - 1; }
+
+  [[nodiscard]] CF_PORTABLE int cells_in(int plane) const {
+    return kCellsAcross * kBoxTileSide >>
+           (shift_of(formats[plane].step_x) + shift_of(formats[plane].step_y));
+  }
 
   [[nodiscard]] CF_PORTABLE Claim greatest_claim(const BoxTile& tile, float x, float y) const {
     Claim greatest{nullptr, 0};
@@ -222,6 +252,15 @@ struct BlendBoxes {
   }
 
   template <int Channels>
+  CF_PORTABLE static std::array<float, Channels> levels_at(const Sample* row, int x,
+                                                           SampleType type) {
+    std::array<float, Channels> levels;
+    CF_UNROLL
+    for (int k = 0; k < Channels; ++k) levels[k] = row[x * Channels + k] >> type.shift;
+    return levels;
+  }
+
+  template <int Channels>
   CF_PORTABLE void blend(const BoxTile& tile, int plane, int begin, int end, int y) const {
     const auto step_x = static_cast<float>(formats[plane].step_x);
     const float centre_y =
@@ -231,19 +270,28 @@ struct BlendBoxes {
     auto* const result = target[plane].row<Sample>(y);
     BlurredRow<Channels> row(tables.scratch, y);
 
+    const auto claim_at = [&](int x) {
+      return greatest_claim(tile, (static_cast<float>(x) + 0.5F) * step_x, centre_y);
+    };
+    // Outlines are convex, and the first box gives way to none.
+    const Claim left = claim_at(begin);
+    const bool is_covered = left.share == 1 &&
+                            left.box == &tables.boxes[tables.listed[tile.begin]] &&
+                            claim_at(end - 1) == left;
+
     for (int x = begin; x < end; ++x) {
-      const Claim claim = greatest_claim(tile, (static_cast<float>(x) + 0.5F) * step_x, centre_y);
+      const Claim claim = is_covered || x == begin ? left : claim_at(x);
       const float share = invert ? 1 - claim.share : claim.share;
       if (share == (target_is_blurred ? 1 : 0)) continue;
-      const auto from_nodes =
-          target_is_blurred ? std::array<float, Channels>{} : row.at(claim.box->planes[plane], x);
+      // All reads come first: the compiler cannot move one past a write to the same pixel.
+      const auto blurred = target_is_blurred ? levels_at<Channels>(result, x, type)
+                                             : row.at(claim.box->planes[plane], x);
+      const auto kept = share == 1 ? blurred : levels_at<Channels>(sharp, x, type);
       CF_UNROLL
       for (int k = 0; k < Channels; ++k) {
         const int i = x * Channels + k;
-        const float blurred = target_is_blurred ? result[i] >> type.shift : from_nodes[k];
-        const auto level = static_cast<float>(sharp[i] >> type.shift);
-        result[i] = share > 0 ? nearest_level(level + share * (blurred - level), type) << type.shift
-                              : sharp[i];
+        const float level = kept[k] + share * (blurred[k] - kept[k]);
+        result[i] = share > 0 ? nearest_level(level, type) << type.shift : sharp[i];
       }
     }
   }
