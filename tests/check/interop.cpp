@@ -122,6 +122,21 @@ GST_START_TEST(branches_of_a_tee_read_cuda_memory_at_once) {
 }
 GST_END_TEST
 
+GST_START_TEST(pools_of_two_cuda_buffers_are_recycled_at_full_speed) {
+  const std::string frames = source({"NV12", 1920, 1080});
+  const std::string work = "cudadct mode=denoise shifts=64";
+  std::array<bool, 2> limited{};
+  const Pipeline pipeline(concat(frames, " ! cudaupload ! ", kCudaCaps, " ! queue name=before ! ",
+                                 work, " ! ", kCudaCaps,
+                                 " ! queue name=after ! cudadownload ! video/x-raw"));
+  limit_pool_to_two(pipeline.element("before").get(), limited[0]);
+  limit_pool_to_two(pipeline.element("after").get(), limited[1]);
+  const Shots shots = pipeline.play();
+  expect(limited[0] && limited[1] && std::ssize(shots) == kFrames &&
+         shots == Pipeline(concat(frames, " ! ", work, " ! video/x-raw")).play());
+}
+GST_END_TEST
+
 // The producer's pipeline has a context of its own, which no query reveals to the element.
 GST_START_TEST(memory_of_another_context_is_used_where_it_is) {
   const Video video{"NV12", 640, 480};
@@ -151,6 +166,7 @@ void add_interop_tests(TCase* tests) {
   tcase_add_test(tests, a_chain_between_cuda_elements_makes_no_transfer);
   tcase_add_test(tests, an_original_in_cuda_memory_comes_back_without_a_transfer);
   tcase_add_test(tests, branches_of_a_tee_read_cuda_memory_at_once);
+  tcase_add_test(tests, pools_of_two_cuda_buffers_are_recycled_at_full_speed);
   tcase_add_test(tests, memory_of_another_context_is_used_where_it_is);
   tcase_add_test(tests, the_cpu_backend_negotiates_system_memory);
 }

@@ -118,22 +118,12 @@ GST_START_TEST(stock_elements_may_read_and_write_in_between) {
 }
 GST_END_TEST
 
-PoolPtr proposed_pool(const Rig& rig, const Video& video) {
-  const CapsPtr caps(gst_caps_from_string(video.caps().c_str()));
-  const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps.get(), TRUE));
-  expect(gst_pad_peer_query(rig.harness()->srcpad, query.get()) != FALSE);
-  GstBufferPool* pool = nullptr;
-  gst_query_parse_nth_allocation_pool(query.get(), 0, &pool, nullptr, nullptr, nullptr);
-  expect(gst_buffer_pool_set_active(pool, TRUE) != FALSE);
-  return PoolPtr(pool);
-}
-
 GST_START_TEST(a_frame_may_be_redrawn_under_an_open_map) {
   const Video video;
   const GstVideoInfo info = video.info();
   Rig rig("cudadct backend=cuda");
   rig.set_input(video.caps());
-  const PoolPtr pool = proposed_pool(rig, video);
+  const PoolPtr pool = rig.proposed_pool(video);
   GstBuffer* acquired = nullptr;
   gst_buffer_pool_acquire_buffer(pool.get(), &acquired, nullptr);
   const BufferPtr buffer(acquired);

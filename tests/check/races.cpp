@@ -67,18 +67,6 @@ GST_START_TEST(branches_of_a_tee_read_one_frame_at_once) {
 }
 GST_END_TEST
 
-/// Makes the source take the proposed pool with two buffers, and no more.
-GstPadProbeReturn limit_pool(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer limited) {
-  GstQuery* query = gst_pad_probe_info_get_query(info);
-  if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
-  g_autoptr(GstBufferPool) pool = nullptr;
-  guint size = 0;
-  gst_query_parse_nth_allocation_pool(query, 0, &pool, &size, nullptr, nullptr);
-  gst_query_set_nth_allocation_pool(query, 0, pool, size, 2, 2);
-  *static_cast<bool*>(limited) = pool != nullptr;
-  return GST_PAD_PROBE_OK;
-}
-
 void check_pool_of_two(const Video& video, const std::string& element, const std::string& caps) {
   // The last element frees the source's buffers, one of which appsink would keep.
   const std::string text =
@@ -86,11 +74,7 @@ void check_pool_of_two(const Video& video, const std::string& element, const std
              " ! ", on_backend("cudaconvolve kernel-x=<0.5,0.5>"));
   bool limited = false;
   const Pipeline pipeline(text);
-  const ObjectPtr<GstPad> pad(
-      gst_element_get_static_pad(pipeline.element("after-source").get(), "sink"));
-  gst_pad_add_probe(pad.get(),
-                    combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PULL),
-                    limit_pool, &limited, nullptr);
+  limit_pool_to_two(pipeline.element("after-source").get(), limited);
   const Shots shots = pipeline.play();
   expect(limited && shots.size() >= 12 && shots == Pipeline(text).play(), element);
 }

@@ -67,6 +67,17 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
   if (name == "cudaresize") all.push_back({name, plain.output_caps + ",format=RGB"});
 }
 
+GstPadProbeReturn limit_pool(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer limited) {
+  GstQuery* query = gst_pad_probe_info_get_query(info);
+  if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
+  g_autoptr(GstBufferPool) pool = nullptr;
+  guint size = 0;
+  gst_query_parse_nth_allocation_pool(query, 0, &pool, &size, nullptr, nullptr);
+  gst_query_set_nth_allocation_pool(query, 0, pool, size, 2, 2);
+  *static_cast<bool*>(limited) = pool != nullptr;
+  return GST_PAD_PROBE_OK;
+}
+
 }  // namespace
 
 Rig::Rig(const std::string& element, const std::string& output_caps) : bus_(gst_bus_new()) {
@@ -91,6 +102,16 @@ bool Rig::accepts(const Video& video) const {
 
 void Rig::set_input(const std::string& caps) const {
   gst_harness_set_src_caps_str(harness_, caps.c_str());
+}
+
+PoolPtr Rig::proposed_pool(const Video& video) const {
+  const CapsPtr caps(gst_caps_from_string(video.caps().c_str()));
+  const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps.get(), TRUE));
+  expect(gst_pad_peer_query(harness_->srcpad, query.get()) != FALSE);
+  GstBufferPool* pool = nullptr;
+  gst_query_parse_nth_allocation_pool(query.get(), 0, &pool, nullptr, nullptr, nullptr);
+  expect(gst_buffer_pool_set_active(pool, TRUE) != FALSE);
+  return PoolPtr(pool);
 }
 
 GstFlowReturn Rig::offer(BufferPtr buffer) const {
@@ -133,6 +154,13 @@ bool Rig::output_has(const std::string& fields) const {
 
 bool Rig::reports(const std::string& words) const {
   return pop_complaint(bus(), GST_MESSAGE_ERROR).value_or("").find(words) != std::string::npos;
+}
+
+void limit_pool_to_two(GstElement* element, bool& limited) {
+  const ObjectPtr<GstPad> pad(gst_element_get_static_pad(element, "sink"));
+  gst_pad_add_probe(pad.get(),
+                    combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PULL),
+                    limit_pool, &limited, nullptr);
 }
 
 Rig Subject::rig() const { return Rig(on_backend(element), output_caps); }

@@ -25,6 +25,9 @@ class Rig : Immovable {
 
   [[nodiscard]] bool accepts(const Video& video) const;
   void set_input(const std::string& caps) const;
+
+  /// What the element offers to upstream, active.
+  [[nodiscard]] PoolPtr proposed_pool(const Video& video) const;
   [[nodiscard]] GstFlowReturn offer(BufferPtr buffer) const;
 
   /// Fails the test unless the element takes the frame.
@@ -53,6 +56,9 @@ class Rig : Immovable {
   GstHarness* harness_ = nullptr;
   std::vector<Output> outputs_;
 };
+
+/// Whatever feeds `element` is offered a pool of two buffers, and no more. That sets `limited`.
+void limit_pool_to_two(GstElement* element, bool& limited);
 
 /// What a subject that can resize is asked for: multiples of 111×47. Sanitizers are slow.
 inline constexpr Size kResized = kSanitized ? Size{111, 141} : Size{333, 517};
