@@ -1,4 +1,6 @@
 // What only the real kernels can show: that they agree with the CPU backend, in bounded memory.
+#include "core/error.hpp"
+#include "tests/check/kernel_tour.hpp"
 #include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
@@ -15,14 +17,26 @@ int tolerance_of(const Subject& subject) {
              : 0;
 }
 
+void expect_agreement(const Visit& visit) {
+  const auto run_on = [&](const char* backend) {
+    Rig rig(concat(visit.subject.element, " backend=", backend), visit.subject.output_caps);
+    return rig.run(visit.video,
+                   [&](const Video& video, int index) { return visit.supply(rig, video, index); });
+  };
+  const int difference = largest_difference(run_on("cuda"), run_on("cpu"));
+  expect(difference <= tolerance_of(visit.subject),
+         concat(visit.subject.element, " on ", visit.video.caps(), " differs by ", difference));
+}
+
 GST_START_TEST(backends_agree) {
-  const Subject& subject = subjects()[__i__];
-  for (const Video& video : every_format_and_size()) {
-    const Shots on_cpu = Rig(subject.element + " backend=cpu", subject.output_caps).run(video);
-    const int difference = largest_difference(subject.run(video), on_cpu);
-    expect(difference <= tolerance_of(subject),
-           subject.element + " on " + video.caps() + " differs by " + std::to_string(difference));
-  }
+  for (const Video& video : every_format_and_size()) expect_agreement({subjects()[__i__], video});
+}
+GST_END_TEST
+
+GST_START_TEST(the_tour_agrees_and_leaves_out_no_kernel) {
+  for (const Visit& visit : kernel_tour()) expect_agreement(visit);
+  const std::string left_out = kernels_never_launched();
+  expect(left_out.empty(), "Add work to kernel_tour() for:\n" + left_out);
 }
 GST_END_TEST
 
@@ -60,6 +74,10 @@ void add_agreement_tests(TCase* tests) {
   tcase_add_loop_test(tests, backends_agree, 0, static_cast<int>(subjects().size()));
   tcase_add_test(tests, interpolation_at_4k_stays_under_1_gb);
   tcase_add_test(tests, scratch_memory_stays_within_five_frames_and_16_mb);
+}
+
+void add_kernel_tests(TCase* tests) {
+  tcase_add_test(tests, the_tour_agrees_and_leaves_out_no_kernel);
 }
 
 }  // namespace cudafilters::test

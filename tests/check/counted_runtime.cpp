@@ -1,6 +1,10 @@
 // The linker's --wrap sends the plugin's calls to the CUDA runtime through here.
 #include <cuda_runtime_api.h>
 
+#include <atomic>
+#include <map>
+#include <string_view>
+
 #include "tests/check/suites.hpp"
 
 namespace {
@@ -32,7 +36,30 @@ cudaError_t count_free(cudaError_t status, const void* memory) {
   return status;
 }
 
+struct Kernel {
+  std::string_view name;
+  std::atomic<bool> launched;
+};
+
+/// Complete before `main` starts.
+std::map<const void*, Kernel>& kernels() {
+  static std::map<const void*, Kernel> by_address;
+  return by_address;
+}
+
 }  // namespace
+
+std::string cudafilters::test::kernels_never_launched() {
+  expect(!kernels().empty());
+  std::string names;
+  for (const auto& [address, kernel] : kernels()) {
+    // CUB builds some that it never uses, and `any_kernel` is only asked for its attributes.
+    const bool is_idle = kernel.name.starts_with("_ZN3cub") ||
+                         kernel.name.find("any_kernel") != std::string_view::npos;
+    if (!kernel.launched && !is_idle) names.append(kernel.name).append("\n");
+  }
+  return names;
+}
 
 std::size_t cudafilters::test::device_bytes_in_use() {
   std::size_t free = 0;
@@ -50,6 +77,27 @@ decltype(cudaMalloc) __real_cudaMalloc;
 decltype(cudaMallocHost) __real_cudaMallocHost;
 decltype(cudaFree) __real_cudaFree;
 decltype(cudaFreeHost) __real_cudaFreeHost;
+decltype(cudaLaunchKernelExC) __real_cudaLaunchKernelExC;
+
+// nvcc writes a call to this for each kernel.
+void __wrap___cudaRegisterFunction(void** binary, const char* kernel, char* entry, const char* name,
+                                   int thread_limit, uint3* thread, uint3* block, dim3* threads,
+                                   dim3* blocks, int* warp_size);
+decltype(__wrap___cudaRegisterFunction) __real___cudaRegisterFunction;
+
+void __wrap___cudaRegisterFunction(void** binary, const char* kernel, char* entry, const char* name,
+                                   int thread_limit, uint3* thread, uint3* block, dim3* threads,
+                                   dim3* blocks, int* warp_size) {
+  kernels()[kernel].name = name;
+  __real___cudaRegisterFunction(binary, kernel, entry, name, thread_limit, thread, block, threads,
+                                blocks, warp_size);
+}
+
+cudaError_t __wrap_cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
+                                       void** arguments) {
+  kernels().at(kernel).launched = true;
+  return __real_cudaLaunchKernelExC(config, kernel, arguments);
+}
 
 cudaError_t __wrap_cudaMemcpyAsync(void* target, const void* source, size_t bytes,
                                    cudaMemcpyKind kind, cudaStream_t stream) {

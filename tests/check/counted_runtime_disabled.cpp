@@ -1,3 +1,5 @@
 #include "tests/check/suites.hpp"
 
 std::size_t cudafilters::test::device_bytes_in_use() { return 0; }
+
+std::string cudafilters::test::kernels_never_launched() { return "This build has none."; }

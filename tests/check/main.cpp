@@ -64,6 +64,7 @@ int run(std::span<char*> arguments) {
       {"soak", add_soak_tests},
       {"decoder-soak", add_decoder_soak_tests},
       {"agreement", add_agreement_tests},
+      {"kernels", add_kernel_tests},
       {"conformance", add_conformance_tests},
       {"fixation", add_fixation_tests},
       {"interop", add_interop_tests},

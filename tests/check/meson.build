@@ -16,6 +16,7 @@ suites_lib = static_library(
   'interp_playback.cpp',
   'interp_random_times.cpp',
   'interp_time.cpp',
+  'kernel_tour.cpp',
   'label.cpp',
   'label_batches.cpp',
   'main.cpp',
@@ -32,7 +33,16 @@ suites_lib = static_library(
   dependencies: [check_deps, gst_analytics_dep],
 )
 
-counted_calls = ['cudaMemcpyAsync', 'cudaMemcpy2DAsync', 'cudaMalloc', 'cudaMallocHost', 'cudaFree', 'cudaFreeHost']
+counted_calls = [
+  '__cudaRegisterFunction',
+  'cudaFree',
+  'cudaFreeHost',
+  'cudaLaunchKernelExC',
+  'cudaMalloc',
+  'cudaMallocHost',
+  'cudaMemcpy2DAsync',
+  'cudaMemcpyAsync',
+]
 check = executable(
   'check',
   have_cuda ? 'counted_runtime.cpp' : 'counted_runtime_disabled.cpp',
@@ -73,7 +83,7 @@ on_any_backend = [
 of_kernels = ['batches', 'integral', 'real-batches']
 runs = {
   'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'decoder-soak', 'fixation', 'random-times']],
-  'cuda': [check, 'cuda', on_any_backend + of_kernels + ['agreement', 'decoder-soak', 'interop', 'memory']],
+  'cuda': [check, 'cuda', on_any_backend + of_kernels + ['agreement', 'decoder-soak', 'interop', 'kernels', 'memory']],
   'simulated': [simulated_check, 'cuda', on_any_backend + ['memory']],
 }
 foreach name, run : runs

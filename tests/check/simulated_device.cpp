@@ -160,6 +160,8 @@ class SimulatedDevice final : public Device {
 
 }  // namespace
 
+std::string test::kernels_never_launched() { return "The simulated device runs none."; }
+
 std::size_t test::device_bytes_in_use() {
   const std::scoped_lock lock(machine().mutex);
   return machine().device_bytes;

@@ -27,6 +27,7 @@ void add_interp_motion_tests(TCase* tests);
 void add_interp_playback_tests(TCase* tests);
 void add_interp_random_time_tests(TCase* tests);
 void add_interp_time_tests(TCase* tests);
+void add_kernel_tests(TCase* tests);
 void add_label_batch_tests(TCase* tests);
 void add_label_tests(TCase* tests);
 void add_memory_tests(TCase* tests);
@@ -94,5 +95,8 @@ Traffic& traffic();
 
 /// By every process on the GPU.
 std::size_t device_bytes_in_use();
+
+/// The mangled names, one to a line, of our kernels that this process has not launched.
+std::string kernels_never_launched();
 
 }  // namespace cudafilters::test

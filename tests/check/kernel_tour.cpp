@@ -1,0 +1,151 @@
+#include "tests/check/kernel_tour.hpp"
+
+#include "core/error.hpp"
+#include "gst/meta/custom.hpp"
+
+namespace cudafilters::test {
+namespace {
+
+/// Ends within a tile, with rows that allow only narrow accesses.
+constexpr Size kOdd{147, 75};
+
+/// Whole tiles and the widest accesses.
+constexpr Size kAligned{256, 64};
+
+/// Several thread blocks on each axis.
+constexpr Size kLarge{1061, 277};
+
+/// A cell of the fast preset's flow has 4×4 pixels there, and 2×2 at `kLarge`.
+constexpr Size kHuge{963, 541};
+
+/// In the element's own memory, which it reads where it is.
+BufferPtr misaligned(const Rig& rig, const Video& video, int index) {
+  GstBuffer* acquired = nullptr;
+  gst_buffer_pool_acquire_buffer(rig.proposed_pool(video).get(), &acquired, nullptr);
+  const BufferPtr pooled(acquired);
+  BufferPtr frame = make_padded_frame(video, index, {1, 3});
+  const gsize size = gst_buffer_get_size(frame.get());
+  GstMemory* memory =
+      gst_allocator_alloc(gst_buffer_peek_memory(pooled.get(), 0)->allocator, size, nullptr);
+  GstMapInfo map;
+  gst_memory_map(memory, &map, GST_MAP_WRITE);
+  gst_buffer_extract(frame.get(), 0, map.data, size);
+  gst_memory_unmap(memory, &map);
+  gst_buffer_replace_all_memory(frame.get(), memory);
+  return frame;
+}
+
+BufferPtr with_reference(const Rig& rig, const Video& video, int index) {
+  const CapsPtr caps(gst_caps_from_string(video.caps().c_str()));
+  const MiniObjectPtr<GstSample> sample(
+      gst_sample_new(make_frame(video, index + 5).get(), caps.get(), nullptr, nullptr));
+  g_object_set(rig.element(), "reference-sample", sample.get(), nullptr);
+  return make_frame(video, index);
+}
+
+BufferPtr with_flow_and_box(const Rig& /*rig*/, const Video& video, int index) {
+  const std::vector flow(Size{2 * video.width, video.height}.area(), 2.5F);
+  const BufferPtr values(gst_buffer_new_memdup(flow.data(), flow.size() * sizeof(float)));
+  const StructurePtr plane(
+      gst_structure_from_string(concat("plane,type=float32,channels=2,width=", video.width,
+                                       ",height=", video.height, ",stride=", 8 * video.width)
+                                    .c_str(),
+                                nullptr));
+  gst_structure_set(plane.get(), "buffer", GST_TYPE_BUFFER, values.get(), nullptr);
+  BufferPtr frame = make_frame(video, index);
+  for (const char* name : {"flow-forward", "flow-backward"}) {
+    gst_structure_set(fields_of(frame.get(), "CudaFiltersPlanes"), name, GST_TYPE_STRUCTURE,
+                      plane.get(), nullptr);
+  }
+  gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", 100, 40, 47, 35);
+  return frame;
+}
+
+struct Stop {
+  std::string element;
+  std::vector<const char*> formats;
+  std::vector<Size> sizes{kOdd};
+  const char* output = "";
+  Visit::Supply supply = Visit::plain;
+};
+
+std::vector<Stop> stops() {
+  const std::vector<const char*> every_pixel{"NV12", "RGB", "RGBA", "P010_10LE"};
+  const std::vector<const char*> both_depths{"NV12", "GRAY16_LE"};
+  const std::string boxes = "cudagauss region=rects rects=<<-3,0,40,31>,<20,9,101,50>> feather=5";
+  constexpr const char* kTwice = ",framerate=50/1";
+  return {
+      {"cudagauss", every_pixel, {kOdd, kAligned}},
+      {"cudagauss", {"NV12", "RGBA"}, {kAligned}, "", misaligned},
+      {"cudagauss sigma=40", every_pixel},
+      {"cudagauss sigma=9", {"NV12"}, {kLarge}},
+      {"cudagauss sharpen=9", {"NV12"}, {kOdd, kAligned}},
+      {"cudagauss order-x=1 gain=30 attach-plane=true", {"NV12"}},
+      {"cudagauss kernel=deriche sigma=30", {"GRAY8"}},
+      {boxes, every_pixel, {kOdd, kAligned}},
+      {boxes, {"NV12", "RGBA"}, {kAligned}, "", misaligned},
+      {boxes + " shape=ellipse region-invert=true", both_depths},
+      {"cudaconvolve kernel-x=<1,2,-1> kernel-y=<2,1,1> multiplier=0.1 border=wrap", both_depths},
+
+      {"cudaresize", every_pixel, {kOdd}, ",width=200,height=51"},
+      {"cudaresize method=area", {"RGBA"}, {kLarge}, ",width=9,height=3"},
+      {"cudaresize fit=letterbox", both_depths, {kOdd}, ",format=RGB,width=64,height=64"},
+      {"cudaresize crop=<3,1,100,50>", {"RGB"}},
+      {"cudaresize video-direction=90r", every_pixel},
+      {"cudaresize video-direction=90r", {"NV12", "RGBA"}, {kOdd}, "", misaligned},
+      {"cudaresize video-direction=180", every_pixel},
+      {"cudaresize video-direction=180", {"NV12", "RGBA"}, {kOdd}, "", misaligned},
+
+      {"cudadct", {"NV12", "RGB", "GRAY16_LE"}, {kOdd, kAligned}},
+      {"cudadct mode=coefficients post-messages=true", both_depths},
+      {"cudadct mode=denoise shifts=4", {"NV12", "RGBA", "GRAY16_LE"}},
+      {"cudadct mode=denoise shifts=16", both_depths, {kOdd, kAligned}},
+      {"cudadct mode=denoise shifts=64", both_depths},
+
+      {"cudacompare reference=otsu", {"NV12", "P010_10LE", "GRAY16_LE"}},
+      {"cudacompare reference=otsu", {"GRAY8"}, {kLarge}},
+      {"cudacompare reference=sample", both_depths, {kOdd}, "", with_reference},
+      {"cudacompare reference=average op=differs", both_depths, {kOdd, kAligned}},
+
+      {"cudaintegral", both_depths},
+      {"cudaintegral mode=stddev attach-plane=true", both_depths},
+      {"cudaintegral mode=stddev window=101", {"GRAY8"}, {kLarge}},
+      {"cudaintegral mode=stddev window=1001", {"GRAY8", "GRAY16_LE"}, {kLarge}},
+      {"cudaintegral mode=threshold", {"RGB"}},
+      {"cudaintegral mode=threshold method=sauvola", {"GRAY8"}, {kAligned}},
+
+      {"cudalabel output=overlay", both_depths},
+      {"cudalabel output=labels connectivity=4", {"GRAY8"}, {kLarge}},
+      {"cudalabel output=overlay connectivity=4 mode=equal max-regions=9", {"GRAY8"}, {kLarge}},
+      {"cudalabel output=labels min-area=3", {"GRAY8"}, {kAligned}, ",format=GRAY16_LE"},
+      {"cudalabel output=mask mode=equal max-regions=9 batch-size=3", both_depths},
+
+      {"cudainterp attach-plane=true", every_pixel, {kOdd}, kTwice},
+      {"cudainterp mode=warp preset=fast", every_pixel, {kOdd}, kTwice},
+      {"cudainterp preset=fast", {"GRAY8", "GRAY16_LE"}, {kLarge}, kTwice},
+      {"cudainterp mode=warp preset=fast", {"GRAY8", "GRAY16_LE", "RGB", "RGBA"}, {kLarge}, kTwice},
+      {"cudainterp preset=fast", every_pixel, {kHuge}, kTwice},
+      {"cudainterp mode=warp preset=fast", {"NV12", "P010_10LE"}, {kHuge}, kTwice},
+      {"cudainterp flow-source=meta", {"GRAY8"}, {kOdd}, kTwice, with_flow_and_box},
+      {"cudainterp preset=best", {"NV12"}, {kAligned}, kTwice},
+      {"cudainterp mode=blend", both_depths, {kOdd}, kTwice},
+  };
+}
+
+}  // namespace
+
+std::vector<Visit> kernel_tour() {
+  std::vector<Visit> tour;
+  for (const Stop& stop : stops()) {
+    for (const char* format : stop.formats) {
+      for (const auto [width, height] : stop.sizes) {
+        tour.push_back({{stop.element, concat("video/x-raw", stop.output)},
+                        {format, width, height},
+                        stop.supply});
+      }
+    }
+  }
+  return tour;
+}
+
+}  // namespace cudafilters::test

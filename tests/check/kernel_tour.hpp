@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "tests/check/rig.hpp"
+
+namespace cudafilters::test {
+
+struct Visit {
+  /// Makes a frame, and gives it or the element whatever else the subject needs.
+  using Supply = BufferPtr (*)(const Rig&, const Video&, int index);
+
+  static BufferPtr plain(const Rig& /*rig*/, const Video& video, int index) {
+    return make_frame(video, index);
+  }
+
+  Subject subject;
+  Video video;
+  Supply supply = plain;
+};
+
+/// Work that launches every kernel, and little enough of it for compute-sanitizer.
+std::vector<Visit> kernel_tour();
+
+}  // namespace cudafilters::test
