@@ -32,6 +32,7 @@ elements_lib = static_library(
   'base/filter_type.cpp',
   'base/luma_filter.cpp',
   'base/properties.cpp',
+  'base/size_limit.cpp',
   'base/video_format.cpp',
   'elements/compare.cpp',
   'elements/convolve.cpp',

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gst/base/backend_choice.hpp"
+#include "gst/base/size_limit.hpp"
 #include "gst/base/video_format.hpp"
 #include "gst/memory/allocation.hpp"
 #include "gst/memory/engine.hpp"
@@ -133,6 +134,7 @@ class Filter : Immovable {
 
   GstBaseTransform* transform_;
   BackendChoice backend_choice_;
+  SizeLimit size_limit_;
   VideoFormat input_;
   VideoFormat output_;
   GstSegment input_segment_{};

@@ -89,6 +89,7 @@ struct FilterCallbacks {
     const StreamLock lock(transform);
     const gboolean started = succeeds(transform, [](Filter& filter) {
       filter.input_segment_ = {};
+      filter.size_limit_.reset();
       filter.backend_choice_.start();
       filter.start();
     });
@@ -250,6 +251,9 @@ struct FilterCallbacks {
     }
     if (parent_class()->query(transform, direction, query) == FALSE) return FALSE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) add_latency(query, filter.latency_);
+    if (direction == GST_PAD_SINK && GST_PAD_IS_ACTIVE(transform->sinkpad)) {
+      filter.size_limit_.explain(GST_ELEMENT(transform), query);
+    }
     return TRUE;
   }
 

@@ -107,9 +107,16 @@ GST_END_TEST
 
 GST_START_TEST(caps_refuse_frames_beyond_the_limit) {
   const Rig rig = subjects()[__i__].rig();
-  expect(rig.accepts({"NV12", 16384, 16384}));
+  const auto next_error = [&] { return pop_complaint(rig.bus(), GST_MESSAGE_ERROR); };
+  expect(rig.accepts({"NV12", 16384, 16384}) && !rig.accepts({"YUY2", 64, 48}) && !next_error());
   for (const int side : {16385, G_MAXINT}) {
-    expect(!rig.accepts({"NV12", side, 16}) && !rig.accepts({"NV12", 16, side}));
+    for (const Video& video : {Video{"NV12", side, 16}, Video{"NV12", 16, side}}) {
+      expect(!rig.accepts(video) && !rig.accepts(video));
+      const std::string cause =
+          concat(video.width, "x", video.height, " are refused: no side may be longer than 16384");
+      expect(next_error().value_or("").find(cause) != std::string::npos, cause);
+      expect(!next_error(), cause);
+    }
   }
 }
 GST_END_TEST

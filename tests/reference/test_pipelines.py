@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from formats import FORMATS
 from launch import Launcher, gst_launch
+from PIL import Image
 
 TWO_ELEMENTS = "videotestsrc num-buffers=1 ! cudagauss {} ! cudadct ! fakesink"
 
@@ -101,3 +102,23 @@ def test_a_clip_goes_through_all_five_elements(gst, data):
     assert len(gst.decode("out.webm", (640, 360))) == 66
     table = np.genfromtxt(gst.folder / "objects.csv", delimiter=",", names=True)
     assert set(table["frame"]) == set(range(66))
+
+
+@pytest.mark.parametrize("decoder", ["decodebin", "pngdec", "pngdec ! videoconvert"])
+def test_a_decoded_frame_beyond_the_limit_is_explained(gst, decoder):
+    Image.new("RGB", (16400, 16)).save(gst.folder / "wide.png")
+    played, output = gst_launch(
+        f"filesrc location=wide.png ! {decoder} ! cudagauss backend={gst.backend} ! fakesink",
+        gst.folder,
+    )
+    assert not played
+    assert "16400x16 are refused: no side may be longer than 16384" in output
+
+
+@pytest.mark.parametrize(
+    "remedy", ["videoscale", "videoconvert ! videoscale ! queue", "videocrop right=16"]
+)
+def test_a_frame_beyond_the_limit_can_be_made_to_fit(gst, remedy):
+    Image.new("RGB", (16400, 16), "white").save(gst.folder / "wide.png")
+    gst.run(f"filesrc location=wide.png ! decodebin ! {remedy} ! cudagauss ! filesink location=out")
+    assert set((gst.folder / "out").read_bytes()) == {255}
