@@ -26,6 +26,18 @@ GstBusSyncReply keep_errors(GstBus* /*bus*/, GstMessage* message, gpointer /*dat
   return GST_BUS_DROP;
 }
 
+std::vector<guint8> regions_of(GstBuffer* frame) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(frame, "CudaFiltersRegions");
+  g_autoptr(GBytes) table = nullptr;
+  if (meta == nullptr || gst_structure_get(gst_custom_meta_get_structure(meta), "table",
+                                           G_TYPE_BYTES, &table, nullptr) == FALSE) {
+    return {};
+  }
+  gsize size = 0;
+  const auto* bytes = static_cast<const guint8*>(g_bytes_get_data(table, &size));
+  return {bytes, bytes + size};
+}
+
 }  // namespace
 
 Output::Output(GstBuffer* frame, const GstCaps* caps) : buffer(share(frame)) {
@@ -38,10 +50,14 @@ void divert_frames(GstPad* pad, Taker take) {
 }
 
 Shot::Shot(const Output& output)
-    : time(output.buffer->pts), duration(output.buffer->duration), samples(output.samples()) {}
+    : time(output.buffer->pts),
+      duration(output.buffer->duration),
+      samples(output.samples()),
+      regions(regions_of(output.buffer.get())) {}
 
 int largest_difference(const Shots& first, const Shots& second) {
-  if (!std::ranges::equal(first, second, {}, &Shot::time, &Shot::time)) {
+  if (!std::ranges::equal(first, second, {}, &Shot::time, &Shot::time) ||
+      !std::ranges::equal(first, second, {}, &Shot::regions, &Shot::regions)) {
     return std::numeric_limits<int>::max();
   }
   int largest = 0;

@@ -36,11 +36,12 @@ struct Shot {
   GstClockTime time;
   GstClockTime duration;
   Samples samples;
+  std::vector<guint8> regions;  ///< The bytes of their table.
 };
 
 using Shots = std::vector<Shot>;
 
-/// Of all frames; more than any two samples can differ unless their times are the same.
+/// Of all frames; more than any two samples can differ unless their times and regions are the same.
 int largest_difference(const Shots& first, const Shots& second);
 
 /// The text of the next message of `type` on `bus`, if there is one.
