@@ -60,7 +60,8 @@ __global__ void __launch_bounds__(kWarpSize* kBlockBands)
   let_next_kernel_start();
   const auto band = static_cast<int>(blockIdx.y * kBlockBands + threadIdx.y);
   if (band < task.bands) copy_span(task, static_cast<int>(blockIdx.x) * kSpanBytes, band);
-  // The next kernel waits for this one alone. More waiting blocks would hold up the copy.
+  // The next kernel waits only for this one, which must therefore outlast the one before. One
+  // waiting block does that; more would hold up the copy.
   if (blockIdx.x == 0 && blockIdx.y == 0) await_previous_kernel();
 }
 

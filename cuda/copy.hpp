@@ -6,7 +6,8 @@
 namespace cudafilters::cuda {
 
 /// Copies all planes in one launch, in half the time of `cudaMemcpy2DAsync`. With an early start it
-/// runs beside the kernel before it, and ends no sooner than that does.
+/// runs beside the kernel before it. That one must have started after all earlier work, and must
+/// neither write `source` nor touch `target`.
 void copy_picture(const Launcher& launcher, const Picture& source, const Picture& target,
                   Start start);
 

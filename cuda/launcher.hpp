@@ -68,7 +68,8 @@ __device__ inline void let_next_kernel_start() {
 #endif
 }
 
-/// Comes before a kernel touches anything that an earlier one uses. It also lets the next start.
+/// Comes before a kernel touches anything that an earlier one may still use, and before it ends. It
+/// also lets the next start.
 __device__ inline void await_previous_kernel() {
   let_next_kernel_start();
 #if __CUDA_ARCH__ >= 900

@@ -61,12 +61,20 @@ BufferPtr with_flow_and_box(const Rig& /*rig*/, const Video& video, int index) {
   return frame;
 }
 
+/// They would cost more than the whole frame, which is blurred instead and then partly restored.
+std::string too_many_boxes() {
+  std::string rects = "<0,0,900,200>";
+  for (int x = 1; x < 20; ++x) rects += concat(",<", 2 * x, ",0,900,200>");
+  return concat("cudagauss region=rects sigma-relative=0 rects=<", rects, ">");
+}
+
 struct Stop {
   std::string element;
   std::vector<const char*> formats;
   std::vector<Size> sizes{kOdd};
   const char* output = "";
   Visit::Supply supply = Visit::plain;
+  const char* interlacing = "progressive";
 };
 
 std::vector<Stop> stops() {
@@ -84,7 +92,10 @@ std::vector<Stop> stops() {
       {"cudagauss kernel=deriche sigma=30", {"GRAY8"}},
       {boxes, every_pixel, {kOdd, kAligned}},
       {boxes, {"NV12", "RGBA"}, {kAligned}, "", misaligned},
+      {"cudagauss region=rects rects=<<9,9,400,40>> sigma-relative=0", {"RGBA"}, {kLarge}},
+      {too_many_boxes(), {"NV12"}, {kLarge}},
       {boxes + " shape=ellipse region-invert=true", both_depths},
+      {boxes, {"I420"}, {{64, 54}}, "", Visit::plain, "interleaved"},
       {"cudaconvolve kernel-x=<1,2,-1> kernel-y=<2,1,1> multiplier=0.1 border=wrap", both_depths},
 
       {"cudaresize", every_pixel, {kOdd}, ",width=200,height=51"},
@@ -140,7 +151,7 @@ std::vector<Visit> kernel_tour() {
     for (const char* format : stop.formats) {
       for (const auto [width, height] : stop.sizes) {
         tour.push_back({{stop.element, concat("video/x-raw", stop.output)},
-                        {format, width, height},
+                        {format, width, height, stop.interlacing},
                         stop.supply});
       }
     }
