@@ -116,7 +116,12 @@ int run(std::span<char*> arguments) {
 const std::string& tested_backend() { return chosen_backend(); }
 
 void expect(bool condition, const std::string& subject, std::source_location where) {
-  ck_assert_msg(condition, "%s:%u: %s", where.file_name(), where.line(), subject.c_str());
+  if (condition) return;
+  // Check would jump past the destructors, and the next test would wait for ever for the threads of
+  // a pipeline that was left playing.
+  std::cout << std::flush;
+  std::cerr << where.file_name() << ':' << where.line() << ": failed: " << subject << '\n';
+  std::_Exit(EXIT_FAILURE);
 }
 
 Traffic& traffic() {

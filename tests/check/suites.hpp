@@ -59,7 +59,7 @@ inline const char* h264_decoder() {
   return tested_backend() == "cuda" ? "nvh264dec" : "avdec_h264";
 }
 
-/// Fails the test, saying which of its many cases it was in.
+/// Ends the suite as failed, saying which of its many cases it was in.
 void expect(bool condition, const std::string& subject = {},
             std::source_location where = std::source_location::current());
 
