@@ -37,6 +37,12 @@ Shots play_in(GstContext* context, const std::string& description) {
   return pipeline.play();
 }
 
+/// The stock cudadownload drops the regions.
+Shots pictures_of(Shots shots) {
+  for (Shot& shot : shots) shot.regions.clear();
+  return shots;
+}
+
 void check_pairings(const Subject& subject, const char* format, GstContext* context) {
   const std::string fields = subject.output_caps.substr(std::string_view("video/x-raw").size());
   // GStreamer's CUDA memory has no grey formats.
@@ -54,7 +60,8 @@ void check_pairings(const Subject& subject, const char* format, GstContext* cont
       traffic().reset();
       const Shots shots = play_in(context, text);
       if (expected.empty()) expected = shots;
-      expect(std::ssize(shots) >= kFrames && shots == expected, text);
+      expect(std::ssize(shots) >= kFrames && shots == (cuda_out ? pictures_of(expected) : expected),
+             text);
       expect(!cuda_in || traffic().uploads == 0, text);
       expect(!cuda_out || traffic().downloads == 0, text);
     }
@@ -83,7 +90,7 @@ GST_START_TEST(a_chain_between_cuda_elements_makes_no_transfer) {
                           .play();
   expect(traffic().uploads == 0 && traffic().downloads == 0 && traffic().tables < kFrames);
   expect(std::ssize(shots) == 2L * kFrames &&
-         shots == Pipeline(frames + chain + " ! video/x-raw").play());
+         shots == pictures_of(Pipeline(frames + chain + " ! video/x-raw").play()));
 }
 GST_END_TEST
 
