@@ -177,7 +177,8 @@ def test_derivatives_are_per_pixel_of_the_frame(gst, kernel, sigma, caps):
     (slope,) = gst.filter(
         f"{element} order-y=1 gain=-100", form, [30000 + 7 * y + 3 * x], caps=caps
     )
-    assert (slope[340:360, 340:360] == 32768 - 700).all()
+    # The gain also multiplies the rounding of floats near 30000, to about a level.
+    assert np.abs(slope[340:360, 340:360].astype(int) - (32768 - 700)).max() <= 1
     (curvature,) = gst.filter(
         f"{element} order-x=2 gain=100", form, [np.rint(x**2 / 2).astype(int)], caps=caps
     )
