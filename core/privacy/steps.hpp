@@ -48,7 +48,7 @@ struct BoxTables {
       }
       CF_UNROLL
       for (int j = 0; j < Taps; ++j) {
-        CF_UNROLL
+        CF_VECTORIZE
         for (int k = 0; k < Count; ++k) sums[k] += (values[k] - next[j][k]) * mass[j];
         values = next[j];
       }
