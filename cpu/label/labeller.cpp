@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <numeric>
 #include <ranges>
 #include <utility>
@@ -9,6 +10,27 @@
 #include "cpu/label/measure.hpp"
 
 namespace cudafilters::cpu {
+namespace {
+
+/// Writes whole blocks where the row has room, so that short runs need no loop; the next run
+/// overwrites the excess. It takes bytes, because an RGBA frame need not be aligned for labels.
+template <class Label>
+void fill_at_least(std::byte* row, int width, int begin, int end, Label label) {
+  constexpr int kBlock = 8;
+  const auto put = [&](int first, int count) {
+    for (int i = 0; i < count; ++i) {
+      std::memcpy(row + (first + i) * sizeof(Label), &label, sizeof(Label));
+    }
+  };
+  if (end + kBlock > width) {
+    put(begin, end - begin);
+    return;
+  }
+  put(begin, kBlock);
+  for (int x = begin + kBlock; x < end; x += kBlock) put(x, kBlock);
+}
+
+}  // namespace
 
 std::span<const Labelling> Labeller::find(std::span<const LabelTask> tasks) {
   pictures_.resize(std::max(pictures_.size(), tasks.size()));
@@ -53,12 +75,16 @@ void PictureLabeller::find_extents(Size size) {
   for (int y = 0; y < size.height; ++y) {
     const std::uint32_t first = forest.first_run[y];
     const std::uint32_t last = forest.first_run[y + 1];
+    const std::uint32_t known = count;
     for (std::uint32_t run = first; run < last; ++run) {
       const std::uint32_t link = std::exchange(forest.links[run], count);
-      const std::uint32_t region = forest.links[run] = forest.links[link];
-      extents_[count] = 0;
-      extents_[region] += forest.runs[run].end - forest.runs[run].begin;
+      forest.links[run] = forest.links[link];
       count += static_cast<std::uint32_t>(link == run);
+    }
+    // In a loop of their own, sums to one region hold up nothing else.
+    std::ranges::fill(extents_.subspan(known, count - known), 0);
+    for (std::uint32_t run = first; run < last; ++run) {
+      extents_[forest.links[run]] += forest.runs[run].end - forest.runs[run].begin;
     }
     if (first == last) continue;
     const auto touch = [&](std::uint32_t run) { extents_[forest.links[run]] |= kTouchesBorder; };
@@ -96,27 +122,22 @@ std::uint32_t PictureLabeller::number(const LabelRule& rule) {
   return count;
 }
 
-// Whole blocks are written past the end of a run, and then overwritten: short runs need no branch.
 template <class Label>
 void PictureLabeller::paint_rows(const Plane& target, int begin, int end) const {
-  constexpr int kBlock = 8;
   const RunForest forest = forest_;
-  std::vector<Label> row(target.width + kBlock);
-  const auto fill = [cells = row.data()](int from, int to, Label label) {
-    do {
-      std::fill_n(cells + from, kBlock, label);
-      from += kBlock;
-    } while (from < to);
-  };
+  const std::uint32_t* const labels = labels_.data();
+  const int width = target.width;
   for (int y = begin; y < end; ++y) {
+    auto* const row = target.row<std::byte>(y);
+    const std::uint32_t last = forest.first_run[y + 1];
     int done = 0;
-    for (std::uint32_t run = forest.first_run[y]; run < forest.first_run[y + 1]; ++run) {
-      fill(done, forest.runs[run].begin, 0);
-      done = forest.runs[run].end;
-      fill(forest.runs[run].begin, done, label_as<Label>(labels_[forest.links[run]]));
+    for (std::uint32_t index = forest.first_run[y]; index < last; ++index) {
+      const Run run = forest.runs[index];
+      fill_at_least(row, width, done, run.begin, Label{0});
+      fill_at_least(row, width, run.begin, run.end, label_as<Label>(labels[forest.links[index]]));
+      done = run.end;
     }
-    fill(done, target.width, 0);
-    std::copy_n(row.begin(), target.width, target.row<Label>(y));
+    std::memset(row + done * sizeof(Label), 0, (width - done) * sizeof(Label));
   }
 }
 

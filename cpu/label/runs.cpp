@@ -134,9 +134,12 @@ HWY_INLINE void for_each_contact(const RunForest& forest, int y, Visit visit) {
               lower + std::popcount(word.begins & (up_to >> to_lower)));
       }
     };
-    each(word.contacts.d_b, 0, 0);
-    each(word.contacts.d_a, 1, 0);
-    each(word.contacts.c_b, 0, 1);
+    // The end of each loop is hard to predict, so the first takes all that it can: a step to the
+    // left reaches another run only where one begins, and runs abut only if they go by level.
+    const auto [d_b, d_a, c_b] = word.contacts;
+    each(d_b | (d_a & ~upper_begins) | (c_b & ~word.begins), 0, 0);
+    each(d_a & upper_begins, 1, 0);
+    each(c_b & word.begins, 0, 1);
     upper += std::popcount(upper_begins);
     lower += std::popcount(word.begins);
   }

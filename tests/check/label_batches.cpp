@@ -1,5 +1,6 @@
 // The labelling operation on pictures of different sizes in one call, against a flood fill.
 #include <algorithm>
+#include <cstring>
 #include <optional>
 #include <random>
 #include <utility>
@@ -120,22 +121,24 @@ class Bench {
     }
     std::vector<Outcome> outcomes;
     for (const auto& [count, measured] : backend_->label(tasks)) {
-      const Plane plane = new_plane(cases[outcomes.size()].image.size, kWideSample);
+      // The CPU writes into downstream's RGBA frames, which may start at any byte.
+      const Plane plane =
+          new_plane(cases[outcomes.size()].image.size, kWideSample, queues_ ? 0 : 1);
       backend_->paint_labels(outcomes.size(), plane);
       if (queues_) queues_->compute->record()->wait();
-      outcomes.push_back({count,
-                          {measured.begin(), measured.end()},
-                          {plane.row<std::uint32_t>(0), plane.row<std::uint32_t>(plane.height)}});
+      std::vector<std::uint32_t> labels(plane.size().area());
+      std::memcpy(labels.data(), plane.data, plane.bytes());
+      outcomes.push_back({count, {measured.begin(), measured.end()}, std::move(labels)});
     }
     return outcomes;
   }
 
  private:
-  Plane new_plane(Size size, SampleType sample) {
-    const std::size_t bytes = size.area() * sample.bytes;
+  Plane new_plane(Size size, SampleType sample, int offset = 0) {
+    const std::size_t bytes = offset + size.area() * sample.bytes;
     blocks_.push_back(queues_ ? queues_->device->allocate(Side::Host, bytes)
                               : Block(static_cast<std::byte*>(g_malloc(bytes)), g_free));
-    return {blocks_.back().get(),
+    return {blocks_.back().get() + offset,
             std::ptrdiff_t{size.width} * sample.bytes,
             size.width,
             size.height,
