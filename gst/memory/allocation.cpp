@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "gst/base/errors.hpp"
+#include "gst/memory/host_allocator.hpp"
 
 namespace cudafilters {
 namespace {
@@ -88,6 +89,8 @@ Downstream::Downstream(GstQuery* query, Engine& engine)
       !configure(pool_.get(), caps, reads_video_meta_, terms)) {
     terms.least = std::max(terms.least, engine.on_gpu() ? kPipelineDepth : 0);
     pool_ = own_pool(engine, caps, reads_video_meta_, terms);
+  } else if (!engine.on_gpu() && format.format().sample.bytes > 1) {
+    format_to_align_ = format;
   }
   if (offered) {
     gst_query_set_nth_allocation_pool(query, 0, pool_.get(), terms.size, terms.least, terms.most);
@@ -107,7 +110,12 @@ BufferPtr Downstream::acquire() const {
                 "An output frame cannot be allocated. Free some memory, or use smaller frames.");
   }
   if (flow != GST_FLOW_OK) throw FlowStopped(flow);
-  return BufferPtr(buffer);
+  BufferPtr frame(buffer);
+  if (format_to_align_ &&
+      !samples_aligned(MappedFrame(buffer, *format_to_align_, GST_MAP_WRITE).picture())) {
+    return allocate_buffer(host_allocator(), format_to_align_->info().size);
+  }
+  return frame;
 }
 
 }  // namespace cudafilters

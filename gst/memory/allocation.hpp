@@ -1,6 +1,8 @@
 // Both sides of the allocation query.
 #pragma once
 
+#include <optional>
+
 #include "gst/memory/engine.hpp"
 
 namespace cudafilters {
@@ -27,6 +29,10 @@ class Downstream {
 
  private:
   PoolPtr pool_;
+
+  /// Set where the CPU writes wide samples into another element's pool, which may misalign them.
+  std::optional<VideoFormat> format_to_align_;
+
   guint held_frames_ = 0;
   bool reads_video_meta_ = false;
   bool is_ours_ = false;

@@ -105,6 +105,44 @@ GST_START_TEST(a_video_meta_of_another_picture_is_an_error) {
 }
 GST_END_TEST
 
+GstPadProbeReturn offer_pool_at_odd_addresses(GstPad* /*pad*/, GstPadProbeInfo* info,
+                                              gpointer /*data*/) {
+  GstQuery* query = gst_pad_probe_info_get_query(info);
+  if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
+  GstCaps* caps = nullptr;
+  gst_query_parse_allocation(query, &caps, nullptr);
+  const PoolPtr pool(gst_buffer_pool_new());
+  GstStructure* config = gst_buffer_pool_get_config(pool.get());
+  GstAllocationParams params{};
+  params.prefix = 1;
+  gst_buffer_pool_config_set_params(config, caps, 1, 0, 0);
+  gst_buffer_pool_config_set_allocator(config, nullptr, &params);
+  gst_buffer_pool_set_config(pool.get(), config);
+  gst_query_add_allocation_pool(query, pool.get(), 0, 0, 0);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+GST_START_TEST(a_pool_at_odd_addresses_gets_only_samples_of_one_byte) {
+  const Subject& subject = subjects()[__i__];
+  for (const Video& video : {Video{"GRAY8", 75, 37}, Video{"GRAY16_LE", 75, 37}}) {
+    Rig rig = subject.rig();
+    gst_pad_add_probe(rig.harness()->sinkpad,
+                      combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PUSH),
+                      offer_pool_at_odd_addresses, nullptr, nullptr);
+    rig.set_input(video.caps());
+    for (int i = 0; i < 3; ++i) rig.push(make_frame(video, i));
+    rig.send(gst_event_new_eos());
+    Shots shots;
+    for (const Output& output : rig.take_outputs()) {
+      const bool odd = gst_buffer_peek_memory(output.buffer.get(), 0)->offset == 1;
+      expect(!odd || output.info.finfo->depth[0] == 8, subject.element);
+      shots.emplace_back(output);
+    }
+    expect(shots == subject.run(video), subject.element);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(caps_refuse_frames_beyond_the_limit) {
   const Rig rig = subjects()[__i__].rig();
   const auto next_error = [&] { return pop_complaint(rig.bus(), GST_MESSAGE_ERROR); };
@@ -297,6 +335,7 @@ void add_bad_input_tests(TCase* tests) {
   tcase_add_loop_test(tests, a_short_buffer_is_an_error, 0, count);
   tcase_add_loop_test(tests, a_video_meta_that_points_outside_is_an_error, 0, count);
   tcase_add_loop_test(tests, a_video_meta_of_another_picture_is_an_error, 0, count);
+  tcase_add_loop_test(tests, a_pool_at_odd_addresses_gets_only_samples_of_one_byte, 0, count);
   tcase_add_loop_test(tests, caps_refuse_frames_beyond_the_limit, 0, count);
   tcase_add_loop_test(tests, absurd_rates_and_pixel_shapes_work_or_are_explained, 0, count);
   tcase_add_test(tests, an_absurd_output_rate_is_an_error);
