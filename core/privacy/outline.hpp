@@ -33,6 +33,12 @@ struct Outline {
     return distance < feather ? 1 - distance / feather : 0;
   }
 
+  /// False only if it claims no point of a row from `left` to `right`.
+  [[nodiscard]] CF_PORTABLE bool may_claim(float left, float right, float y) const {
+    return std::abs(limit(centre_x, left, right) - centre_x) - half_width <= feather &&
+           std::abs(y - centre_y) - half_height <= feather;
+  }
+
  private:
   CF_PORTABLE static float length(float x, float y) { return std::sqrt(x * x + y * y); }
 

@@ -233,6 +233,9 @@ struct BlendBoxes {
     bool operator==(const Claim&) const = default;
   };
 
+  /// Only a long run pays for treating it as a whole.
+  static constexpr bool kTakesWholeRuns = Run >= 16;
+
   /// Steps are 1 or 2.
   CF_PORTABLE static int shift_of(int step) { return step - 1; }
 
@@ -249,6 +252,31 @@ struct BlendBoxes {
       if (share > greatest.share) greatest = {&box, share};
     }
     return greatest;
+  }
+
+  [[nodiscard]] CF_PORTABLE bool may_be_claimed(const BoxTile& tile, float left, float right,
+                                                float y) const {
+    for (int i = tile.begin; i < tile.end; ++i) {
+      if (tables.boxes[tables.listed[i]].outline.may_claim(left, right, y)) return true;
+    }
+    return false;
+  }
+
+  /// In two loops, since a write to a pixel would make the next one read all of `box` again.
+  template <int Channels>
+  CF_PORTABLE void cover(const BoxPlane& box, int begin, int end, int y, SampleType type) const {
+    BlurredRow<Channels> row(tables.scratch, y);
+    std::array<float, std::size_t{Run} * Channels> levels;
+    for (int x = begin; x < end; ++x) {
+      const auto blurred = row.at(box, x);
+      CF_UNROLL
+      for (int k = 0; k < Channels; ++k) levels[(x - begin) * Channels + k] = blurred[k];
+    }
+    Sample* const result = target[box.plane].row<Sample>(y) + begin * Channels;
+    CF_VECTORIZE
+    for (int i = 0; i < (end - begin) * Channels; ++i) {
+      result[i] = nearest_level(levels[i], type) << type.shift;
+    }
   }
 
   template <int Channels>
@@ -270,14 +298,19 @@ struct BlendBoxes {
     auto* const result = target[plane].row<Sample>(y);
     BlurredRow<Channels> row(tables.scratch, y);
 
-    const auto claim_at = [&](int x) {
-      return greatest_claim(tile, (static_cast<float>(x) + 0.5F) * step_x, centre_y);
-    };
+    const auto centre_of = [&](int x) { return (static_cast<float>(x) + 0.5F) * step_x; };
+    const auto claim_at = [&](int x) { return greatest_claim(tile, centre_of(x), centre_y); };
     // Outlines are convex, and the first box gives way to none.
     const Claim left = claim_at(begin);
     const bool is_covered = left.share == 1 &&
                             left.box == &tables.boxes[tables.listed[tile.begin]] &&
                             claim_at(end - 1) == left;
+    if constexpr (kTakesWholeRuns) {
+      if (!target_is_blurred) {
+        if (is_covered) return cover<Channels>(left.box->planes[plane], begin, end, y, type);
+        if (!may_be_claimed(tile, centre_of(begin), centre_of(end - 1), centre_y)) return;
+      }
+    }
 
     for (int x = begin; x < end; ++x) {
       const Claim claim = is_covered || x == begin ? left : claim_at(x);
