@@ -234,7 +234,9 @@ struct BlendBoxes {
   };
 
   /// Only a long run pays for treating it as a whole.
-  static constexpr bool kTakesWholeRuns = Run >= 16;
+  [[nodiscard]] CF_PORTABLE bool takes_whole_runs() const {
+    return Run >= 16 && !target_is_blurred;
+  }
 
   /// Steps are 1 or 2.
   CF_PORTABLE static int shift_of(int step) { return step - 1; }
@@ -305,11 +307,12 @@ struct BlendBoxes {
     const bool is_covered = left.share == 1 &&
                             left.box == &tables.boxes[tables.listed[tile.begin]] &&
                             claim_at(end - 1) == left;
-    if constexpr (kTakesWholeRuns) {
-      if (!target_is_blurred) {
-        if (is_covered) return cover<Channels>(left.box->planes[plane], begin, end, y, type);
-        if (!may_be_claimed(tile, centre_of(begin), centre_of(end - 1), centre_y)) return;
-      }
+    if (takes_whole_runs() && is_covered) {
+      return cover<Channels>(left.box->planes[plane], begin, end, y, type);
+    }
+    if (takes_whole_runs() &&
+        !may_be_claimed(tile, centre_of(begin), centre_of(end - 1), centre_y)) {
+      return;
     }
 
     for (int x = begin; x < end; ++x) {
