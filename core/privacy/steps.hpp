@@ -213,6 +213,9 @@ struct BlendBoxes {
     if (y >= target[plane].height) return;
     const int begin = (tile.x >> shift_x) + (cell - rows_above * (kCellsAcross >> shift_x)) * Run;
     const int end = std::min(begin + Run, target[plane].width);
+    if constexpr (kTakesWholeRuns) {
+      if (!target_is_blurred && !may_be_claimed(tile, plane, begin, end, y)) return;
+    }
     switch (formats[plane].channels) {
       case 1:
         return blend<1>(tile, plane, begin, end, y);
@@ -234,9 +237,7 @@ struct BlendBoxes {
   };
 
   /// Only a long run pays for treating it as a whole.
-  [[nodiscard]] CF_PORTABLE bool takes_whole_runs() const {
-    return Run >= 16 && !target_is_blurred;
-  }
+  static constexpr bool kTakesWholeRuns = Run >= 16;
 
   /// Steps are 1 or 2.
   CF_PORTABLE static int shift_of(int step) { return step - 1; }
@@ -256,10 +257,17 @@ struct BlendBoxes {
     return greatest;
   }
 
-  [[nodiscard]] CF_PORTABLE bool may_be_claimed(const BoxTile& tile, float left, float right,
-                                                float y) const {
+  [[nodiscard]] CF_PORTABLE float centre_of_row(int plane, int y) const {
+    return (static_cast<float>(y) + 0.5F) * static_cast<float>(formats[plane].step_y * row_pitch);
+  }
+
+  [[nodiscard]] CF_PORTABLE bool may_be_claimed(const BoxTile& tile, int plane, int begin, int end,
+                                                int y) const {
+    const auto left = static_cast<float>(begin * formats[plane].step_x);
+    const auto right = static_cast<float>(end * formats[plane].step_x);
+    const float centre_y = centre_of_row(plane, y);
     for (int i = tile.begin; i < tile.end; ++i) {
-      if (tables.boxes[tables.listed[i]].outline.may_claim(left, right, y)) return true;
+      if (tables.boxes[tables.listed[i]].outline.may_claim(left, right, centre_y)) return true;
     }
     return false;
   }
@@ -293,8 +301,7 @@ struct BlendBoxes {
   template <int Channels>
   CF_PORTABLE void blend(const BoxTile& tile, int plane, int begin, int end, int y) const {
     const auto step_x = static_cast<float>(formats[plane].step_x);
-    const float centre_y =
-        (static_cast<float>(y) + 0.5F) * static_cast<float>(formats[plane].step_y * row_pitch);
+    const float centre_y = centre_of_row(plane, y);
     const SampleType type = sizeof(Sample) == 1 ? SampleType{} : target[plane].sample;
     const Sample* const sharp = source[plane].row<Sample>(y);
     auto* const result = target[plane].row<Sample>(y);
@@ -307,12 +314,10 @@ struct BlendBoxes {
     const bool is_covered = left.share == 1 &&
                             left.box == &tables.boxes[tables.listed[tile.begin]] &&
                             claim_at(end - 1) == left;
-    if (takes_whole_runs() && is_covered) {
-      return cover<Channels>(left.box->planes[plane], begin, end, y, type);
-    }
-    if (takes_whole_runs() &&
-        !may_be_claimed(tile, centre_of(begin), centre_of(end - 1), centre_y)) {
-      return;
+    if constexpr (kTakesWholeRuns) {
+      if (is_covered && !target_is_blurred) {
+        return cover<Channels>(left.box->planes[plane], begin, end, y, type);
+      }
     }
 
     for (int x = begin; x < end; ++x) {
