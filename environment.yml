@@ -18,12 +18,12 @@ dependencies:
   # CPU backend
   - libhwy=1.4
   - tbb-devel=2023.1
-  # GStreamer, and what its pkg-config files require
-  - gstreamer=1.28
+  # GStreamer, and what its pkg-config files require. 1.28.0 to 1.28.2 lose detections on copy.
+  # `dev` adds gst-libav.
+  - gstreamer>=1.28.3,<1.29
   - gst-plugins-base=1.28
   - gst-plugins-good=1.28
   - gst-plugins-bad=1.28
-  - gst-libav=1.28
   - gst-python=1.28
   - libgl-devel=1.7
   - libegl-devel=1.7
