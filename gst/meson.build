@@ -1,6 +1,7 @@
 gst_version = '>= 1.22'
 gst_dep = dependency('gstreamer-1.0', version: gst_version, include_type: 'system')
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version, include_type: 'system')
+gst_tag_dep = dependency('gstreamer-tag-1.0', version: gst_version, include_type: 'system')
 gst_cuda_dep = dependency(
   'gstreamer-cuda-1.0',
   version: '>= 1.24',
@@ -14,7 +15,7 @@ gst_analytics_dep = dependency(
   required: get_option('analytics'),
 )
 
-gst_deps = [gst_dep, gst_video_dep, gst_analytics_dep]
+gst_deps = [gst_dep, gst_video_dep, gst_tag_dep, gst_analytics_dep]
 if gst_cuda_dep.found()
   gst_deps += declare_dependency(
     compile_args: '-DGST_USE_UNSTABLE_API',
@@ -27,6 +28,7 @@ elements_lib = static_library(
   'cudafilters-gst',
   'base/backend_choice.cpp',
   'base/caps.cpp',
+  'base/colorimetry.cpp',
   'base/errors.cpp',
   'base/filter.cpp',
   'base/filter_type.cpp',
@@ -67,6 +69,7 @@ elements_lib = static_library(
   'meta/source.cpp',
   'plugin.cpp',
   'privacy/box_reader.cpp',
+  'reference/exif.cpp',
   'reference/image_file.cpp',
   'reference/reference_frame.cpp',
   cpp_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version())],

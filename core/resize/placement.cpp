@@ -67,11 +67,7 @@ double aspect_of(Size size) { return static_cast<double>(size.width) / size.heig
 
 }  // namespace
 
-Placement Placement::inverse() const {
-  Orientation back = orientation;
-  if (back.transposed) std::swap(back.reverses_x, back.reverses_y);
-  return {area, back, source};
-}
+Placement Placement::inverse() const { return {area, orientation.inverse(), source}; }
 
 Point Placement::forward(Point point) const {
   return point_in(area, mirrored(swapped(fractions_of(source, point), orientation), orientation));

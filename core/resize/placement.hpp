@@ -18,6 +18,18 @@ struct Orientation {
     return transposed ? Size{size.height, size.width} : size;
   }
   [[nodiscard]] bool is_reflection() const { return transposed != (reverses_x != reverses_y); }
+
+  [[nodiscard]] Orientation inverse() const {
+    return transposed ? Orientation{true, reverses_y, reverses_x} : *this;
+  }
+
+  /// This turn, and then `next`.
+  [[nodiscard]] Orientation then(Orientation next) const {
+    return {transposed != next.transposed,
+            (next.transposed ? reverses_y : reverses_x) != next.reverses_x,
+            (next.transposed ? reverses_x : reverses_y) != next.reverses_y};
+  }
+
   bool operator==(const Orientation&) const = default;
 };
 

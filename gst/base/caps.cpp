@@ -3,7 +3,6 @@
 #include <string>
 
 #include "core/error.hpp"
-#include "core/format.hpp"
 #include "gst/memory/cuda_link.hpp"
 
 namespace cudafilters {
@@ -11,13 +10,18 @@ namespace {
 
 constexpr const char* kCudaMemory = "memory:CUDAMemory";
 
-std::string describe(bool cuda_memory, Interlacing interlacing) {
-  std::string formats;
+std::string names_of(const std::function<bool(const Format&)>& wanted) {
+  std::string names;
   for (const Format& format : all_formats()) {
-    // GStreamer's CUDA memory has no grey formats.
-    if (cuda_memory && format.model == ColorModel::Gray) continue;
-    formats.append(formats.empty() ? "" : ",") += format.name;
+    if (wanted(format)) names.append(names.empty() ? "" : ",") += format.name;
   }
+  return names;
+}
+
+std::string describe(bool cuda_memory, Interlacing interlacing) {
+  // GStreamer's CUDA memory has no grey formats.
+  const std::string formats = names_of(
+      [&](const Format& format) { return !cuda_memory || format.model != ColorModel::Gray; });
   return concat(
       "video/x-raw", cuda_memory ? concat("(", kCudaMemory, ")") : "", ",format={", formats,
       "},width=[1,", kMaxFrameSide, "],height=[1,", kMaxFrameSide, "],framerate=[0/1,", G_MAXINT,
@@ -60,6 +64,10 @@ CapsPtr in_formats(const CapsPtr& caps, const std::string& formats) {
   const CapsPtr allowed(
       gst_caps_from_string(concat("video/x-raw(ANY),format={", formats, "}").c_str()));
   return CapsPtr(gst_caps_intersect_full(caps.get(), allowed.get(), GST_CAPS_INTERSECT_FIRST));
+}
+
+CapsPtr in_formats(const CapsPtr& caps, const std::function<bool(const Format&)>& wanted) {
+  return in_formats(caps, names_of(wanted));
 }
 
 CapsPtr preferring(CapsPtr caps, const std::string& formats) {

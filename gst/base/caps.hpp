@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "core/format.hpp"
 #include "gst/base/handles.hpp"
 
 namespace cudafilters {
@@ -22,6 +23,7 @@ CapsPtr in_either_memory(const GstCaps* caps, bool allow_cuda_memory,
 
 /// `formats` is a list such as "RGBA,GRAY8", and any memory will do.
 CapsPtr in_formats(const CapsPtr& caps, const std::string& formats);
+CapsPtr in_formats(const CapsPtr& caps, const std::function<bool(const Format&)>& wanted);
 
 /// Those of `caps` in `formats`, or all if there are none.
 CapsPtr preferring(CapsPtr caps, const std::string& formats);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gst/base/colorimetry.hpp"
 #include "gst/base/errors.hpp"
 #include "gst/base/segment.hpp"
 
@@ -113,9 +114,13 @@ struct FilterCallbacks {
   static GstCaps* transform_caps(GstBaseTransform* transform, GstPadDirection direction,
                                  GstCaps* caps, GstCaps* wanted) {
     const Filter& filter = filter_of(transform);
-    const CapsPtr widened = filter.add_formats(
-        direction, in_either_memory(caps, filter.backend_choice_.allows_cuda_memory(),
+    // What is unknown of a colorimetry depends on the input's size, so both steps are on its side.
+    CapsPtr given(gst_caps_ref(caps));
+    if (direction == GST_PAD_SINK) given = with_completed_colorimetry(std::move(given));
+    CapsPtr widened = filter.add_formats(
+        direction, in_either_memory(given.get(), filter.backend_choice_.allows_cuda_memory(),
                                     [&](GstStructure* fields) { filter.widen_caps(fields); }));
+    if (direction == GST_PAD_SRC) widened = with_partial_colorimetry(std::move(widened));
     const CapsPtr possible(gst_pad_get_pad_template_caps(other_pad(transform, direction)));
     CapsPtr result(
         gst_caps_intersect_full(widened.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
@@ -128,8 +133,8 @@ struct FilterCallbacks {
                               GstCaps* from, GstCaps* candidates) {
     CapsPtr result(candidates);
     const gboolean fixed = succeeds(transform, [&](Filter& filter) {
-      result = first_in_preferred_memory(filter.choose_formats(from, std::move(result)).get(),
-                                         transform->srcpad);
+      result = preferring_colorimetry_of(from, filter.choose_formats(from, std::move(result)));
+      result = first_in_preferred_memory(result.get(), transform->srcpad);
       filter.fixate_caps(from, gst_caps_get_structure(result.get(), 0));
     });
     return fixed != FALSE ? gst_caps_fixate(result.release()) : gst_caps_new_empty();

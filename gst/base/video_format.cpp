@@ -5,23 +5,22 @@
 
 #include "core/error.hpp"
 #include "gst/base/caps.hpp"
+#include "gst/base/colorimetry.hpp"
 
 namespace cudafilters {
 
 VideoFormat::VideoFormat(const GstCaps* caps)
     : in_cuda_memory_(names_cuda_memory(gst_caps_get_features(caps, 0))) {
-  if (gst_video_info_from_caps(&info_, caps) == FALSE) {
+  const std::optional<GstVideoInfo> info = completed_video_info(caps);
+  if (!info) {
     throw Error(Error::Kind::Input,
                 "The caps do not describe a video frame. Give format, width and height.");
   }
+  info_ = *info;
   if (info_.interlace_mode == GST_VIDEO_INTERLACE_MODE_FIELDS ||
       info_.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE) {
     throw Error(Error::Kind::Input,
                 "The fields of this video are stored apart. Add a deinterlace.");
-  }
-  // GStreamer 1.22 forgets the site of caps that name no colorimetry.
-  if (const char* site = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site")) {
-    info_.chroma_site = gst_video_chroma_site_from_string(site);
   }
   format_ = &format_named(GST_VIDEO_INFO_NAME(&info_));
 }
@@ -41,11 +40,7 @@ Layout VideoFormat::default_layout() const {
 }
 
 Colorimetry VideoFormat::colorimetry() const {
-  // Decoders leave the range unknown where the stream does not say; YUV is then limited.
-  const GstVideoColorRange range = info_.colorimetry.range;
-  Colorimetry result{.full_range = range == GST_VIDEO_COLOR_RANGE_UNKNOWN
-                                       ? format_->model != ColorModel::Yuv
-                                       : range == GST_VIDEO_COLOR_RANGE_0_255};
+  Colorimetry result{.full_range = info_.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255};
   double red = 0;
   double blue = 0;
   if (gst_video_color_matrix_get_Kr_Kb(info_.colorimetry.matrix, &red, &blue) != FALSE) {

@@ -10,7 +10,7 @@
 
 namespace cudafilters {
 
-/// Fixed caps, in the terms of `core/`.
+/// Fixed caps, in the terms of `core/`, with nothing about their colours left unknown.
 class VideoFormat {
  public:
   VideoFormat() = default;

@@ -7,6 +7,7 @@
 #include "gst/base/filter_type.hpp"
 #include "gst/base/luma_filter.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/geometry/direction.hpp"
 #include "gst/meta/results.hpp"
 #include "gst/reference/image_file.hpp"
 #include "gst/reference/reference_frame.hpp"
@@ -94,6 +95,10 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
     };
   }
 
+  EventPtr pass_downstream(EventPtr event) override {
+    return direction_.follow(std::move(event), GST_VIDEO_ORIENTATION_IDENTITY);
+  }
+
   void configure() override {
     last_reference_.reset();
     image_.reset();
@@ -105,6 +110,7 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
   }
 
   void stop() override {
+    direction_ = {};
     file_.reset();
     image_.reset();
   }
@@ -113,6 +119,7 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
   /// A sample, and the frame that it was converted to.
   struct Image {
     SharedSample sample;
+    Orientation turn;
     Frame frame;
   };
 
@@ -159,31 +166,36 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
   /// Null unless the reference is an image.
   Frame* image_for(const Settings& now) {
     if (now.reference != Reference::File && now.reference != Reference::Sample) return nullptr;
-    const SharedSample& sample =
-        now.reference == Reference::File ? file(now) : now.reference_sample;
+    const auto [sample, upright] =
+        now.reference == Reference::File ? file(now) : ImageFile{now.reference_sample, {}};
     if (!sample) {
       throw Error(Error::Kind::Settings,
                   "There is no reference. With reference=sample, set reference-sample before the "
                   "first frame.");
     }
-    if (!image_ || image_->sample != sample) {
-      image_ = {sample, reference_frame(sample.get(), input())};
+    // Frames are compared as they are stored, so an upright image is laid as they lie.
+    const Orientation turn =
+        upright ? upright->then(direction_.orientation(GST_VIDEO_ORIENTATION_AUTO).inverse())
+                : Orientation{};
+    if (!image_ || image_->sample != sample || image_->turn != turn) {
+      image_ = {sample, turn, reference_frame(sample.get(), turn, input())};
     }
     return &image_->frame;
   }
 
-  const SharedSample& file(const Settings& now) {
+  const ImageFile& file(const Settings& now) {
     if (now.reference_location.empty()) {
       throw Error(Error::Kind::Settings,
                   "There is no reference. With reference=file, set reference-location.");
     }
     if (!file_) file_ = decode_image(now.reference_location);
-    return file_;
+    return *file_;
   }
 
   /// Of the frame before, if this one continues it.
   std::optional<Reference> last_reference_;
-  SharedSample file_;
+  Direction direction_;
+  std::optional<ImageFile> file_;
   std::optional<Image> image_;
 };
 

@@ -32,57 +32,8 @@ EventPtr with_tag(const EventPtr& event, const char* tag, const std::string& tex
   return replacement;
 }
 
-}  // namespace
-
-EventPtr Direction::follow(EventPtr event, GstVideoOrientationMethod setting) {
-  if (GST_EVENT_TYPE(event.get()) == GST_EVENT_STREAM_START) {
-    const char* id = nullptr;
-    gst_event_parse_stream_start(event.get(), &id);
-    if (id != nullptr && stream_id_ != id) {
-      *this = {};
-      stream_id_ = id;
-    }
-  }
-  if (GST_EVENT_TYPE(event.get()) != GST_EVENT_TAG) return event;
-
-  GstTagList* tags = nullptr;
-  gst_event_parse_tag(event.get(), &tags);
-  GstVideoOrientationMethod tagged = GST_VIDEO_ORIENTATION_IDENTITY;
-  std::optional<Tag>& tag =
-      gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_STREAM ? stream_tag_ : global_tag_;
-  if (gst_video_orientation_from_tag(tags, &tagged) == FALSE) {
-    // It replaces the tags downstream, which are then not to be sent again.
-    if (tag) tag->event.reset();
-    return event;
-  }
-  tag = {std::move(event), tagged};
-  return tag->to_pass_on(setting);
-}
-
-std::vector<EventPtr> Direction::revised_tags(GstVideoOrientationMethod setting) {
-  std::vector<EventPtr> events;
-  const auto revise = [&](Tag& tag) {
-    if (tag.event && tag.passed_upright != (setting == GST_VIDEO_ORIENTATION_AUTO)) {
-      events.push_back(tag.to_pass_on(setting));
-    }
-  };
-  if (global_tag_) revise(*global_tag_);
-  if (stream_tag_) revise(*stream_tag_);
-  return events;
-}
-
-EventPtr Direction::Tag::to_pass_on(GstVideoOrientationMethod setting) {
-  passed_upright = setting == GST_VIDEO_ORIENTATION_AUTO;
-  return passed_upright ? with_tag(event, GST_TAG_IMAGE_ORIENTATION, "rotate-0")
-                        : EventPtr(gst_event_ref(event.get()));
-}
-
-Orientation Direction::orientation(GstVideoOrientationMethod setting) const {
-  if (setting == GST_VIDEO_ORIENTATION_AUTO) {
-    const std::optional<Tag>& tag = stream_tag_ ? stream_tag_ : global_tag_;
-    setting = tag ? tag->method : GST_VIDEO_ORIENTATION_IDENTITY;
-  }
-  switch (setting) {
+Orientation orientation_of(GstVideoOrientationMethod method) {
+  switch (method) {
     case GST_VIDEO_ORIENTATION_IDENTITY:
       return {};
     case GST_VIDEO_ORIENTATION_HORIZ:
@@ -103,6 +54,63 @@ Orientation Direction::orientation(GstVideoOrientationMethod setting) const {
       throw Error(Error::Kind::Settings,
                   "There is no custom video-direction. Choose a rotation, a flip or auto.");
   }
+}
+
+}  // namespace
+
+std::optional<Orientation> orientation_in(GstTagList* tags) {
+  GstVideoOrientationMethod method = GST_VIDEO_ORIENTATION_IDENTITY;
+  if (gst_video_orientation_from_tag(tags, &method) == FALSE) return std::nullopt;
+  return orientation_of(method);
+}
+
+EventPtr Direction::follow(EventPtr event, GstVideoOrientationMethod setting) {
+  if (GST_EVENT_TYPE(event.get()) == GST_EVENT_STREAM_START) {
+    const char* id = nullptr;
+    gst_event_parse_stream_start(event.get(), &id);
+    if (id != nullptr && stream_id_ != id) {
+      *this = {};
+      stream_id_ = id;
+    }
+  }
+  if (GST_EVENT_TYPE(event.get()) != GST_EVENT_TAG) return event;
+
+  GstTagList* tags = nullptr;
+  gst_event_parse_tag(event.get(), &tags);
+  const std::optional<Orientation> tagged = orientation_in(tags);
+  std::optional<Tag>& tag =
+      gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_STREAM ? stream_tag_ : global_tag_;
+  // A list replaces all earlier tags of its scope.
+  if (!tagged) {
+    tag.reset();
+    return event;
+  }
+  tag = {std::move(event), *tagged};
+  return tag->to_pass_on(setting);
+}
+
+std::vector<EventPtr> Direction::revised_tags(GstVideoOrientationMethod setting) {
+  std::vector<EventPtr> events;
+  const auto revise = [&](Tag& tag) {
+    if (tag.passed_upright != (setting == GST_VIDEO_ORIENTATION_AUTO)) {
+      events.push_back(tag.to_pass_on(setting));
+    }
+  };
+  if (global_tag_) revise(*global_tag_);
+  if (stream_tag_) revise(*stream_tag_);
+  return events;
+}
+
+EventPtr Direction::Tag::to_pass_on(GstVideoOrientationMethod setting) {
+  passed_upright = setting == GST_VIDEO_ORIENTATION_AUTO;
+  return passed_upright ? with_tag(event, GST_TAG_IMAGE_ORIENTATION, "rotate-0")
+                        : EventPtr(gst_event_ref(event.get()));
+}
+
+Orientation Direction::orientation(GstVideoOrientationMethod setting) const {
+  if (setting != GST_VIDEO_ORIENTATION_AUTO) return orientation_of(setting);
+  const std::optional<Tag>& tag = stream_tag_ ? stream_tag_ : global_tag_;
+  return tag ? tag->orientation : Orientation{};
 }
 
 void register_kept_orientation_tag() {

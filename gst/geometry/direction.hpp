@@ -11,6 +11,9 @@
 
 namespace cudafilters {
 
+/// How the picture has to be turned to be upright, if the tags say.
+std::optional<Orientation> orientation_in(GstTagList* tags);
+
 /// What `video-direction` means, which for `auto` depends on the stream's tags.
 class Direction {
  public:
@@ -28,7 +31,7 @@ class Direction {
     EventPtr to_pass_on(GstVideoOrientationMethod setting);
 
     EventPtr event;
-    GstVideoOrientationMethod method;
+    Orientation orientation;
     bool passed_upright = false;
   };
 

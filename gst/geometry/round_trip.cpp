@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "gst/base/colorimetry.hpp"
 #include "gst/meta/boxes.hpp"
 #include "gst/meta/carry.hpp"
 #include "gst/meta/results.hpp"
@@ -120,9 +121,13 @@ void merge_boxes(GstBuffer* original, GstBuffer* returned, const Placement& plac
 
 void keep_source(Frame frame, const GstCaps* caps, const Placement& placement, Size resized,
                  GstBuffer* result) {
-  // With a crop meta, the frame can be larger than its caps said.
   CapsPtr stored(gst_caps_copy(caps));
   const Size size = frame.format.size();
+  // With a crop meta the frame can be larger than its caps said, and would imply other colours.
+  if (size != VideoFormat(caps).size() && frame.format.format().model == ColorModel::Yuv) {
+    gst_caps_set_simple(stored.get(), "colorimetry", G_TYPE_STRING,
+                        name_of(frame.format.info().colorimetry).c_str(), nullptr);
+  }
   gst_caps_set_simple(stored.get(), "width", G_TYPE_INT, size.width, "height", G_TYPE_INT,
                       size.height, nullptr);
   BufferPtr kept = rider_for(frame);
@@ -138,18 +143,22 @@ void RestoredCaps::widen(GstStructure* caps) {
 }
 
 bool RestoredCaps::look_at(GstBuffer* buffer) {
-  CapsPtr caps(gst_caps_copy(source_of(buffer).caps.get()));
-  gst_caps_set_features_simple(caps.get(), gst_caps_features_new_any());
-  gst_structure_remove_field(gst_caps_get_structure(caps.get(), 0), "framerate");
-  const CapsPtr before = std::exchange(caps_, std::move(caps));
-  return !before || gst_caps_is_strictly_equal(before.get(), caps_.get()) == FALSE;
+  const CapsPtr before = std::exchange(original_, source_of(buffer).caps);
+  return !before || gst_caps_is_strictly_equal(before.get(), original_.get()) == FALSE;
 }
 
 CapsPtr RestoredCaps::choose(CapsPtr candidates) const {
   if (!known()) return candidates;
-  CapsPtr fitting(gst_caps_intersect_full(candidates.get(), caps_.get(), GST_CAPS_INTERSECT_FIRST));
-  if (gst_caps_is_empty(fitting.get()) == FALSE) return fitting;
-  g_autofree gchar* text = gst_structure_to_string(gst_caps_get_structure(caps_.get(), 0));
+  CapsPtr wanted(gst_caps_copy(original_.get()));
+  gst_caps_set_features_simple(wanted.get(), gst_caps_features_new_any());
+  gst_structure_remove_field(gst_caps_get_structure(wanted.get(), 0), "framerate");
+  wanted = with_completed_colorimetry(std::move(wanted));
+  CapsPtr fitting(
+      gst_caps_intersect_full(candidates.get(), wanted.get(), GST_CAPS_INTERSECT_FIRST));
+  if (gst_caps_is_empty(fitting.get()) == FALSE) {
+    return preferring_colorimetry_of(original_.get(), std::move(fitting));
+  }
+  g_autofree gchar* text = gst_structure_to_string(gst_caps_get_structure(wanted.get(), 0));
   throw Error(Error::Kind::Settings, "Downstream does not take the original frame, which is ", text,
               " Put a videoconvert or another cudaresize after this element.");
 }

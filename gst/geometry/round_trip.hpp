@@ -18,13 +18,13 @@ class RestoredCaps {
   bool look_at(GstBuffer* buffer);
 
   /// Until then, any caps will do.
-  [[nodiscard]] bool known() const { return caps_ != nullptr; }
+  [[nodiscard]] bool known() const { return original_ != nullptr; }
 
   /// Throws if none of `candidates` fits.
   [[nodiscard]] CapsPtr choose(CapsPtr candidates) const;
 
  private:
-  CapsPtr caps_;
+  CapsPtr original_;
 };
 
 /// The original, with the times and boxes of `resized`. Throws if that has changed its size.

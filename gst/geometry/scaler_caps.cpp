@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "gst/base/caps.hpp"
+#include "gst/base/colorimetry.hpp"
 #include "gst/base/video_format.hpp"
 #include "gst/geometry/size_fixation.hpp"
 
@@ -12,14 +13,6 @@ namespace cudafilters {
 namespace {
 
 constexpr const char* kPixelAspect = "pixel-aspect-ratio";
-
-CapsPtr restricted(const CapsPtr& caps, const std::function<bool(const Format&)>& wanted) {
-  std::string names;
-  for (const Format& format : all_formats()) {
-    if (wanted(format)) names.append(names.empty() ? "" : ",") += format.name;
-  }
-  return in_formats(caps, names);
-}
 
 void fixate_shape(const GstVideoInfo& input, const Framing& framing, GstStructure* output) {
   if (gst_structure_has_field(output, kPixelAspect) == FALSE) {
@@ -57,14 +50,18 @@ VideoFormat implied_by(const GstStructure* fields) {
       CapsPtr(gst_caps_fixate(gst_caps_new_full(gst_structure_copy(fields), nullptr))).get());
 }
 
-/// Caps that leave out colorimetry or chroma site imply them by format and size. Where they would
-/// imply something untrue, this writes down what holds.
+/// Caps that leave out colorimetry or chroma site imply them by format and size. This writes down
+/// what the input's size implied, and what holds where the output's would imply something untrue.
 void fixate_color(const GstVideoInfo& input, GstStructure* output) {
   const GstVideoInfo implied = implied_by(output).info();
-  const auto state = [&](const char* field, gchar* value) {
-    if (value != nullptr) prefer(output, field, value);
-    g_free(value);
-  };
+  if (GST_VIDEO_INFO_IS_YUV(&implied)) {
+    if (input.width == implied.width && input.height == implied.height) return;
+    prefer(output, "colorimetry", name_of(input.colorimetry).c_str());
+    g_autofree gchar* site = gst_video_chroma_site_to_string(input.chroma_site);
+    const bool subsampled = GST_VIDEO_FORMAT_INFO_W_SUB(input.finfo, GST_VIDEO_COMP_U) > 0;
+    if (subsampled && site != nullptr) prefer(output, "chroma-site", site);
+    return;
+  }
 
   GstVideoColorimetry color = input.colorimetry;
   if (input.finfo != implied.finfo) {
@@ -74,11 +71,9 @@ void fixate_color(const GstVideoInfo& input, GstStructure* output) {
     if (color.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) {
       color.primaries = implied.colorimetry.primaries;
     }
-  } else if (input.chroma_site != implied.chroma_site) {
-    state("chroma-site", gst_video_chroma_site_to_string(input.chroma_site));
   }
   if (gst_video_colorimetry_is_equal(&color, &implied.colorimetry) == FALSE) {
-    state("colorimetry", gst_video_colorimetry_to_string(&color));
+    prefer(output, "colorimetry", name_of(color).c_str());
   }
 }
 
@@ -91,12 +86,12 @@ void widen_scaler_caps(GstStructure* caps) {
 CapsPtr with_conversions(GstPadDirection direction, CapsPtr caps) {
   CapsPtr converted(gst_caps_make_writable(direction == GST_PAD_SINK
                                                ? gst_caps_copy(caps.get())
-                                               : restricted(caps, is_conversion_target).release()));
+                                               : in_formats(caps, is_conversion_target).release()));
   for (guint i = 0; i < gst_caps_get_size(converted.get()); ++i) {
     gst_structure_remove_fields(gst_caps_get_structure(converted.get(), i), "format", "colorimetry",
                                 "chroma-site", nullptr);
   }
-  if (direction == GST_PAD_SINK) converted = restricted(converted, is_conversion_target);
+  if (direction == GST_PAD_SINK) converted = in_formats(converted, is_conversion_target);
   return CapsPtr(gst_caps_merge(caps.release(), converted.release()));
 }
 
@@ -112,10 +107,10 @@ CapsPtr least_converted(const GstCaps* input, CapsPtr candidates) {
   };
   using Wish = std::function<bool(const Format&)>;
   for (const Wish& wish : {Wish(same_format), Wish(same_kind), Wish(same_alpha)}) {
-    CapsPtr narrowed = restricted(candidates, wish);
+    CapsPtr narrowed = in_formats(candidates, wish);
     if (gst_caps_is_empty(narrowed.get()) == FALSE) candidates = std::move(narrowed);
   }
-  if (gst_caps_is_empty(restricted(candidates, same_format).get()) == FALSE) return candidates;
+  if (gst_caps_is_empty(in_formats(candidates, same_format).get()) == FALSE) return candidates;
 
   // Encoders echo the input's colorimetry for every format, before they offer to take any.
   CapsPtr free(gst_caps_new_empty());

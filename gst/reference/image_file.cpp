@@ -1,6 +1,8 @@
 #include "gst/reference/image_file.hpp"
 
 #include "core/error.hpp"
+#include "gst/geometry/direction.hpp"
+#include "gst/reference/exif.hpp"
 
 namespace cudafilters {
 namespace {
@@ -46,9 +48,21 @@ std::string await_outcome(GstElement* pipeline) {
   return concat("It took more than ", kMostSeconds, " seconds.");
 }
 
+std::optional<Orientation> orientation_tagged_at(GstElement* sink) {
+  const ObjectPtr<GstPad> pad(gst_element_get_static_pad(sink, "sink"));
+  // There is one list for each scope.
+  for (guint i = 0; const EventPtr event{gst_pad_get_sticky_event(pad.get(), GST_EVENT_TAG, i)};
+       ++i) {
+    GstTagList* tags = nullptr;
+    gst_event_parse_tag(event.get(), &tags);
+    if (const auto orientation = orientation_in(tags)) return orientation;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-SharedSample decode_image(const std::string& path) {
+ImageFile decode_image(const std::string& path) {
   g_autoptr(GError) error = nullptr;
   GstElement* parsed =
       gst_parse_launch_full("filesrc name=file ! decodebin ! video/x-raw ! fakesink name=sink",
@@ -62,9 +76,14 @@ SharedSample decode_image(const std::string& path) {
 
   // A decoder that fails after the first picture has still done what is needed.
   GstSample* sample = nullptr;
-  g_object_get(child_of(parsed, "sink").get(), "last-sample", &sample, nullptr);
-  if (sample != nullptr) return {sample, UnrefMiniObject()};
-  throw unreadable(path, reason);
+  const ObjectPtr<GstElement> sink = child_of(parsed, "sink");
+  g_object_get(sink.get(), "last-sample", &sample, nullptr);
+  if (sample == nullptr) throw unreadable(path, reason);
+
+  // jpegdec reads no EXIF, and jpegparse, which does, is not on every machine.
+  const MiniObjectPtr<GstTagList> exif = exif_of_jpeg(path);
+  return {{sample, UnrefMiniObject()},
+          exif ? orientation_in(exif.get()) : orientation_tagged_at(sink.get())};
 }
 
 }  // namespace cudafilters

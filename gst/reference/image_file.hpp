@@ -1,12 +1,19 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "core/resize/placement.hpp"
 #include "gst/base/handles.hpp"
 
 namespace cudafilters {
 
+struct ImageFile {
+  SharedSample picture;
+  std::optional<Orientation> orientation;  ///< What makes it upright, if the file says.
+};
+
 /// The first picture of any file that the installed plugins decode. Throws if there is none.
-SharedSample decode_image(const std::string& path);
+ImageFile decode_image(const std::string& path);
 
 }  // namespace cudafilters

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/separable/convolve.hpp"
 #include "cpu/backend.hpp"
+#include "gst/base/colorimetry.hpp"
 #include "gst/memory/host_allocator.hpp"
 
 namespace cudafilters {
@@ -14,17 +15,16 @@ namespace {
 
 GstVideoInfo info_of(GstSample* sample) {
   const GstCaps* caps = gst_sample_get_caps(sample);
-  GstVideoInfo info{};
-  if (gst_sample_get_buffer(sample) == nullptr || caps == nullptr ||
-      gst_caps_is_fixed(caps) == FALSE ||
-      gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") == FALSE ||
-      gst_video_info_from_caps(&info, caps) == FALSE || info.finfo->n_components == 0 ||
-      GST_VIDEO_FORMAT_INFO_IS_TILED(info.finfo)) {
+  const bool raw = caps != nullptr && gst_caps_is_fixed(caps) != FALSE &&
+                   gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") != FALSE;
+  const std::optional<GstVideoInfo> info = raw ? completed_video_info(caps) : std::nullopt;
+  if (gst_sample_get_buffer(sample) == nullptr || !info || info->finfo->n_components == 0 ||
+      GST_VIDEO_FORMAT_INFO_IS_TILED(info->finfo)) {
     throw Error(Error::Kind::Settings,
                 "The reference-sample holds no raw picture. Give it a buffer, and video/x-raw caps "
                 "with format, width and height.");
   }
-  return info;
+  return *info;
 }
 
 bool has_plain_bytes(const GstVideoInfo& info) {
@@ -71,13 +71,29 @@ Frame in_range(Frame frame, GstVideoColorRange range) {
   return {std::move(result), format};
 }
 
+Frame turned(Frame frame, Orientation turn) {
+  if (turn == Orientation{}) return frame;
+  const VideoFormat& from = frame.format;
+  const VideoFormat to = from.resized(turn.turn(from.size()));
+  const ResizeParams params{.from = from.coding(),
+                            .to = to.coding(),
+                            .placement = {whole(from.size()), turn, whole(to.size())},
+                            .resampling = {}};
+  BufferPtr result = allocate_buffer(host_allocator(), to.info().size);
+  cpu::create_backend()->resize(MappedFrame(frame.buffer.get(), from, GST_MAP_READ).picture(),
+                                MappedFrame(result.get(), to, GST_MAP_WRITE).picture(),
+                                plan_resize(params, Field::Both));
+  return {std::move(result), to};
+}
+
 }  // namespace
 
-Frame reference_frame(GstSample* sample, const VideoFormat& stream) {
+Frame reference_frame(GstSample* sample, Orientation turn, const VideoFormat& stream) {
   const GstVideoInfo from = info_of(sample);
-  if (Size{from.width, from.height} != stream.size()) {
-    throw Error(Error::Kind::Settings, "The reference is ", from.width, "x", from.height,
-                ", and the video is ", stream.size().width, "x", stream.size().height,
+  if (const Size size = turn.turn({from.width, from.height}); size != stream.size()) {
+    throw Error(Error::Kind::Settings, "The reference is ", size.width, "x", size.height,
+                turn.transposed ? " when it is turned as its tags say" : "", ", and the video is ",
+                stream.size().width, "x", stream.size().height,
                 ". Give a reference of the video's size, or put a cudaresize before this element.");
   }
   const BufferPtr source = whole_picture(share(gst_sample_get_buffer(sample)), from);
@@ -97,7 +113,7 @@ Frame reference_frame(GstSample* sample, const VideoFormat& stream) {
   }
   gst_video_converter_frame(converter.get(), VideoMap(source.get(), from, GST_MAP_READ).get(),
                             VideoMap(target.get(), to, GST_MAP_WRITE).get());
-  return in_range({std::move(target), format}, stream.info().colorimetry.range);
+  return turned(in_range({std::move(target), format}, stream.info().colorimetry.range), turn);
 }
 
 }  // namespace cudafilters

@@ -4,8 +4,8 @@
 
 namespace cudafilters {
 
-/// A copy of any raw picture, whose luma means what it means in `stream`.
-/// Throws if `sample` holds no whole picture of the stream's size.
-Frame reference_frame(GstSample* sample, const VideoFormat& stream);
+/// A copy of any raw picture after `turn`, whose luma means what it means in `stream`.
+/// Throws if `sample` holds no whole picture that then has the stream's size.
+Frame reference_frame(GstSample* sample, Orientation turn, const VideoFormat& stream);
 
 }  // namespace cudafilters

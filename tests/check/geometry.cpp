@@ -321,6 +321,72 @@ GST_START_TEST(yuv_is_never_relabelled) {
 }
 GST_END_TEST
 
+GST_START_TEST(what_the_size_implied_is_named_when_it_changes) {
+  struct Case {
+    int from;
+    int to;
+    const char* given;
+    const char* named;
+  };
+  for (const auto& [from, to, given, named] :
+       {Case{720, 360, "", "bt709,chroma-site=mpeg2"},
+        {360, 720, "", "bt601,chroma-site=jpeg"},
+        {720, 1080, "", "bt709"},
+        {720, 360, ",colorimetry=2:0:0:0", "bt709,chroma-site=mpeg2"},
+        {577, 576, ",colorimetry=2:0:0:0", "bt709"},
+        {576, 577, ",colorimetry=2:0:0:0", "bt601"},
+        {720, 360, ",colorimetry=1:0:0:0", "1:3:5:1"},
+        {720, 360, ",colorimetry=0:4:0:0", "bt601"},
+        {720, 360, ",colorimetry=2:4:0:0", "2:4:0:0"},
+        {720, 360, ",colorimetry=1:0:14:7", "1:3:14:7"}}) {
+    const Video video{"I420", 64, from};
+    // Downstream leaves the choice to us, or asks for what is true.
+    for (const std::string& asked : {std::string(), concat(",colorimetry=", named)}) {
+      const Rig rig(on_backend("cudaresize"), concat("video/x-raw,width=64,height=", to, asked));
+      const CapsPtr input(gst_caps_from_string((video.caps() + given).c_str()));
+      const CapsPtr possible(gst_pad_peer_query_caps(rig.harness()->srcpad, input.get()));
+      expect(gst_caps_is_empty(possible.get()) == FALSE, given + asked);
+      rig.set_input(video.caps() + given);
+      rig.push(make_frame(video, 0));
+      expect(rig.output_has(concat("colorimetry=", named)), given + asked);
+    }
+  }
+}
+GST_END_TEST
+
+// So a videoconvert before the element still converts.
+GST_START_TEST(partial_colorimetry_does_not_pass_for_another) {
+  const Rig rig(on_backend("cudaresize"), "video/x-raw,format=I420,colorimetry=bt709");
+  for (const char* other : {"height=576,colorimetry=2:0:0:0", "height=720,colorimetry=1:0:0:0"}) {
+    const CapsPtr input(gst_caps_from_string(concat("video/x-raw,", other).c_str()));
+    const CapsPtr possible(gst_pad_peer_query_caps(rig.harness()->srcpad, input.get()));
+    expect(gst_caps_is_empty(possible.get()) != FALSE, other);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_withdrawn_tag_gives_way_to_the_global_one_and_then_to_none) {
+  Rig rig = resizer("video-direction=auto");
+  const auto turns = [&](const char* direction) {
+    return through(rig, make_frame({}, 0)).samples() ==
+           resizer(concat("video-direction=", direction)).run({}).front().samples;
+  };
+  const auto withdraw = [&](GstTagScope scope) {
+    GstTagList* tags = gst_tag_list_new(GST_TAG_TITLE, "other", nullptr);
+    gst_tag_list_set_scope(tags, scope);
+    rig.send(gst_event_new_tag(tags));
+  };
+  rig.set_input(Video().caps());
+  send_orientation(rig, "rotate-180", GST_TAG_SCOPE_GLOBAL);
+  send_orientation(rig, "rotate-90");
+  expect(turns("90r"));
+  withdraw(GST_TAG_SCOPE_STREAM);
+  expect(turns("180"));
+  withdraw(GST_TAG_SCOPE_GLOBAL);
+  expect(turns("identity"));
+}
+GST_END_TEST
+
 GST_START_TEST(the_tag_follows_a_change_of_the_direction) {
   const Rig rig = resizer("");
   rig.set_input(Video().caps());
@@ -350,6 +416,9 @@ void add_geometry_tests(TCase* tests) {
   tcase_add_test(tests, fields_turned_upside_down_change_their_order);
   tcase_add_test(tests, flipped_fields_keep_the_order_that_downstream_demands);
   tcase_add_test(tests, yuv_is_never_relabelled);
+  tcase_add_test(tests, what_the_size_implied_is_named_when_it_changes);
+  tcase_add_test(tests, partial_colorimetry_does_not_pass_for_another);
+  tcase_add_test(tests, a_withdrawn_tag_gives_way_to_the_global_one_and_then_to_none);
   tcase_add_test(tests, the_tag_follows_a_change_of_the_direction);
 }
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from formats import FORMATS, GRAY8
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 from scipy.io import wavfile
 
 OPERATIONS = {
@@ -156,6 +156,55 @@ def test_a_full_range_image_meets_limited_video_of_any_matrix(gst, name, matrix,
     frame[0] = np.rint((16 + ramp[..., None] * 219 / 255) * scale)
     properties = f"op=differs tolerance={scale} reference=file reference-location={file}"
     assert not our_masks(gst, properties, [frame], form, f",colorimetry={matrix}").any()
+
+
+@pytest.mark.parametrize(
+    ("colorimetry", "black", "span"), [("1:0:0:0", 0, 255), ("0:3:0:0", 16, 219)]
+)
+def test_an_image_takes_the_range_of_partly_tagged_video(gst, colorimetry, black, span):
+    form = FORMATS["I420"]
+    ramp = np.tile(np.arange(256), (8, 1))
+    Image.fromarray(ramp.astype("u1")).save(gst.folder / "a.png")
+    frame = form.noise(256, 8)
+    frame[0] = np.rint(black + ramp[..., None] * span / 255)
+    properties = "op=differs tolerance=1 reference=file reference-location=a.png"
+    assert not our_masks(gst, properties, [frame], form, f",colorimetry={colorimetry}").any()
+
+
+def save_with_orientation(path, orientation):
+    """Returns the picture as a viewer shows it."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    blocks = (np.arange(12, dtype="u1") * 20).reshape(3, 4).repeat(8, 0).repeat(8, 1)
+    Image.fromarray(blocks).save(path, quality=100, exif=exif)
+    return np.asarray(ImageOps.exif_transpose(Image.open(path)))
+
+
+JPEG_DIFFERS = "op=differs tolerance=1 reference=file reference-location=photo.jpg"
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_jpeg_follows_its_exif_orientation(gst, orientation):
+    shown = save_with_orientation(gst.folder / "photo.jpg", orientation)
+    assert not our_masks(gst, JPEG_DIFFERS, gray_frames(shown)).any()
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize(
+    ("tag", "undo"),
+    [("rotate-90", np.rot90), ("rotate-180", np.flip), ("flip-rotate-0", np.fliplr)],
+)
+def test_a_jpeg_is_laid_as_tagged_video_is_stored(gst, orientation, tag, undo):
+    shown = save_with_orientation(gst.folder / "photo.jpg", orientation)
+    element = f"taginject tags=image-orientation={tag} ! cudacompare {JPEG_DIFFERS}"
+    assert not gst.filter_gray(element, undo(shown)).any()
+
+
+def test_an_image_without_an_orientation_is_taken_as_it_is_stored(gst):
+    image = FORMATS["GRAY8"].noise(32, 24)[0][..., 0]
+    Image.fromarray(image.astype("u1")).save(gst.folder / "a.png")
+    element = "cudacompare op=equal reference=file reference-location=a.png"
+    assert gst.filter_gray(f"taginject tags=image-orientation=rotate-180 ! {element}", image).all()
 
 
 @pytest.mark.parametrize("name", ["GRAY8", "RGB"])

@@ -46,6 +46,8 @@ def largest_error(to, result, expected):
         (",colorimetry=bt601", (254, 0, 0)),
         (",colorimetry=bt709", (255, 24, 0)),
         (",colorimetry=0:3:0:0", (255, 24, 0)),
+        (",colorimetry=2:0:0:0", (254, 0, 0)),
+        (",colorimetry=1:0:0:0", (238, 14, 14)),
         ("", (254, 0, 0)),
     ],
 )
@@ -54,6 +56,33 @@ def test_red_is_red(gst, caps, expected):
     frame = list(map(np.full, form.shapes(64, 48), [[81], [90, 240]]))
     (result,) = gst.filter("cudaresize", form, frame, (1280, 720), caps, RGB)
     assert np.abs(result - expected).max() <= 1
+
+
+GREYS = [10, 64, 200, 245]
+
+
+def full_range_greys(gst, element, size, to):
+    form = FORMATS["Y444"]
+    frame = [np.reshape(GREYS, (1, 4, 1)), *[np.full((1, 4, 1), 128)] * 2]
+    return gst.filter(element, form, frame, size, ",colorimetry=1:0:0:0", FORMATS[to])[0][..., 0]
+
+
+@pytest.mark.parametrize("to", ["RGB", "GRAY8", "Y444"])
+def test_a_full_range_without_a_matrix_keeps_its_greys_between_black_borders(gst, to):
+    result = full_range_greys(gst, "cudaresize fit=letterbox", (4, 3), to)
+    assert result.tolist() == [[0] * 4, GREYS, [0] * 4]
+
+
+@pytest.mark.parametrize(
+    "element",
+    [
+        "cudagauss sigma=0",
+        "cudaresize ! video/x-raw,format=Y444",
+        "cudaresize keep-source=true ! video/x-raw,format=RGB ! cudaresize restore=true",
+    ],
+)
+def test_the_stock_converter_gets_caps_that_it_reads_right(gst, element):
+    assert full_range_greys(gst, f"{element} ! videoconvert", (4, 1), "RGB").tolist() == [GREYS]
 
 
 @pytest.mark.parametrize("name", FORMATS)
