@@ -16,6 +16,7 @@ core_lib = static_library(
   'label/overlay.cpp',
   'label/regions.cpp',
   'label/report.cpp',
+  'label/row_file.cpp',
   'label/table.cpp',
   'luma.cpp',
   'memory/mirror.cpp',

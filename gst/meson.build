@@ -30,6 +30,7 @@ elements_lib = static_library(
   'base/caps.cpp',
   'base/colorimetry.cpp',
   'base/errors.cpp',
+  'base/failure_watch.cpp',
   'base/filter.cpp',
   'base/filter_type.cpp',
   'base/luma_filter.cpp',

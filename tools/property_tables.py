@@ -57,6 +57,8 @@ def default_of(element: Gst.Element, spec: GObject.ParamSpec) -> str:
         return f"`<{','.join(f'{number:g}' for number in value.array)}>`"
     if is_enum(spec):
         return f"`{value.value_nick}`"
+    if value == Gst.CLOCK_TIME_NONE:
+        return "-1"
     if spec.name.endswith("color"):
         return f"{value:#x}"
     return str(value).lower().removesuffix(".0")

@@ -51,6 +51,18 @@ Nanoseconds Schedule::time_after(Span last, Nanoseconds next_duration) const {
                   kLatestTime);
 }
 
+// An input within half an interval of its cadence takes its place in that. One that is earlier
+// still waits, for less than an interval, until the held one has been shown. So jitter that stays
+// within half an interval either way loses no frame, even if the first had the most.
+Nanoseconds Schedule::turn_of(Nanoseconds time) const {
+  const Nanoseconds output_interval = rules_.rate.time_of(1);
+  const Nanoseconds cadence = rules_.nominal > 0 ? rules_.nominal : output_interval;
+  if (2 * std::abs(time - held_turn_ - cadence) < cadence) return held_turn_ + cadence;
+  const Nanoseconds earliest = held_turn_ + output_interval;
+  const bool waits = output_interval <= rules_.nominal && earliest - time < cadence;
+  return waits ? std::max(time, earliest) : time;
+}
+
 void Schedule::begin_segment() {
   in_new_segment_ = true;
   delay_ = 0;
@@ -81,19 +93,24 @@ bool Schedule::arrive(const Input& input) {
   if (std::exchange(duration_is_guess_, stated <= 0) && held_ && near && interval > 0) {
     held_->duration = interval;
   }
+  arrived_turn_ = joined_ ? turn_of(time) : time;
   if (joined_) {
-    until_ = time;
+    until_ = rules_.repeats ? arrived_turn_ : time;
   } else if (held_) {
-    until_ = held_->time + (interval > 0 ? std::min(held_->duration, interval) : held_->duration);
-    if (rules_.reverse) until_ = held_->time;
+    until_ = end_of(*held_);
+    if (interval > 0) until_ = std::min(until_, time);
   }
   return true;
+}
+
+Nanoseconds Schedule::end_of(Span held) const {
+  return (rules_.repeats ? held_turn_ : held.time) + (rules_.reverse ? 0 : held.duration);
 }
 
 void Schedule::finish() {
   arrived_.reset();
   joined_ = false;
-  if (held_) until_ = held_->time + (rules_.reverse ? 0 : held_->duration);
+  if (held_) until_ = end_of(*held_);
 }
 
 std::optional<Schedule::Span> Schedule::joined() const {
@@ -101,7 +118,9 @@ std::optional<Schedule::Span> Schedule::joined() const {
   return Span{turned(arrived_->time), arrived_->duration};
 }
 
-Nanoseconds Schedule::interval() const { return joined_ && held_ ? until_ - held_->time : 0; }
+Nanoseconds Schedule::interval() const {
+  return joined_ && held_ && arrived_ ? arrived_->time - held_->time : 0;
+}
 
 std::optional<Schedule::Output> Schedule::next() {
   if (!held_) return std::nullopt;
@@ -113,12 +132,14 @@ std::optional<Schedule::Output> Schedule::next() {
     ++index_;
   }
   const Nanoseconds elapsed = output_time(index_) - held_->time;
+  const bool next_is_due = joined_ && output_time(index_) >= arrived_turn_ - tolerance;
   const std::optional<Span> due =
       rules_.reverse ? next_in_reverse(tolerance) : next_forward(tolerance, held_->time);
   if (!due) return std::nullopt;
 
-  const bool between = joined_ && elapsed > tolerance;
-  return Output{*due, between ? static_cast<float>(elapsed) / static_cast<float>(span) : 0};
+  const bool between = joined_ && !rules_.repeats && elapsed > tolerance;
+  return Output{*due, between ? static_cast<float>(elapsed) / static_cast<float>(span) : 0,
+                next_is_due};
 }
 
 std::optional<Schedule::Span> Schedule::next_forward(Nanoseconds tolerance, Nanoseconds held_time) {
@@ -155,6 +176,7 @@ std::optional<Schedule::Span> Schedule::advance() {
   }
   if (arrived_) latest_ = arrived_;
   held_ = std::exchange(arrived_, std::nullopt);
+  held_turn_ = arrived_turn_;
   return gap;
 }
 

@@ -33,6 +33,7 @@ class Schedule {
     Nanoseconds start = 0;           ///< Also the time of a first input without one.
     Nanoseconds stop = kLatestTime;  ///< No output reaches past it.
     bool reverse = false;            ///< Times fall. It changes only while nothing is held.
+    bool repeats = false;            ///< Outputs are inputs, so each input has to get its turn.
   };
 
   struct Input {
@@ -47,7 +48,8 @@ class Schedule {
   };
 
   struct Output : Span {
-    float phase;  ///< 0 is the held frame itself; otherwise the way to the next one.
+    float phase;       ///< 0 is the held frame itself; otherwise the way to the next one.
+    bool next_is_due;  ///< Whether it would be the next one's turn, but for that one's jitter.
   };
 
   void set_rules(const Rules& rules);
@@ -86,6 +88,12 @@ class Schedule {
   /// The time of an input that follows `last` without a gap.
   [[nodiscard]] Nanoseconds time_after(Span last, Nanoseconds next_duration) const;
 
+  /// When it is the turn of an input at `time` that is joined to the held one.
+  [[nodiscard]] Nanoseconds turn_of(Nanoseconds time) const;
+
+  /// Where the outputs of the held input end if no other is joined to it.
+  [[nodiscard]] Nanoseconds end_of(Span held) const;
+
   std::optional<Span> next_forward(Nanoseconds tolerance, Nanoseconds held_time);
   std::optional<Span> next_in_reverse(Nanoseconds tolerance);
 
@@ -96,6 +104,8 @@ class Schedule {
   Rules rules_;
   std::optional<Span> held_;
   std::optional<Span> arrived_;
+  Nanoseconds held_turn_ = 0;  ///< Their times without jitter.
+  Nanoseconds arrived_turn_ = 0;
   bool joined_ = false;
   bool duration_is_guess_ = false;  ///< That of the last input.
   std::optional<Span> latest_;      ///< The last input, even after `finish`.

@@ -16,14 +16,18 @@ class RegionReport {
   /// An empty path means no such file.
   RegionReport(const std::string& regions_path, const std::string& summary_path);
 
-  /// `rows` are the first of `count` regions.
+  /// Replaces the previous tables, unless the first frame has done so.
+  void begin();
+
+  /// `rows` are the first of `count` regions. They are in the file when this returns, and get there
+  /// before the frame's summary does.
   void add_frame(std::optional<std::uint64_t> time, std::span<const Region> rows,
                  std::uint64_t count);
-  void flush();
 
  private:
   std::optional<TableFile> regions_;
   std::optional<TableFile> summary_;
+  bool begun_ = false;
   std::uint64_t frame_ = 0;
 };
 

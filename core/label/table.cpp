@@ -1,17 +1,19 @@
 #include "core/label/table.hpp"
 
+#include <algorithm>
 #include <array>
-#include <cerrno>
 #include <charconv>
-#include <system_error>
+#include <locale>
 #include <utility>
-
-#include "core/error.hpp"
 
 namespace cudafilters {
 namespace {
 
-std::string last_failure() { return std::generic_category().message(errno); }
+bool names_json_lines(std::string path) {
+  std::ranges::transform(path, path.begin(),
+                         [](char letter) { return std::tolower(letter, std::locale::classic()); });
+  return path.ends_with(".jsonl") || path.ends_with(".ndjson");
+}
 
 template <class Number, class... Style>
 std::string to_text(Number number, Style... style) {
@@ -21,18 +23,16 @@ std::string to_text(Number number, Style... style) {
 
 }  // namespace
 
-TableFile::TableFile(std::string path, std::vector<std::string_view> columns)
-    : path_(std::move(path)),
-      columns_(std::move(columns)),
-      json_(path_.ends_with(".jsonl")),
-      file_(std::fopen(path_.c_str(), "we")) {
-  if (!file_) {
-    throw Error(Error::Kind::OpenFile, "Cannot open \"", path_, "\" for writing: ", last_failure(),
-                ". Check the folder and its permissions.");
-  }
+TableFile::TableFile(const std::string& path, std::vector<std::string_view> columns)
+    : file_(path), columns_(std::move(columns)), json_(names_json_lines(path)) {}
+
+void TableFile::begin() {
+  file_.replace();
   if (json_) return;
+  line_.clear();
   for (const std::string_view column : columns_) line_.append(line_.empty() ? "" : ",") += column;
-  write_line();
+  file_.append(line_ += '\n');
+  file_.flush();
 }
 
 void TableFile::append(std::initializer_list<Cell> row) {
@@ -46,11 +46,7 @@ void TableFile::append(std::initializer_list<Cell> row) {
     ++column;
   }
   if (json_) line_ += '}';
-  write_line();
-}
-
-void TableFile::flush() {
-  if (std::fflush(file_.get()) != 0) fail_to_write();
+  file_.append(line_ += '\n');
 }
 
 void TableFile::append_cell(const Cell& cell) {
@@ -63,16 +59,6 @@ void TableFile::append_cell(const Cell& cell) {
   } else if (json_) {
     line_ += "null";
   }
-}
-
-void TableFile::write_line() {
-  line_ += '\n';
-  if (std::fputs(line_.c_str(), file_.get()) == EOF) fail_to_write();
-}
-
-void TableFile::fail_to_write() const {
-  throw Error(Error::Kind::WriteFile, "Cannot write to \"", path_, "\": ", last_failure(),
-              ". The table is incomplete; free some space or choose another place.");
 }
 
 }  // namespace cudafilters

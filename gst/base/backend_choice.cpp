@@ -9,6 +9,8 @@
 namespace cudafilters {
 
 Properties<BackendSettings> BackendChoice::properties() {
+  const Condition<Settings> may_use_gpu{
+      "backend=auto or cuda", [](const Settings& now) { return now.backend != BackendKind::Cpu; }};
   const GType kinds =
       enum_type<BackendKind>("GstCudaFiltersBackend",
                              {{BackendKind::Auto, "auto", "CUDA if a GPU is usable, else the CPU"},
@@ -20,6 +22,7 @@ Properties<BackendSettings> BackendChoice::properties() {
        kinds},
       {&Settings::device_id,
        {"cuda-device-id", "CUDA device", "The GPU to use (-1: any)", Changes::UpToReady},
+       {may_use_gpu},
        cuda::kAnyDevice,
        G_MAXINT},
       {&Settings::active,

@@ -55,4 +55,12 @@ void post_warning(GstElement* element, GstResourceError code, const std::string&
   post(element, GST_MESSAGE_WARNING, {GST_RESOURCE_ERROR, code}, text.c_str());
 }
 
+ObjectPtr<GstElement> pipeline_of(GstElement* element) {
+  ObjectPtr<GstElement> outermost(GST_ELEMENT(gst_object_ref(element)));
+  while (GstObject* parent = gst_element_get_parent(outermost.get())) {
+    outermost.reset(GST_ELEMENT(parent));
+  }
+  return outermost;
+}
+
 }  // namespace cudafilters

@@ -6,6 +6,8 @@
 #include <exception>
 #include <string>
 
+#include "gst/base/handles.hpp"
+
 namespace cudafilters {
 
 inline GstDebugCategory* debug_category = nullptr;
@@ -24,6 +26,9 @@ class FlowStopped : public std::exception {
 
 void post_error(GstElement* element, const std::exception& error);
 void post_warning(GstElement* element, GstResourceError code, const std::string& text);
+
+/// The outermost bin round `element`, or else itself.
+ObjectPtr<GstElement> pipeline_of(GstElement* element);
 
 /// Runs `work`, and posts what it throws as the element's error.
 template <class Work>

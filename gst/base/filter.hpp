@@ -21,7 +21,9 @@ namespace cudafilters {
 class Filter : Immovable {
  public:
   explicit Filter(GstBaseTransform* transform)
-      : transform_(transform), backend_choice_(GST_ELEMENT(transform)) {}
+      : transform_(transform),
+        backend_choice_(GST_ELEMENT(transform)),
+        size_limit_(transform->sinkpad) {}
   virtual ~Filter() = default;
 
   /// Frees the fields that may differ between the two pads.
@@ -57,6 +59,8 @@ class Filter : Immovable {
   virtual bool answer_downstream(GstQuery* /*query*/) { return false; }
 
   virtual void start() {}
+
+  /// The engine still works, and `flush` follows.
   virtual void stop() {}
 
   /// `input()` or `output()` has changed.
@@ -68,6 +72,9 @@ class Filter : Immovable {
 
   /// No later frame continues the earlier ones. What is left is then taken from `produce`.
   virtual void drain() {}
+
+  /// The stream has ended, and has been drained.
+  virtual void finish() {}
 
   /// Whether draining loses nothing, so that no event need overtake a frame that is held.
   [[nodiscard]] virtual bool drains_freely() const { return false; }

@@ -90,7 +90,7 @@ struct FilterCallbacks {
     const StreamLock lock(transform);
     const gboolean started = succeeds(transform, [](Filter& filter) {
       filter.input_segment_ = {};
-      filter.size_limit_.reset();
+      check_settings(filter);
       filter.backend_choice_.start();
       filter.start();
     });
@@ -101,12 +101,13 @@ struct FilterCallbacks {
   // It has posted its error; failing as well would keep the pipeline from shutting down.
   static gboolean stop(GstBaseTransform* transform) {
     const StreamLock lock(transform);
+    with_filter(transform, [](Filter& filter) { filter.stop(); });
     with_filter(transform, [](Filter& filter) {
+      filter.size_limit_.explain_failure();
       filter.flush();
       filter.waiting_events_.clear();
       filter.downstream_ = {};
       filter.backend_choice_.stop();
-      filter.stop();
     });
     return TRUE;
   }
@@ -171,6 +172,7 @@ struct FilterCallbacks {
     BufferPtr buffer(input);
     return with_filter(transform, [&](Filter& filter) {
       sync_controlled_properties(transform, GST_BUFFER_PTS(input));
+      check_settings(filter);
       if (filter.backend_choice_.follow(input)) gst_base_transform_reconfigure_src(transform);
       if (filter.needs_new_caps(input)) gst_base_transform_reconfigure_src(transform);
       if (!filter.waiting_events_.empty()) negotiate_late(transform);
@@ -203,6 +205,10 @@ struct FilterCallbacks {
     if (GST_EVENT_IS_SERIALIZED(event)) {
       if ((filter.drains_freely() || ends_run(transform, filter.input_segment_, event)) &&
           !drain(transform)) {
+        return FALSE;
+      }
+      if (GST_EVENT_TYPE(event) == GST_EVENT_EOS &&
+          succeeds(transform, [](Filter& ended) { ended.finish(); }) == FALSE) {
         return FALSE;
       }
       if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) filter.input_segment_ = segment_of(event);
@@ -256,13 +262,18 @@ struct FilterCallbacks {
     }
     if (parent_class()->query(transform, direction, query) == FALSE) return FALSE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) add_latency(query, filter.latency_);
-    if (direction == GST_PAD_SINK && GST_PAD_IS_ACTIVE(transform->sinkpad)) {
-      filter.size_limit_.explain(GST_ELEMENT(transform), query);
-    }
+    if (direction == GST_PAD_SINK) filter.size_limit_.note_answer(query);
     return TRUE;
   }
 
  private:
+  /// Not as each is set, since properties may be set in any order.
+  static void check_settings(Filter& filter) {
+    const auto* klass = reinterpret_cast<const Class*>(G_OBJECT_GET_CLASS(filter.element()));
+    warn_of(filter.element(), filter.backend_choice_.take_settings_in_vain());
+    warn_of(filter.element(), klass->definition->take_settings_in_vain(filter));
+  }
+
   static bool has_to_wait(const Filter& filter, GstEventType type) {
     if (type == GST_EVENT_CAPS) return filter.takes_caps_from_frames();
     // After these no frame may come, and sinks wait for them.

@@ -23,6 +23,7 @@ struct FilterDefinition {
   ElementInfo info;
   std::unique_ptr<Filter> (*create)(GstBaseTransform*);
   void (*install_properties)(GObjectClass*);
+  std::vector<SetInVain> (*take_settings_in_vain)(Filter&);
 };
 
 Filter& filter_of(void* element);
@@ -43,7 +44,8 @@ bool register_filter(GstPlugin* plugin) {
       [](GstBaseTransform* transform) -> std::unique_ptr<Filter> {
         return std::make_unique<Element>(transform);
       },
-      install_properties<Element, element_of<Element>>};
+      install_properties<Element, element_of<Element>>,
+      [](Filter& filter) { return static_cast<Element&>(filter).take_settings_in_vain(); }};
   return register_definition(plugin, kDefinition);
 }
 

@@ -146,6 +146,22 @@ void write_value(GValue* value, const NumberRows& field) {
   }
 }
 
+PropertyInfo with_needs(PropertyInfo info, const std::vector<const char*>& settings) {
+  std::string text = info.description;
+  for (const char* setting : settings) {
+    text += concat(setting == settings.front() ? ". Needs " : ", and ", setting);
+  }
+  info.description = g_intern_string(text.c_str());
+  return info;
+}
+
+void warn_of(GstElement* element, const std::vector<SetInVain>& settings) {
+  for (const auto& [property, missing] : settings) {
+    post_warning(element, GST_RESOURCE_ERROR_SETTINGS,
+                 concat("Property ", property, " has no effect without ", missing, "."));
+  }
+}
+
 bool may_change(GObject* object, const GParamSpec* spec) {
   if ((spec->flags & GST_PARAM_MUTABLE_READY) == 0) return true;
   GST_OBJECT_LOCK(object);

@@ -4,39 +4,20 @@
 
 #include <gst/gst.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <mutex>
+#include <set>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "gst/base/handles.hpp"
 
 namespace cudafilters {
-
-/// Settings that any thread may change. The streaming thread takes one copy for each frame.
-template <class Values>
-class Configured {
- public:
-  using Settings = Values;
-
-  [[nodiscard]] Settings settings() const {
-    const std::scoped_lock lock(mutex_);
-    return settings_;
-  }
-
-  template <class Change>
-  void change_settings(const Change& change) {
-    const std::scoped_lock lock(mutex_);
-    change(settings_);
-  }
-
- private:
-  mutable std::mutex mutex_;
-  Settings settings_;
-};
 
 enum class Changes : std::uint8_t {
   WhilePlaying,
@@ -129,22 +110,112 @@ void write_value(GValue* value, Enum field) {
   g_value_set_enum(value, static_cast<int>(field));
 }
 
+/// What other properties must be for one to have any effect.
+template <class Settings>
+struct Condition {
+  const char* setting;  ///< As a user would write it, such as "reference=file".
+  bool (*holds)(const Settings&);
+};
+
+/// `info` with `settings` named at the end of its description.
+PropertyInfo with_needs(PropertyInfo info, const std::vector<const char*>& settings);
+
 template <class Settings>
 struct Property {
+  using Conditions = std::vector<Condition<Settings>>;
+
   /// `limits` are the least and the most of a number, or the GType of an enum.
   template <class Value, class... Limits>
-  Property(Value Settings::* member, const PropertyInfo& info, Limits... limits)
-      : spec(make_spec(info, Settings{}.*member, limits...)),
+  Property(Value Settings::* member, const PropertyInfo& info, Conditions needed, Limits... limits)
+      : conditions(std::move(needed)),
+        spec(make_spec(with_needs(info, needs()), Settings{}.*member, limits...)),
         set([member](Settings& into, const GValue* value) { read_value(value, into.*member); }),
-        get([member](const Settings& from, GValue* value) { write_value(value, from.*member); }) {}
+        get([member](const Settings& from, GValue* value) { write_value(value, from.*member); }),
+        has_default([member](const Settings& of) { return of.*member == Settings{}.*member; }) {}
 
+  /// One that always applies.
+  template <class Value, class... Limits>
+    requires(std::is_arithmetic_v<Limits> && ...)
+  Property(Value Settings::* member, const PropertyInfo& info, Limits... limits)
+      : Property(member, info, Conditions(), limits...) {}
+
+  /// Null if it applies.
+  [[nodiscard]] const char* missing_in(const Settings& settings) const {
+    const auto unmet = std::ranges::find_if(
+        conditions, [&](const auto& condition) { return !condition.holds(settings); });
+    return unmet != conditions.end() ? unmet->setting : nullptr;
+  }
+
+  Conditions conditions;
   GParamSpec* spec;
   std::function<void(Settings&, const GValue*)> set;
   std::function<void(const Settings&, GValue*)> get;
+  std::function<bool(const Settings&)> has_default;
+
+ private:
+  [[nodiscard]] std::vector<const char*> needs() const {
+    std::vector<const char*> settings(conditions.size());
+    std::ranges::transform(conditions, settings.begin(), &Condition<Settings>::setting);
+    return settings;
+  }
 };
 
 template <class Settings>
 using Properties = std::vector<Property<Settings>>;
+
+/// A property that was set, and the setting without which it has no effect.
+struct SetInVain {
+  const char* property;
+  const char* missing;
+};
+
+void warn_of(GstElement* element, const std::vector<SetInVain>& settings);
+
+/// Settings that any thread may change. The streaming thread takes one copy for each frame.
+template <class Values>
+class Configured {
+ public:
+  using Settings = Values;
+
+  [[nodiscard]] Settings settings() const {
+    const std::scoped_lock lock(mutex_);
+    return settings_;
+  }
+
+  template <class Change>
+  void change_settings(const Change& change) {
+    const std::scoped_lock lock(mutex_);
+    change(settings_);
+  }
+
+  void set_property(const Property<Settings>& property, const GValue* value) {
+    const std::scoped_lock lock(mutex_);
+    const bool had_default = property.has_default(settings_);
+    property.set(settings_, value);
+    std::erase(newly_set_, &property);
+    // To go back to the default takes a setting back.
+    if (had_default || !property.has_default(settings_)) newly_set_.push_back(&property);
+  }
+
+  /// Of those set since the last call. None is named twice: a controller sets one for each frame.
+  std::vector<SetInVain> take_settings_in_vain() {
+    const std::scoped_lock lock(mutex_);
+    std::vector<SetInVain> found;
+    for (const Property<Settings>* property : std::exchange(newly_set_, {})) {
+      const char* missing = property->missing_in(settings_);
+      if (missing != nullptr && named_.insert(property).second) {
+        found.push_back({property->spec->name, missing});
+      }
+    }
+    return found;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  Settings settings_;
+  std::vector<const Property<Settings>*> newly_set_;
+  std::set<const Property<Settings>*> named_;
+};
 
 /// Posts a warning if the element's state forbids the change.
 bool may_change(GObject* object, const GParamSpec* spec);
@@ -156,8 +227,7 @@ void install_properties(GObjectClass* object_class) {
   static const auto& kTable = *new Properties<typename Owner::Settings>(Owner::properties());
 
   object_class->set_property = [](GObject* self, guint id, const GValue* value, GParamSpec* spec) {
-    if (!may_change(self, spec)) return;
-    Find(self).change_settings([&](auto& settings) { kTable[id - 1].set(settings, value); });
+    if (may_change(self, spec)) Find(self).set_property(kTable[id - 1], value);
   };
   object_class->get_property = [](GObject* self, guint id, GValue* value, GParamSpec* /*spec*/) {
     kTable[id - 1].get(Find(self).settings(), value);

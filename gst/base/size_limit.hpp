@@ -3,22 +3,33 @@
 #include <gst/gst.h>
 
 #include <atomic>
-#include <cstdint>
+
+#include "core/image.hpp"
+#include "core/immovable.hpp"
 
 namespace cudafilters {
 
 /// Caps refuse frames beyond the limit, and GStreamer's error for that names no cause. This posts
-/// one that does: gst-launch-1.0 would quit before it printed a warning.
-class SizeLimit {
+/// one that does, when such frames really come. A query alone may be a harmless question.
+class SizeLimit : Immovable {
  public:
-  /// For any query that the sink pad has answered, from any thread.
-  void explain(GstElement* element, GstQuery* query);
+  /// Watches the caps that are sent to `sink`, which outlives all use of this.
+  explicit SizeLimit(GstPad* sink);
 
-  void reset() { explained_ = 0; }
+  /// For any query that the pad has answered, from any thread.
+  void note_answer(GstQuery* query);
+
+  /// For a stop. Most elements ask before they send caps, and give up on our answer. That has
+  /// happened if we refused the size of a stream in the pipeline, and no caps have come since.
+  void explain_failure();
 
  private:
-  /// One negotiation asks many times.
-  std::atomic<std::uint64_t> explained_ = 0;
+  void check_caps(const GstCaps* caps);
+  void explain(Size size);
+
+  GstPad* sink_;
+  std::atomic<Size> refused_;
+  std::atomic<Size> explained_;
 };
 
 }  // namespace cudafilters

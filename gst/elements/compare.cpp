@@ -51,6 +51,17 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
       .drops_late_frames = false};
 
   static Properties<Settings> properties() {
+    const Condition<Settings> differs{
+        "op=differs", [](const Settings& now) { return now.op == CompareOp::Differs; }};
+    const Condition<Settings> with_value{
+        "reference=value", [](const Settings& now) { return now.reference == Reference::Value; }};
+    const Condition<Settings> with_average{"reference=average", [](const Settings& now) {
+                                             return now.reference == Reference::Average;
+                                           }};
+    const Condition<Settings> with_file{
+        "reference=file", [](const Settings& now) { return now.reference == Reference::File; }};
+    const Condition<Settings> with_sample{
+        "reference=sample", [](const Settings& now) { return now.reference == Reference::Sample; }};
     return {
         {&Settings::op,
          {"op", "Operation", "The mask is 255 where \"luma op reference\" holds"},
@@ -62,7 +73,8 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
                                {CompareOp::Greater, "greater", "Luma > reference"},
                                {CompareOp::Differs, "differs", "|Luma - reference| > tolerance"}})},
         {&Settings::tolerance,
-         {"tolerance", "Tolerance", "The largest difference that op=differs ignores"},
+         {"tolerance", "Tolerance", "The largest difference that is ignored"},
+         {differs},
          0,
          65535},
         {&Settings::reference,
@@ -77,18 +89,22 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
               {Reference::File, "file", "The image at reference-location"},
               {Reference::Sample, "sample", "The picture in reference-sample"}})},
         {&Settings::value,
-         {"value", "Value", "The level for reference=value (-1: half the range)"},
+         {"value", "Value", "The level to compare with (-1: half the range)"},
+         {with_value},
          -1,
          65535},
         {&Settings::learning_rate,
-         {"learning-rate", "Learning rate", "Each frame's weight in reference=average"},
+         {"learning-rate", "Learning rate", "Each frame's weight in the average"},
+         {with_average},
          0.0,
          1.0},
         {&Settings::reference_location,
-         {"reference-location", "Reference location", "The image file for reference=file",
-          Changes::UpToReady}},
+         {"reference-location", "Reference location", "The image file to compare with",
+          Changes::UpToReady},
+         {with_file}},
         {&Settings::reference_sample,
-         {"reference-sample", "Reference sample", "The raw picture for reference=sample"}},
+         {"reference-sample", "Reference sample", "The raw picture to compare with"},
+         {with_sample}},
         {&Settings::output, kLumaOutputInfo, luma_output_type()},
         {&Settings::post_messages,
          {"post-messages", "Post messages", "Post each frame's count of set pixels on the bus"}},

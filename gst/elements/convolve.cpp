@@ -24,6 +24,9 @@ class Convolve final : public FrameFilter, public Configured<ConvolveParams> {
 
   // GObject would ignore an anchor outside its range; the plan makes it an error.
   static Properties<Settings> properties() {
+    const Condition<Settings> reaches_out{
+        "a kernel of several taps",
+        [](const Settings& now) { return now.kernel_x.size() > 1 || now.kernel_y.size() > 1; }};
     return {
         {&Settings::kernel_x, {"kernel-x", "Horizontal kernel", "1 to 255 taps, left to right"}},
         {&Settings::kernel_y, {"kernel-y", "Vertical kernel", "1 to 255 taps, top to bottom"}},
@@ -45,6 +48,7 @@ class Convolve final : public FrameFilter, public Configured<ConvolveParams> {
          G_MAXDOUBLE},
         {&Settings::border,
          {"border", "Border", "What lies beyond the edges"},
+         {reaches_out},
          enum_type<Border>("GstCudaFiltersBorder",
                            {{Border::Replicate, "replicate", "a a | a b c d | d d"},
                             {Border::Reflect, "reflect", "b a | a b c d | d c"},

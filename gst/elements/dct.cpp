@@ -59,6 +59,16 @@ class Dct final : public FrameFilter, public Configured<DctSettings> {
       .drops_late_frames = true};
 
   static Properties<Settings> properties() {
+    const Condition<Settings> quantizes{
+        "attach-plane, post-messages or a mode other than denoise",
+        [](const Settings& now) { return now.mode != Mode::Denoise || now.needs_coefficients(); }};
+    const Condition<Settings> no_table{"an empty table",
+                                       [](const Settings& now) { return now.table.empty(); }};
+    const Condition<Settings> denoises{
+        "mode=denoise", [](const Settings& now) { return now.mode == Mode::Denoise; }};
+    const Condition<Settings> slides{
+        "mode=denoise or deblock",
+        [](const Settings& now) { return now.mode == Mode::Denoise || now.mode == Mode::Deblock; }};
     return {
         {&Settings::mode,
          {"mode", "Mode", "What becomes of the picture"},
@@ -70,17 +80,21 @@ class Dct final : public FrameFilter, public Configured<DctSettings> {
               {Mode::Deblock, "deblock", "Clean a JPEG picture of that quality"}})},
         {&Settings::quality,
          {"quality", "Quality", "JPEG quality, as libjpeg scales its tables"},
+         {no_table, quantizes},
          1,
          100},
         {&Settings::table,
          {"table", "Table",
-          "64 steps from 1 to 32767, row by row, for all planes (empty: quality)"}},
+          "64 steps from 1 to 32767, row by row, for all planes (empty: quality)"},
+         {quantizes}},
         {&Settings::sigma,
          {"sigma", "Sigma", "The noise's standard deviation in 8-bit levels (0: no change)"},
+         {denoises},
          0.0,
          255.0},
         {&Settings::shifts,
-         {"shifts", "Shifts", "How many blocks cover a pixel when denoising or deblocking"},
+         {"shifts", "Shifts", "How many blocks cover a pixel"},
+         {slides},
          enum_type<Shifts>("GstCudaFiltersDctShifts", {{Shifts::Few, "4", "Fastest"},
                                                        {Shifts::Some, "16", "Balanced"},
                                                        {Shifts::All, "64", "Best"}})},

@@ -82,9 +82,24 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
       .drops_late_frames = true};
 
   static Properties<Settings> properties() {
+    const Condition<Settings> free_axis{"sigma-x=-1 or sigma-y=-1", [](const Settings& now) {
+                                          return now.sigma_x < 0 || now.sigma_y < 0;
+                                        }};
+    const Condition<Settings> derivative{"order-x or order-y", [](const Settings& now) {
+                                           return now.order_x > 0 || now.order_y > 0;
+                                         }};
+    const Condition<Settings> boxes{"region=meta or rects",
+                                    [](const Settings& now) { return now.region != Area::Frame; }};
+    const Condition<Settings> detections{
+        "region=meta", [](const Settings& now) { return now.region == Area::Meta; }};
+    const Condition<Settings> fixed{"region=rects",
+                                    [](const Settings& now) { return now.region == Area::Rects; }};
+    const Condition<Settings> not_inverted{"region-invert=false",
+                                           [](const Settings& now) { return !now.region_invert; }};
     return {
         {&Settings::sigma,
          {"sigma", "Sigma", "Standard deviation in luma pixels (0: no blur)"},
+         {free_axis},
          0.0,
          kMaxSigma},
         {&Settings::sigma_x,
@@ -111,6 +126,7 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
          2},
         {&Settings::gain,
          {"gain", "Gain", "A derivative is written as mid-grey + gain * value"},
+         {derivative},
          -kMaxGain,
          kMaxGain},
         {&Settings::sharpen,
@@ -126,39 +142,49 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
                           {Area::Meta, "meta", "The boxes of ROI metas and analytics detections"},
                           {Area::Rects, "rects", "The boxes in rects"}})},
         {&Settings::region_types,
-         {"region-types", "Region types",
-          "The types of box to blur, as in face,plate (none: all)"}},
+         {"region-types", "Region types", "The types of box to blur, as in face,plate (none: all)"},
+         {detections}},
         {&Settings::min_confidence,
          {"min-confidence", "Least confidence", "Ignore detections of lower confidence"},
+         {detections},
          0.0,
          1.0},
-        {&Settings::rects, {"rects", "Rectangles", "Fixed boxes: <<x,y,width,height>,...>"}},
+        {&Settings::rects,
+         {"rects", "Rectangles", "Fixed boxes: <<x,y,width,height>,...>"},
+         {fixed}},
         {&Settings::margin,
          {"margin", "Margin", "Pixels added to each side of a box"},
+         {boxes},
          0,
          kMaxFrameSide},
         {&Settings::shape,
          {"shape", "Shape", "The part of a box that is blurred"},
+         {boxes},
          enum_type<Shape>("GstCudaFiltersGaussShape",
                           {{Shape::Rectangle, "rect", "All of it"},
                            {Shape::Ellipse, "ellipse", "The ellipse that touches its sides"}})},
         {&Settings::feather,
          {"feather", "Feather", "Pixels outside the shape over which the blur fades"},
+         {boxes},
          0,
          kMaxFrameSide},
         {&Settings::region_invert,
-         {"region-invert", "Invert regions", "Blur everything but the boxes"}},
+         {"region-invert", "Invert regions", "Blur everything but the boxes"},
+         {boxes}},
         {&Settings::sigma_relative,
          {"sigma-relative", "Relative sigma", "Raises sigma to this share of a box's longer side"},
+         {boxes},
          0.0,
          10.0},
         {&Settings::hold,
          {"hold", "Hold", "Also blur the boxes of this many earlier frames"},
+         {detections, not_inverted},
          0,
          kMaxHold},
         {&Settings::on_missing_meta,
          {"on-missing-meta", "On missing meta",
           "What to do with a frame that has no detection meta"},
+         {detections},
          enum_type<WithoutMeta>("GstCudaFiltersGaussOnMissingMeta",
                                 {{WithoutMeta::BlurFrame, "blur-frame", "Blur all of it"},
                                  {WithoutMeta::Pass, "pass", "Take it that nothing was found"},

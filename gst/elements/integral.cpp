@@ -62,6 +62,14 @@ class Integral final : public LumaFilter, public Configured<IntegralSettings> {
       .drops_late_frames = false};
 
   static Properties<Settings> properties() {
+    const Condition<Settings> windowed{
+        "a mode other than tables", [](const Settings& now) { return now.mode != Mode::Tables; }};
+    const Condition<Settings> thresholds{
+        "mode=threshold", [](const Settings& now) { return now.mode == Mode::Threshold; }};
+    const Condition<Settings> by_mean{
+        "method=mean", [](const Settings& now) { return now.method == Method::Mean; }};
+    const Condition<Settings> by_sauvola{
+        "method=sauvola", [](const Settings& now) { return now.method == Method::Sauvola; }};
     return {
         {&Settings::mode,
          {"mode", "Mode", "What is computed", Changes::WithCaps},
@@ -73,29 +81,35 @@ class Integral final : public LumaFilter, public Configured<IntegralSettings> {
               {Mode::Tables, "tables", R"(The input, with the planes "sum" and "sqsum")"}})},
         {&Settings::window,
          {"window", "Window", "The side of the centred window, which is odd"},
+         {windowed},
          1,
          kMaxWindowSide},
         {&Settings::window_height,
          {"window-height", "Window height", "Overrides window downward (-1: window)"},
+         {windowed},
          -1,
          kMaxWindowSide},
         {&Settings::method,
-         {"method", "Method", "The local level for mode=threshold"},
+         {"method", "Method", "The local level"},
+         {thresholds},
          enum_type<Method>(
              "GstCudaFiltersIntegralMethod",
              {{Method::Mean, "mean", "The mean minus offset"},
               {Method::Sauvola, "sauvola", "Sauvola's, from the mean and the deviation"}})},
         {&Settings::offset,
-         {"offset", "Offset", "Levels below the mean, for method=mean"},
+         {"offset", "Offset", "Levels below the mean"},
+         {thresholds, by_mean},
          -kMaxOffset,
          kMaxOffset},
         {&Settings::sauvola_k,
-         {"sauvola-k", "Sauvola's k", "How far low contrast lowers the level, for method=sauvola"},
+         {"sauvola-k", "Sauvola's k", "How far low contrast lowers the level"},
+         {thresholds, by_sauvola},
          -kMaxSauvolaK,
          kMaxSauvolaK},
-        {&Settings::output, kLumaOutputInfo, luma_output_type()},
+        {&Settings::output, kLumaOutputInfo, {windowed}, luma_output_type()},
         {&Settings::attach_plane,
-         {"attach-plane", "Attach plane", R"(Attach the unrounded plane "mean" or "stddev")"}},
+         {"attach-plane", "Attach plane", R"(Attach the unrounded plane "mean" or "stddev")"},
+         {windowed}},
     };
   }
 

@@ -24,7 +24,7 @@ struct InterpSettings {
   double scene_threshold = 0.45;
   bool attach_plane = false;
   double rate = 1;
-  guint64 max_gap = GST_SECOND;
+  guint64 max_gap = GST_CLOCK_TIME_NONE;
 
   guint64 in = 0;
   guint64 out = 0;
@@ -54,6 +54,16 @@ class Interp final : public Filter, public Configured<InterpSettings> {
       .drops_late_frames = true};
 
   static Properties<Settings> properties() {
+    const Condition<Settings> uses_flow{
+        "attach-plane, or mode=flow or warp", [](const Settings& now) {
+          return now.attach_plane || now.mode == InterpMode::Flow || now.mode == InterpMode::Warp;
+        }};
+    const Condition<Settings> estimates{"flow-source=estimate", [](const Settings& now) {
+                                          return now.flow_source == FlowSource::Estimate;
+                                        }};
+    const Condition<Settings> compares{
+        "attach-plane, or a mode other than repeat",
+        [](const Settings& now) { return now.attach_plane || now.mode != InterpMode::Repeat; }};
     return {
         {&Settings::mode,
          {"mode", "Mode", "How a frame between two others is made"},
@@ -64,18 +74,21 @@ class Interp final : public Filter, public Configured<InterpSettings> {
                                 {InterpMode::Warp, "warp", "Push the earlier along its flow"}})},
         {&Settings::preset,
          {"preset", "Preset", "Trades time for quality"},
+         {estimates, uses_flow},
          enum_type<InterpPreset>("GstCudaFiltersInterpPreset",
                                  {{InterpPreset::Fast, "fast", "Coarser flow"},
                                   {InterpPreset::Balanced, "balanced", "Balanced"},
                                   {InterpPreset::Best, "best", "A wider search"}})},
         {&Settings::flow_source,
          {"flow-source", "Flow source", "Where the optical flow comes from"},
+         {uses_flow},
          enum_type<FlowSource>(
              "GstCudaFiltersFlowSource",
              {{FlowSource::Estimate, "estimate", "From the pictures"},
               {FlowSource::Meta, "meta", "From planes on each pair's later frame"}})},
         {&Settings::scene_threshold,
          {"scene-threshold", "Scene threshold", "A greater change is a cut (1: none is)"},
+         {compares},
          0.0,
          1.0},
         {&Settings::attach_plane,
@@ -85,9 +98,11 @@ class Interp final : public Filter, public Configured<InterpSettings> {
          0.001,
          1000.0},
         {&Settings::max_gap,
-         {"max-gap", "Longest gap", "Input frames further apart than this are not joined (ns)"},
+         {"max-gap", "Longest gap",
+          "Input frames further apart than this are not joined (ns; -1: a second, or 1.5 frames if "
+          "that is more)"},
          guint64{0},
-         guint64{kLatestTime}},
+         guint64{G_MAXUINT64}},
         counter(&Settings::in, "in", "In", "Input frames"),
         counter(&Settings::out, "out", "Out", "Output frames"),
         counter(&Settings::drop, "drop", "Drop", "Inputs that no output needed, and late outputs"),
@@ -249,16 +264,27 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     }
   }
 
+  /// In the output's time. Half a frame is left for jitter.
+  [[nodiscard]] Nanoseconds max_gap() const {
+    if (GST_CLOCK_TIME_IS_VALID(now_.max_gap)) {
+      return static_cast<Nanoseconds>(
+          retimer_.length(std::min<GstClockTime>(now_.max_gap, kLatestTime)));
+    }
+    return std::clamp(nominal_duration(retimer_.rate()) * 3 / 2,
+                      static_cast<Nanoseconds>(retimer_.length(GST_SECOND)), kLatestTime);
+  }
+
   [[nodiscard]] Schedule::Rules rules() const {
     const GstSegment& bounds = retimer_.segment();
     const bool timed = bounds.format == GST_FORMAT_TIME;
     return {.rate = rate_of(output()),
             .nominal = nominal_duration(retimer_.rate()),
-            .max_gap = static_cast<Nanoseconds>(retimer_.length(now_.max_gap)),
+            .max_gap = max_gap(),
             .rounding = static_cast<Nanoseconds>(retimer_.length(kRounding)),
             .start = timed ? known(bounds.start).value_or(0) : 0,
             .stop = timed ? known(bounds.stop).value_or(kLatestTime) : kLatestTime,
-            .reverse = bounds.rate < 0};
+            .reverse = bounds.rate < 0,
+            .repeats = now_.mode == InterpMode::Repeat};
   }
 
   void study_pair() {
@@ -278,7 +304,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
 
   /// Null if it would come too late.
   BufferPtr make(Input& held, const Schedule::Output& due) {
-    const bool between = due.phase > 0 && now_.mode != InterpMode::Repeat;
+    const bool between = due.phase > 0;
     held.needed = true;
     if (between && arrived_) arrived_->needed = true;
     if (const Settings counts = settings();
@@ -289,18 +315,20 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     }
     if (between) study_pair();
 
+    const bool at_cut = between && arrived_ && arrived_->starts_scene;
+    Input& origin = at_cut && due.next_is_due ? *arrived_ : held;
     BufferPtr result;
-    if (between && pair_ && arrived_ && !arrived_->starts_scene) {
+    if (between && pair_ && arrived_ && !at_cut) {
       result = new_output();
       pair_->draw(due.phase, result.get(), output());
       if (arrived_->flow) attach_flow(result.get(), *arrived_->flow);
       count(&Settings::interpolated);
     } else {
-      result = make_writable(pass_on(held.frame.share()));
-      if (held.flow) attach_flow(result.get(), *held.flow);
-      if (std::exchange(held.shown, true)) count(&Settings::duplicate);
+      result = make_writable(pass_on(origin.frame.share()));
+      if (origin.flow) attach_flow(result.get(), *origin.flow);
+      if (std::exchange(origin.shown, true)) count(&Settings::duplicate);
     }
-    if (std::exchange(held.metas_went_on, true)) {
+    if (std::exchange(origin.metas_went_on, true)) {
       remove_unrepeatable_metas(result.get());
       GST_BUFFER_FLAG_UNSET(result.get(), GST_BUFFER_FLAG_DISCONT | GST_BUFFER_FLAG_RESYNC);
     }

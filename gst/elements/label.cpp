@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/label/report.hpp"
 #include "gst/base/errors.hpp"
+#include "gst/base/failure_watch.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/carry.hpp"
@@ -110,6 +111,10 @@ class Label final : public Filter, public Configured<LabelSettings> {
       .drops_late_frames = false};
 
   static Properties<Settings> properties() {
+    const Condition<Settings> thresholds{
+        "mode=foreground", [](const Settings& now) { return now.mode == Mode::Foreground; }};
+    const Condition<Settings> has_background{
+        "mode=foreground or mask", [](const Settings& now) { return now.mode != Mode::Equal; }};
     return {
         {&Settings::mode,
          {"mode", "Mode", "What makes a region"},
@@ -119,9 +124,12 @@ class Label final : public Filter, public Configured<LabelSettings> {
                           {Mode::Equal, "equal", "Equal luma, zero included"}})},
         {&Settings::threshold,
          {"threshold", "Threshold", "The lowest luma of the foreground (-1: half the range)"},
+         {thresholds},
          -1,
          65535},
-        {&Settings::invert, {"invert", "Invert", "Swap foreground and background"}},
+        {&Settings::invert,
+         {"invert", "Invert", "Swap foreground and background"},
+         {has_background}},
         {&Settings::connectivity,
          {"connectivity", "Connectivity", "Which neighbours touch"},
          enum_type<Connectivity>(
@@ -161,7 +169,8 @@ class Label final : public Filter, public Configured<LabelSettings> {
          1,
          kMaxBatchSize},
         {&Settings::location,
-         {"location", "Location", "File with a row for each region: CSV, or JSON Lines if *.jsonl",
+         {"location", "Location",
+          "File with a row for each region: CSV, or JSON Lines if *.jsonl or *.ndjson",
           Changes::UpToReady}},
         {&Settings::summary_location,
          {"summary-location", "Summary location", "File with a row for each frame, likewise",
@@ -194,6 +203,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
     const Settings now = settings();
     shown_ = now.output;
     report_.emplace(now.location, now.summary_location);
+    if (!now.location.empty() || !now.summary_location.empty()) failure_.emplace(element());
     warned_of_truncation_ = false;
   }
 
@@ -223,19 +233,18 @@ class Label final : public Filter, public Configured<LabelSettings> {
     labelled_.pop_front();
     BufferPtr result = show(item);
     attach(item, result.get());
-    if (item.posts_message) {
-      post_result(result.get(),
-                  StructurePtr(gst_structure_new(
-                      kInfo.name, "count", G_TYPE_UINT, item.count, "truncated", G_TYPE_BOOLEAN,
-                      static_cast<gboolean>(item.truncated()), nullptr)));
-    }
+    post_count(item, result.get());
     return result;
   }
 
   void drain() override {
     labelled_.clear();
     label_batch();
-    if (report_) report_->flush();
+  }
+
+  // A run that fails before its first frame keeps the previous tables.
+  void finish() override {
+    if (report_ && failure_ && !failure_->has_failed()) report_->begin();
   }
 
   void flush() override {
@@ -243,11 +252,23 @@ class Label final : public Filter, public Configured<LabelSettings> {
     labelled_.clear();
   }
 
+  // Downstream has stopped already, so only tables and messages can tell of the last batch.
   void stop() override {
-    if (auto report = std::exchange(report_, std::nullopt)) report->flush();
+    labelled_.clear();
+    run_guarded(element(), [&] { label_batch(); });
+    report_.reset();
+    failure_.reset();
+    for (const Item& item : labelled_) post_count(item, item.frame.buffer.get());
   }
 
  private:
+  void post_count(const Item& item, const GstBuffer* frame) const {
+    if (!item.posts_message) return;
+    post_result(frame, StructurePtr(gst_structure_new(
+                           kInfo.name, "count", G_TYPE_UINT, item.count, "truncated",
+                           G_TYPE_BOOLEAN, static_cast<gboolean>(item.truncated()), nullptr)));
+  }
+
   void label_batch() {
     if (waiting_.empty()) return;
     std::deque<Item> batch = std::exchange(waiting_, {});
@@ -321,6 +342,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
   /// Valid while the backend has labelled nothing else. What downstream refuses is dropped.
   std::deque<Item> labelled_;
   std::optional<RegionReport> report_;
+  std::optional<FailureWatch> failure_;
   bool warned_of_truncation_ = false;
 };
 

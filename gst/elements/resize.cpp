@@ -49,9 +49,21 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
 
   static Properties<Settings> properties() {
     using enum ResizeMethod;
+    const Condition<Settings> resizes{"restore=false",
+                                      [](const Settings& now) { return !now.restore; }};
+    const Condition<Settings> has_kernel{
+        "method=bilinear, bicubic or lanczos", [](const Settings& now) {
+          return now.method == Bilinear || now.method == Bicubic || now.method == Lanczos;
+        }};
+    const Condition<Settings> keeps_shape{
+        "a fit other than stretch", [](const Settings& now) { return now.fit != Fit::Stretch; }};
+    const Condition<Settings> may_pad{"fit=auto or letterbox", [](const Settings& now) {
+                                        return now.fit == Fit::Auto || now.fit == Fit::Letterbox;
+                                      }};
     return {
         {&Settings::method,
          {"method", "Method", "How samples are interpolated"},
+         {resizes},
          enum_type<ResizeMethod>("GstCudaFiltersResizeMethod",
                                  {{Nearest, "nearest", "The sample under the centre"},
                                   {Bilinear, "bilinear", "Linear"},
@@ -60,9 +72,11 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
                                   {Area, "area", "The mean over the exact area"},
                                   {Decimate, "decimate", "The sample at the top left corner"}})},
         {&Settings::antialias,
-         {"antialias", "Antialias", "Widen bilinear, bicubic and lanczos when shrinking"}},
+         {"antialias", "Antialias", "Widen the filter when shrinking"},
+         {resizes, has_kernel}},
         {&Settings::fit,
          {"fit", "Fit", "What to do when the output has another shape", Changes::WithCaps},
+         {resizes},
          enum_type<Fit>("GstCudaFiltersResizeFit",
                         {{Fit::Auto, "auto", "Change the pixels' shape, or else add borders"},
                          {Fit::Letterbox, "letterbox", "Add borders"},
@@ -70,13 +84,19 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
                          {Fit::Stretch, "stretch", "Distort the picture"}})},
         {&Settings::align,
          {"align", "Alignment", "Where the picture lies between borders, or which part is kept"},
+         {resizes, keeps_shape},
          enum_type<Align>("GstCudaFiltersResizeAlign",
                           {{Align::Center, "center", "In the centre"},
                            {Align::TopLeft, "top-left", "At the top left"}})},
-        {&Settings::pad_color, {"pad-color", "Border colour", "The colour of borders, as ARGB"}},
-        {&Settings::crop, {"crop", "Crop", "The part of the input to use: <x,y,width,height>"}},
+        {&Settings::pad_color,
+         {"pad-color", "Border colour", "The colour of borders, as ARGB"},
+         {resizes, may_pad}},
+        {&Settings::crop,
+         {"crop", "Crop", "The part of the input to use: <x,y,width,height>"},
+         {resizes}},
         {&Settings::direction,
          {"video-direction", "Video direction", "How to turn or flip (auto: as the tags say)"},
+         {resizes},
          GST_TYPE_VIDEO_ORIENTATION_METHOD},
         {&Settings::keep_source,
          {"keep-source", "Keep source", "Let the input ride along with the output",

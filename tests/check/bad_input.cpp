@@ -149,13 +149,30 @@ GST_START_TEST(caps_refuse_frames_beyond_the_limit) {
   expect(rig.accepts({"NV12", 16384, 16384}) && !rig.accepts({"YUY2", 64, 48}) && !next_error());
   for (const int side : {16385, G_MAXINT}) {
     for (const Video& video : {Video{"NV12", side, 16}, Video{"NV12", 16, side}}) {
-      expect(!rig.accepts(video) && !rig.accepts(video));
+      const CapsPtr caps(gst_caps_from_string(video.caps().c_str()));
+      const CapsPtr possible(gst_pad_peer_query_caps(rig.harness()->srcpad, caps.get()));
+      expect(gst_caps_is_empty(possible.get()) != FALSE && !rig.accepts(video) && !next_error());
+
+      for (int i = 0; i < 2; ++i) {
+        expect(gst_pad_send_event(GST_PAD_PEER(rig.harness()->srcpad),
+                                  gst_event_new_caps(caps.get())) == FALSE);
+      }
       const std::string cause =
           concat(video.width, "x", video.height, " are refused: no side may be longer than 16384");
       expect(next_error().value_or("").find(cause) != std::string::npos, cause);
       expect(!next_error(), cause);
     }
   }
+}
+GST_END_TEST
+
+GST_START_TEST(a_question_about_frames_beyond_the_limit_only_gets_an_answer) {
+  const Pipeline pipeline("appsrc ! " + on_backend("cudagauss name=ours"));
+  pipeline.set_state(GST_STATE_PAUSED);
+  const ObjectPtr<GstPad> pad(gst_element_get_static_pad(pipeline.element("ours").get(), "sink"));
+  const CapsPtr caps(gst_caps_from_string(Video{"NV12", 20000, 16}.caps().c_str()));
+  expect(gst_pad_query_accept_caps(pad.get(), caps.get()) == FALSE);
+  pipeline.set_state(GST_STATE_READY);
 }
 GST_END_TEST
 
@@ -337,6 +354,7 @@ void add_bad_input_tests(TCase* tests) {
   tcase_add_loop_test(tests, a_video_meta_of_another_picture_is_an_error, 0, count);
   tcase_add_loop_test(tests, a_pool_at_odd_addresses_gets_only_samples_of_one_byte, 0, count);
   tcase_add_loop_test(tests, caps_refuse_frames_beyond_the_limit, 0, count);
+  tcase_add_test(tests, a_question_about_frames_beyond_the_limit_only_gets_an_answer);
   tcase_add_loop_test(tests, absurd_rates_and_pixel_shapes_work_or_are_explained, 0, count);
   tcase_add_test(tests, an_absurd_output_rate_is_an_error);
   tcase_add_loop_test(tests, extreme_settings_work_or_are_explained, 0, count);

@@ -40,7 +40,8 @@ GST_START_TEST(outputs_rise_and_are_bounded) {
   const bool reverse = dice.one_in(4);
   const std::string name = concat(input_rate, " to ", per_second, " at ", reverse ? -speed : speed);
 
-  Rig rig(on_backend(concat("cudainterp mode=blend scene-threshold=1 rate=", speed)),
+  const char* mode = __i__ % 2 == 0 ? "blend scene-threshold=1" : "repeat";
+  Rig rig(on_backend(concat("cudainterp max-gap=1000000000 mode=", mode, " rate=", speed)),
           concat("video/x-raw,framerate=", per_second, "/1"));
   Video video{"GRAY8", 4, 4};
   const auto send_caps = [&] {

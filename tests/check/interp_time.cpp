@@ -1,6 +1,10 @@
 // When cudainterp's frames fall.
+#include <algorithm>
+#include <ranges>
+
 #include "core/error.hpp"
 #include "core/interp/schedule.hpp"
+#include "tests/check/dice.hpp"
 #include "tests/check/suites.hpp"
 #include "tests/check/timing.hpp"
 
@@ -210,6 +214,73 @@ GST_START_TEST(a_new_stop_does_not_interrupt_the_motion) {
 }
 GST_END_TEST
 
+/// Which picture each output shows, for pictures 0, 1, ... at `times` in milliseconds.
+std::vector<int> repeated_at(const std::vector<int>& times, const char* from, const char* to) {
+  Rig rig(on_backend("cudainterp mode=repeat"), concat("video/x-raw,framerate=", to));
+  rig.set_input(concat(Video().caps(), ",framerate=", from));
+  std::vector<Samples> pictures;
+  for (const int time : times) {
+    rig.push(frame_at(static_cast<int>(pictures.size()), time * GST_MSECOND));
+    pictures.push_back(picture(static_cast<int>(pictures.size())));
+  }
+  std::vector<int> shown;
+  for (const Shot& shot : rig.finish()) {
+    shown.push_back(static_cast<int>(std::ranges::find(pictures, shot.samples) - pictures.begin()));
+  }
+  return shown;
+}
+
+GST_START_TEST(jitter_does_not_change_which_frame_is_repeated) {
+  const std::vector times{0, 42, 80, 122, 160};
+  expect(repeated_at(times, "25/1", "25/1") == std::vector{0, 1, 2, 3, 4});
+  expect(repeated_at(times, "0/1", "25/1") == std::vector{0, 1, 2, 3, 4});
+  expect(repeated_at(times, "25/1", "50/1") == std::vector{0, 0, 1, 1, 2, 2, 3, 3, 4, 4});
+  expect(repeated_at(times, "25/1", "25/2") == std::vector{0, 2, 4});
+  expect(repeated_at({0, 42, 120, 158}, "25/1", "25/1") == std::vector{0, 1, 1, 2, 3},
+         "a frame that is missing is no jitter");
+}
+GST_END_TEST
+
+GST_START_TEST(jitter_of_under_half_a_frame_loses_no_input) {
+  Dice dice(__i__);
+  std::vector<int> times(20);
+  for (int i = 0; i < std::ssize(times); ++i) {
+    times[i] = 1000 + 40 * i + dice.pick({-19, 19, dice.below(39) - 19});
+  }
+  for (const char* to : {"25/1", "26/1", "30000/1001", "50/1", "60/1"}) {
+    std::vector<int> shown = repeated_at(times, "25/1", to);
+    shown.erase(std::ranges::unique(shown).begin(), shown.end());
+    expect(std::ranges::equal(shown, std::views::iota(0, 20)), to);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_late_frame_after_a_cut_is_shown) {
+  Rig rig(on_backend("cudainterp scene-threshold=0"), "video/x-raw,framerate=25/1");
+  rig.set_input(Video().caps());
+  int index = 0;
+  for (const int time : {0, 45, 80}) rig.push(frame_at(20 * index++, time * GST_MSECOND));
+  const Shots shots = rig.finish();
+  expect(shots.size() == 3 && shots[1].samples == picture(20) && shots[2].samples == picture(40));
+}
+GST_END_TEST
+
+GST_START_TEST(an_interval_that_the_caps_declare_is_no_gap) {
+  const auto new_frames = [](const char* element, GstClockTime interval) {
+    Rig rig(on_backend(element), "video/x-raw,framerate=2/1");
+    rig.set_input(Video().caps() + ",framerate=1/2");
+    for (int i = 0; i < 2; ++i) rig.push(frame_at(i, i * interval, 2 * GST_SECOND));
+    rig.finish();
+    return counts_of(rig)[4];
+  };
+  expect(new_frames("cudainterp", 2 * GST_SECOND) == 3);
+  expect(new_frames("cudainterp", 2100 * GST_MSECOND) == 4);
+  expect(new_frames("cudainterp rate=0.5", 2 * GST_SECOND) == 7);
+  expect(new_frames("cudainterp", 4 * GST_SECOND) == 0);
+  expect(new_frames("cudainterp max-gap=1000000000", 2 * GST_SECOND) == 0);
+}
+GST_END_TEST
+
 }  // namespace
 
 void add_interp_time_tests(TCase* tests) {
@@ -229,6 +300,10 @@ void add_interp_time_tests(TCase* tests) {
   tcase_add_test(tests, outputs_stay_on_the_inputs_after_an_accurate_seek);
   tcase_add_test(tests, a_step_back_is_dropped_and_a_jump_back_is_delayed);
   tcase_add_test(tests, a_new_stop_does_not_interrupt_the_motion);
+  tcase_add_test(tests, jitter_does_not_change_which_frame_is_repeated);
+  tcase_add_loop_test(tests, jitter_of_under_half_a_frame_loses_no_input, 0, 40);
+  tcase_add_test(tests, a_late_frame_after_a_cut_is_shown);
+  tcase_add_test(tests, an_interval_that_the_caps_declare_is_no_gap);
 }
 
 }  // namespace cudafilters::test

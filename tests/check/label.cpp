@@ -1,4 +1,6 @@
 // cudalabel in a stream: batches, and masks from upstream.
+#include <glib/gstdio.h>
+
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -80,6 +82,24 @@ GST_START_TEST(a_flush_empties_a_batch) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_stop_reports_the_frames_that_wait_in_a_batch) {
+  g_autofree gchar* path = nullptr;
+  g_close(g_file_open_tmp(nullptr, &path, nullptr), nullptr);
+  const Rig rig(on_backend(concat(
+      "cudalabel batch-size=8 threshold=0 post-messages=true summary-location=\"", path, "\"")));
+  rig.set_input(Video().caps());
+  for (int i = 0; i < 2; ++i) rig.push(make_frame({}, i));
+  gst_element_set_state(rig.element(), GST_STATE_READY);
+
+  g_autofree gchar* table = nullptr;
+  g_file_get_contents(path, &table, nullptr, nullptr);
+  g_unlink(path);
+  expect(g_strcmp0(table, "frame,pts_ns,count,truncated\n0,0,1,0\n1,40000000,1,0\n") == 0);
+  expect(pop_result(rig.bus(), "cudalabel") && pop_result(rig.bus(), "cudalabel") &&
+         !pop_result(rig.bus(), "cudalabel"));
+}
+GST_END_TEST
+
 GST_START_TEST(late_frames_are_labelled_too) {
   Rig rig(on_backend("cudalabel"));
   rig.set_input(Video().caps());
@@ -146,6 +166,7 @@ void add_label_tests(TCase* tests) {
   tcase_add_test(tests, a_batch_reports_how_long_it_holds_frames);
   tcase_add_test(tests, nothing_overtakes_a_batch);
   tcase_add_test(tests, a_flush_empties_a_batch);
+  tcase_add_test(tests, a_stop_reports_the_frames_that_wait_in_a_batch);
   tcase_add_test(tests, late_frames_are_labelled_too);
   tcase_add_test(tests, an_application_may_attach_the_mask);
   tcase_add_test(tests, a_malformed_mask_is_an_error_that_loses_no_earlier_frame);

@@ -43,7 +43,7 @@ class Launcher:
     backend: str
     folder: Path
 
-    def _on_backend(self, pipeline):
+    def on_backend(self, pipeline):
         words = [
             f"{word} backend={self.backend}" if word in ELEMENTS else word
             for word in pipeline.split()
@@ -51,12 +51,13 @@ class Launcher:
         return " ".join(words)
 
     def run(self, pipeline):
-        play(self._on_backend(pipeline), self.folder)
+        """Returns the warnings."""
+        return play(self.on_backend(pipeline), self.folder)
 
     def error_of(self, element):
         """What a user reads when `element` refuses to work."""
         pipeline = f"videotestsrc num-buffers=2 ! video/x-raw,format=I420 ! {element} ! fakesink"
-        played, output = gst_launch(self._on_backend(pipeline), self.folder)
+        played, output = gst_launch(self.on_backend(pipeline), self.folder)
         assert not played
         return output
 

@@ -10,8 +10,8 @@ from ctypes import CDLL, POINTER, Structure, byref, c_char_p, c_int, c_uint64, c
 from functools import cache
 from multiprocessing import get_context
 
-STATE_NULL, STATE_PLAYING = 1, 4
-MESSAGE_EOS, MESSAGE_ERROR = 1, 2
+STATE_NULL, STATE_READY, STATE_PLAYING = 1, 2, 4
+MESSAGE_EOS, MESSAGE_ERROR, MESSAGE_WARNING = 1, 2, 4
 LOG_CRITICAL, LOG_WARNING = 8, 16
 FOREVER = c_uint64(-1)
 
@@ -39,6 +39,24 @@ def _gstreamer():
     return gst
 
 
+def _note(message, complaints):
+    """Frees the message, and returns its type."""
+    gst = _gstreamer()
+    details = gst.gst_message_get_structure(message)
+    found = MESSAGE_EOS
+    for kind, name, parse in [
+        (MESSAGE_ERROR, b"GstMessageError", gst.gst_message_parse_error),
+        (MESSAGE_WARNING, b"GstMessageWarning", gst.gst_message_parse_warning),
+    ]:
+        if details and gst.gst_structure_has_name(details, name):
+            error = POINTER(GError)()
+            parse(message, byref(error), None)
+            complaints[kind].append(error.contents.message.decode())
+            found = kind
+    gst.gst_mini_object_unref(message)
+    return found
+
+
 def _play(words, folder):
     gst = _gstreamer()
     os.chdir(folder)
@@ -49,15 +67,21 @@ def _play(words, folder):
 
     bus = gst.gst_element_get_bus(pipeline)
     gst.gst_element_set_state(pipeline, STATE_PLAYING)
-    message = gst.gst_bus_timed_pop_filtered(bus, FOREVER, MESSAGE_EOS | MESSAGE_ERROR)
-    details = gst.gst_message_get_structure(message)
-    if details and gst.gst_structure_has_name(details, b"GstMessageError"):
-        gst.gst_message_parse_error(message, byref(error), None)
-    gst.gst_mini_object_unref(message)
+    complaints = {MESSAGE_ERROR: [], MESSAGE_WARNING: []}
+    patience = FOREVER
+    while message := gst.gst_bus_timed_pop_filtered(
+        bus, patience, MESSAGE_EOS | MESSAGE_ERROR | MESSAGE_WARNING
+    ):
+        kind = _note(message, complaints)
+        if kind != MESSAGE_WARNING and patience is FOREVER:
+            # A stop may post more, which the bus keeps until the NULL state.
+            gst.gst_element_set_state(pipeline, STATE_READY)
+            patience = c_uint64(0)
     gst.gst_element_set_state(pipeline, STATE_NULL)
     gst.gst_object_unref(bus)
     gst.gst_object_unref(pipeline)
-    assert not error, error.contents.message.decode()
+    assert not complaints[MESSAGE_ERROR], "\n".join(complaints[MESSAGE_ERROR])
+    return complaints[MESSAGE_WARNING]
 
 
 def _shut_down():
@@ -72,9 +96,9 @@ def _process():
 
 
 def play(pipeline, folder):
-    """Takes what gst-launch-1.0 takes. Fails with the error that the pipeline posts."""
+    """Takes what gst-launch-1.0 takes. Returns the warnings, and fails with the errors."""
     try:
-        _process().submit(_play, pipeline.split(), folder).result()
+        return _process().submit(_play, pipeline.split(), folder).result()
     except BrokenProcessPool:
         # A crash fails only the test that caused it.
         _process.cache_clear()

@@ -1,6 +1,4 @@
 import csv
-import json
-
 import numpy as np
 import pytest
 from definitions import scipy_labels
@@ -210,28 +208,9 @@ def test_the_overlay_changes_regions_and_boxes_only(gst):
     assert changed[outline & (image == 0)].all()
 
 
-def test_json_lines_and_the_summary_have_every_frame(gst):
-    gst.run(
-        "videotestsrc num-buffers=2 pattern=white"
-        " ! video/x-raw,format=GRAY8,width=4,height=2,framerate=25/1"
-        " ! cudalabel location=a.jsonl batch-size=8"
-        " ! cudalabel invert=true summary-location=b.csv ! fakesink"
-    )
-    rows = [json.loads(line) for line in (gst.folder / "a.jsonl").read_text().splitlines()]
-    assert [",".join(row) for row in rows] == [COLUMNS] * 2
-    assert list(rows[1].values())[:10] == [1, 40_000_000, 1, 0, 0, 4, 2, 8, 1.5, 0.5]
-    assert (
-        gst.folder / "b.csv"
-    ).read_text() == "frame,pts_ns,count,truncated\n0,0,0,0\n1,40000000,0,0\n"
-
-
 @pytest.mark.parametrize(
     ("properties", "complaint"),
     [
-        ("location=missing/table.csv", 'Cannot open "missing/table.csv"'),
-        ("location=/dev/full", 'Cannot write to "/dev/full"'),
-        ("location=a.csv summary-location=./a.csv", "Give each its own file"),
-        ("summary-location=/dev/full batch-size=8", 'Cannot write to "/dev/full"'),
         ("threshold=256", "ends at 255"),
         ("min-area=9 max-area=8", "which no region can meet"),
         ("mode=mask", 'carries no plane "mask"'),

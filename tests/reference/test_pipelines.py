@@ -107,12 +107,8 @@ def test_a_clip_goes_through_all_five_elements(gst, data):
 @pytest.mark.parametrize("decoder", ["decodebin", "pngdec", "pngdec ! videoconvert"])
 def test_a_decoded_frame_beyond_the_limit_is_explained(gst, decoder):
     Image.new("RGB", (16400, 16)).save(gst.folder / "wide.png")
-    played, output = gst_launch(
-        f"filesrc location=wide.png ! {decoder} ! cudagauss backend={gst.backend} ! fakesink",
-        gst.folder,
-    )
-    assert not played
-    assert "16400x16 are refused: no side may be longer than 16384" in output
+    with pytest.raises(AssertionError, match="16400x16 are refused: no side may be longer than"):
+        gst.run(f"filesrc location=wide.png ! {decoder} ! cudagauss ! fakesink")
 
 
 @pytest.mark.parametrize(
