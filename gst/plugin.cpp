@@ -3,7 +3,7 @@
 #include "gst/base/errors.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/geometry/direction.hpp"
-#include "gst/meta/lost_boxes.hpp"
+#include "gst/meta/findings.hpp"
 #include "gst/meta/results.hpp"
 #include "gst/meta/source.hpp"
 
@@ -14,7 +14,7 @@ gboolean init_plugin(GstPlugin* plugin) {
   GST_DEBUG_CATEGORY_INIT(debug_category, "cudafilters", 0, "CUDA video filters");
   register_result_metas();
   register_source_meta();
-  register_lost_boxes_meta();
+  Findings::register_metas();
   register_kept_orientation_tag();
   return static_cast<gboolean>(register_gauss(plugin) && register_convolve(plugin) &&
                                register_resize(plugin) && register_dct(plugin) &&

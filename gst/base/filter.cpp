@@ -74,7 +74,8 @@ BufferPtr Filter::pass_on(Frame frame) {
   if (!use_staged) return std::move(frame.buffer);
 
   BufferPtr result = make_writable(std::move(frame.staged));
-  carry_metadata(frame.buffer.get(), result.get(), {output_.info(), output_.info(), unmoved()});
+  carry_metadata(frame.buffer.get(), result.get(),
+                 Geometry::unchanged(output_.info(), output_.info()));
   return result;
 }
 

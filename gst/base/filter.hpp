@@ -104,7 +104,7 @@ class Filter : Immovable {
   [[nodiscard]] Engine& engine() const { return backend_choice_.engine(); }
 
   /// An output frame with nothing in it yet.
-  [[nodiscard]] BufferPtr new_output() const { return downstream_.acquire(); }
+  [[nodiscard]] BufferPtr new_output() { return downstream_.acquire(engine()); }
 
   /// Draws a new frame from `frame`, with its times, and its metas moved as `placement` says.
   BufferPtr render(Frame& frame, const Placement& placement, const Draw& draw);

@@ -8,7 +8,7 @@
 #include "core/memo.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/elements/elements.hpp"
-#include "gst/meta/boxes.hpp"
+#include "gst/meta/findings.hpp"
 #include "gst/meta/results.hpp"
 #include "gst/privacy/box_reader.hpp"
 
@@ -224,9 +224,10 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
   }
 
   void read_boxes(GstBuffer* buffer, const Settings& now, BoxBlurParams& params) {
-    const bool complete = has_all_detections(buffer);
+    const Findings findings(buffer);
+    const bool complete = findings.examined() && !findings.has_lost_boxes();
     if (!complete && now.on_missing_meta == WithoutMeta::Error) {
-      if (has_detection_meta(buffer)) {
+      if (findings.examined()) {
         throw Error(Error::Kind::Input,
                     "The frame has lost some of its boxes. Take out the elements between the "
                     "detector and this one, such as videorate, or set on-missing-meta=blur-frame.");
@@ -235,7 +236,7 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
                   "The frame has no detection meta. Put a detector before this element, or set "
                   "on-missing-meta=pass for one that attaches only ROI metas.");
     }
-    params.boxes = held_.with(detected_boxes(buffer, {now.region_types, now.min_confidence}),
+    params.boxes = held_.with(detected_boxes(findings, {now.region_types, now.min_confidence}),
                               now.region_invert ? 0 : now.hold);
     if (!complete && now.on_missing_meta == WithoutMeta::BlurFrame) {
       params.boxes.clear();

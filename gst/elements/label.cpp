@@ -12,7 +12,7 @@
 #include "gst/base/filter_type.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/carry.hpp"
-#include "gst/meta/detections.hpp"
+#include "gst/meta/findings.hpp"
 #include "gst/meta/results.hpp"
 
 namespace cudafilters {
@@ -329,8 +329,9 @@ class Label final : public Filter, public Configured<LabelSettings> {
 
   void attach(const Item& item, GstBuffer* buffer) const {
     attach_regions(buffer, item.rows, item.count, input().size());
-    attach_detections(buffer, kBoxType, item.boxes);
-    attach_boxes(buffer, kBoxType, item.boxes, item.box_labels);
+    Findings findings(buffer);
+    findings.replace(kBoxType, item.boxes, item.box_labels);
+    findings.write_to(buffer);
     remove_plane(buffer, "labels");
     if (item.labels.values) attach_plane(buffer, "labels", "uint32", item.labels);
   }

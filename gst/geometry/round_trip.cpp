@@ -11,7 +11,6 @@
 
 #include "core/error.hpp"
 #include "gst/base/colorimetry.hpp"
-#include "gst/meta/boxes.hpp"
 #include "gst/meta/carry.hpp"
 #include "gst/meta/results.hpp"
 
@@ -51,9 +50,8 @@ BufferPtr detached_copy(Frame& frame) {
                                      std::data(layout->stride));
     }
   }
-  const Size size = frame.format.size();
   carry_metadata(frame.buffer.get(), copy.get(),
-                 {frame.format.info(), frame.format.info(), Placement::stretching(size, size)});
+                 Geometry::unchanged(frame.format.info(), frame.format.info()));
   return copy;
 }
 
@@ -88,33 +86,6 @@ BufferPtr rider_for(Frame& frame) {
   gst_mini_object_set_qdata(GST_MINI_OBJECT(rider.get()), g_quark_from_static_string(kTicket),
                             new Ticket(std::move(ticket)), free_ticket);
   return rider;
-}
-
-/// A box of the original that comes back keeps its exact place, and what was said of it on the way.
-void merge_boxes(GstBuffer* original, GstBuffer* returned, const Placement& placement,
-                 GstBuffer* result) {
-  using Identity = std::optional<std::pair<Rect, GQuark>>;
-  std::vector<Identity> unmatched;
-  Places places;
-  for (const FoundBox& arrived : found_boxes(returned)) {
-    unmatched.emplace_back(std::pair(arrived.box, arrived.type));
-    places.emplace_back(arrived.box);
-  }
-  Places left_behind;
-  for (const auto& [box, type, confidence] : found_boxes(original)) {
-    std::optional<Rect> trip = placement.forward_clipped(box);
-    if (trip) trip = placement.inverse().forward_clipped(*trip);
-    const auto match =
-        trip ? std::ranges::find(unmatched, Identity({*trip, type})) : unmatched.end();
-    left_behind.emplace_back(box);
-    if (match == unmatched.end()) continue;
-    match->reset();
-    places[match - unmatched.begin()] = std::exchange(left_behind.back(), std::nullopt);
-  }
-  remove_boxes(result);
-  add_boxes(original, result, left_behind);
-  add_boxes(returned, result, places);
-  keep_no_regions(returned, result);
 }
 
 }  // namespace
@@ -177,14 +148,17 @@ Frame restore(Source source, const Frame& resized) {
         "so its boxes cannot be mapped back. Do that in the element that keeps the source.");
   }
   const VideoFormat format(source.caps.get());
-  const BufferPtr returned(gst_buffer_new());
-  carry_metadata(resized.buffer.get(), returned.get(),
-                 {resized.format.info(), format.info(), source.placement.inverse()});
+  const Geometry back{resized.format.info(), format.info(), source.placement.inverse()};
+  Findings found(resized.buffer.get());
+  found.move(back);
+  found.rejoin(Findings(source.buffer.get()), source.placement);
 
-  Frame result(stand_in_for(source.buffer.get()), format);
+  Frame result(stand_in_for(source.buffer.get(), found), format);
   // It is still in use until the result is freed, so it has to count as riding.
   gst_buffer_add_parent_buffer_meta(result.buffer.get(), source.buffer.get());
-  merge_boxes(source.buffer.get(), returned.get(), source.placement, result.buffer.get());
+  const BufferPtr returned(gst_buffer_new());
+  carry_metadata(resized.buffer.get(), returned.get(), back, Findings(returned.get()));
+  keep_no_regions(returned.get(), result.buffer.get());
   gst_buffer_copy_into(result.buffer.get(), resized.buffer.get(), GST_BUFFER_COPY_TIMESTAMPS, 0,
                        -1);
   if (source.staged) result.staged = whole_picture(std::move(source.staged), format.info());

@@ -4,9 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "gst/meta/boxes.hpp"
 #include "gst/meta/carry.hpp"
-#include "gst/meta/lost_boxes.hpp"
 #include "gst/meta/results.hpp"
 
 namespace cudafilters {
@@ -87,22 +85,11 @@ void FramePair::draw(float phase, GstBuffer* result, const VideoFormat& format) 
   }
   job.finish();
 
-  const Size size = format.size();
   carry_metadata(frames_[0]->buffer.get(), result,
-                 {frames_[0]->format.info(), format.info(), Placement::stretching(size, size)});
+                 Geometry::unchanged(frames_[0]->format.info(), format.info()),
+                 Findings::between(findings_at(0, phase), findings_at(1, phase)));
   remove_results(result);
-  remove_boxes(result);
-  for (int side = 0; side < 2; ++side) {
-    const std::vector<Rect> boxes = boxes_at(side, phase);
-    add_boxes(frames_[side]->buffer.get(), result, Places(boxes.begin(), boxes.end()));
-  }
   if (has_no_regions(frames_[1]->buffer.get())) keep_no_regions(frames_[0]->buffer.get(), result);
-  const auto was_examined = [](const Frame* frame) {
-    return has_detection_meta(frame->buffer.get());
-  };
-  if (has_detection_meta(result) && !std::ranges::all_of(frames_, was_examined)) {
-    mark_lost_boxes(result);
-  }
   GST_BUFFER_FLAG_UNSET(result, GST_BUFFER_FLAG_GAP);
 }
 
@@ -131,7 +118,8 @@ void FramePair::find_flow(Job& job) {
 }
 
 std::vector<FramePair::Path> FramePair::follow_boxes(Job& job, int side) const {
-  const std::vector<Rect> boxes = boxes_of(frames_[side]->buffer.get());
+  std::vector<Rect> boxes;
+  for (const Detection& found : findings_[side].boxes()) boxes.push_back(found.outline());
   std::vector<Rect> parts(boxes.size());
   std::vector<Corners> ends(boxes.size());
   // A cross-fade moves nothing.
@@ -143,19 +131,20 @@ std::vector<FramePair::Path> FramePair::follow_boxes(Job& job, int side) const {
   }
   std::vector<Path> paths;
   paths.reserve(boxes.size());
-  for (std::size_t i = 0; i < boxes.size(); ++i) paths.push_back({boxes[i], parts[i], ends[i]});
+  for (std::size_t i = 0; i < boxes.size(); ++i) paths.push_back({parts[i], ends[i]});
   return paths;
 }
 
-std::vector<Rect> FramePair::boxes_at(int side, float phase) const {
+Findings FramePair::findings_at(int side, float phase) const {
   const float share = side == 0 ? phase : 1 - phase;
-  std::vector<Rect> boxes(paths_[side].size());
-  std::ranges::transform(paths_[side], boxes.begin(), [&](const Path& path) {
-    return path.followed == Rect{}
-               ? path.box
-               : swept(path.followed, path.end, share, frames_[side]->format.size());
+  Findings findings = findings_[side];
+  auto next = paths_[side].begin();
+  findings.change_boxes([&](const Detection& found) {
+    const Path& path = *next++;
+    if (path.followed == Rect{}) return found;
+    return found.placed_at(swept(path.followed, path.end, share, frames_[side]->format.size()));
   });
-  return boxes;
+  return findings;
 }
 
 }  // namespace cudafilters

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "gst/memory/engine.hpp"
+#include "gst/meta/findings.hpp"
 
 namespace cudafilters {
 
@@ -29,7 +30,11 @@ class FramePair : Immovable {
   /// The frames outlive the pair.
   FramePair(Engine& engine, GstElement* element, Frame& earlier, Frame& later,
             const PictureSettings& settings)
-      : engine_(engine), element_(element), frames_{&earlier, &later}, settings_(settings) {}
+      : engine_(engine),
+        element_(element),
+        frames_{&earlier, &later},
+        findings_{Findings(earlier.buffer.get()), Findings(later.buffer.get())},
+        settings_(settings) {}
 
   /// From 0 to 1. It comes before all else.
   double measure_scene_change();
@@ -40,10 +45,9 @@ class FramePair : Immovable {
   void draw(float phase, GstBuffer* result, const VideoFormat& format);
 
  private:
-  /// A box, and where its content lies in the other frame.
+  /// Where the content of a box lies in the other frame.
   struct Path {
-    Rect box;
-    Rect followed;  ///< The part of it, if any.
+    Rect followed;  ///< The part within the frame, if any.
     Corners end;
   };
 
@@ -51,11 +55,12 @@ class FramePair : Immovable {
   void start(Job& job);
   void find_flow(Job& job);
   [[nodiscard]] std::vector<Path> follow_boxes(Job& job, int side) const;
-  [[nodiscard]] std::vector<Rect> boxes_at(int side, float phase) const;
+  [[nodiscard]] Findings findings_at(int side, float phase) const;
 
   Engine& engine_;
   GstElement* element_;
   Pair<Frame*> frames_;
+  Pair<Findings> findings_;
   PictureSettings settings_;
   bool started_ = false;
   bool has_flow_ = false;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/error.hpp"
 #include "gst/base/errors.hpp"
-#include "gst/memory/host_allocator.hpp"
 
 namespace cudafilters {
 namespace {
@@ -58,6 +58,24 @@ PoolPtr own_pool(Engine& engine, GstCaps* caps, bool video_meta, PoolTerms& term
   return pool;
 }
 
+BufferPtr take_from(GstBufferPool* pool) {
+  GstBuffer* buffer = nullptr;
+  const GstFlowReturn flow = gst_buffer_pool_set_active(pool, TRUE) != FALSE
+                                 ? gst_buffer_pool_acquire_buffer(pool, &buffer, nullptr)
+                                 : GST_FLOW_ERROR;
+  if (flow == GST_FLOW_ERROR) {
+    throw Error(Error::Kind::NoMemory,
+                "An output frame cannot be allocated. Free some memory, or use smaller frames.");
+  }
+  if (flow != GST_FLOW_OK) throw FlowStopped(flow);
+  return BufferPtr(buffer);
+}
+
+/// GStreamer's CUDA allocator makes NV21 of an odd height a row short, but not NV12.
+bool needs_nv12_storage(const VideoFormat& format) {
+  return format.in_cuda_memory() && format.format().name == "NV21";
+}
+
 }  // namespace
 
 void offer_allocation(GstQuery* query, Engine& engine, guint held_frames) {
@@ -65,7 +83,9 @@ void offer_allocation(GstQuery* query, Engine& engine, guint held_frames) {
   if (caps == nullptr) throw FlowStopped(GST_FLOW_NOT_NEGOTIATED);
   PoolTerms terms{.least = std::max(held_frames, engine.on_gpu() ? kPipelineDepth : 0)};
   const PoolPtr pool = own_pool(engine, caps, false, terms);
-  gst_query_add_allocation_pool(query, pool.get(), terms.size, terms.least, terms.most);
+  const bool offered = engine.suits_upstream(VideoFormat(caps));
+  gst_query_add_allocation_pool(query, offered ? pool.get() : nullptr, terms.size, terms.least,
+                                terms.most);
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
   if (engine.on_gpu()) gst_query_add_allocation_meta(query, marker_api(), nullptr);
 }
@@ -75,7 +95,8 @@ Downstream::Downstream(GstQuery* query, Engine& engine)
                         FALSE),
       is_ours_(gst_query_find_allocation_meta(query, marker_api(), nullptr) != FALSE) {
   GstCaps* caps = caps_of(query);
-  const VideoFormat format(caps);
+  caps_.reset(gst_caps_ref(caps));
+  format_ = VideoFormat(caps);
   PoolTerms terms;
   const bool offered = gst_query_get_n_allocation_pools(query) > 0;
   if (offered) {
@@ -84,13 +105,11 @@ Downstream::Downstream(GstQuery* query, Engine& engine)
     pool_.reset(pool);
     held_frames_ = terms.least;
   }
-  terms.size = std::max<guint>(terms.size, format.info().size);
-  if (!pool_ || !engine.writes_into(pool_.get(), format) ||
+  terms.size = std::max<guint>(terms.size, format_.info().size);
+  if (!pool_ || !engine.writes_into(pool_.get(), format_) ||
       !configure(pool_.get(), caps, reads_video_meta_, terms)) {
     terms.least = std::max(terms.least, engine.on_gpu() ? kPipelineDepth : 0);
     pool_ = own_pool(engine, caps, reads_video_meta_, terms);
-  } else if (!engine.on_gpu() && format.format().sample.bytes > 1) {
-    format_to_align_ = format;
   }
   if (offered) {
     gst_query_set_nth_allocation_pool(query, 0, pool_.get(), terms.size, terms.least, terms.most);
@@ -99,23 +118,31 @@ Downstream::Downstream(GstQuery* query, Engine& engine)
   }
 }
 
-BufferPtr Downstream::acquire() const {
+BufferPtr Downstream::acquire(Engine& engine) {
   if (!pool_) throw FlowStopped(GST_FLOW_NOT_NEGOTIATED);
-  GstBuffer* buffer = nullptr;
-  const GstFlowReturn flow = gst_buffer_pool_set_active(pool_.get(), TRUE) != FALSE
-                                 ? gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr)
-                                 : GST_FLOW_ERROR;
-  if (flow == GST_FLOW_ERROR) {
-    throw Error(Error::Kind::NoMemory,
-                "An output frame cannot be allocated. Free some memory, or use smaller frames.");
+  if (!pool_was_replaced_) {
+    BufferPtr frame = take_from(pool_.get());
+    if (holds_whole_picture(frame.get(), format_.info()) &&
+        engine.can_write(frame.get(), format_)) {
+      return frame;
+    }
+    GST_INFO("the frames of %" GST_PTR_FORMAT " are too short or misaligned", pool_.get());
+    use_own_pool(engine);
   }
-  if (flow != GST_FLOW_OK) throw FlowStopped(flow);
-  BufferPtr frame(buffer);
-  if (format_to_align_ &&
-      !samples_aligned(MappedFrame(buffer, *format_to_align_, GST_MAP_WRITE).picture())) {
-    return allocate_buffer(host_allocator(), format_to_align_->info().size);
+  BufferPtr frame = take_from(pool_.get());
+  if (needs_nv12_storage(format_))
+    gst_buffer_get_video_meta(frame.get())->format = GST_VIDEO_FORMAT_NV21;
+  return whole_picture(std::move(frame), format_.info());
+}
+
+void Downstream::use_own_pool(Engine& engine) {
+  const CapsPtr storage(gst_caps_copy(caps_.get()));
+  if (needs_nv12_storage(format_)) {
+    gst_caps_set_simple(storage.get(), "format", G_TYPE_STRING, "NV12", nullptr);
   }
-  return frame;
+  PoolTerms terms;
+  pool_ = own_pool(engine, storage.get(), reads_video_meta_, terms);
+  pool_was_replaced_ = true;
 }
 
 }  // namespace cudafilters

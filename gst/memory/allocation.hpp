@@ -1,8 +1,6 @@
 // Both sides of the allocation query.
 #pragma once
 
-#include <optional>
-
 #include "gst/memory/engine.hpp"
 
 namespace cudafilters {
@@ -25,14 +23,17 @@ class Downstream {
 
   [[nodiscard]] guint held_frames() const { return held_frames_; }
 
-  [[nodiscard]] BufferPtr acquire() const;
+  /// A frame that the engine can write all of. From the first that a pool gets wrong, they come
+  /// from a pool of our own.
+  [[nodiscard]] BufferPtr acquire(Engine& engine);
 
  private:
+  void use_own_pool(Engine& engine);
+
+  CapsPtr caps_;
+  VideoFormat format_;
   PoolPtr pool_;
-
-  /// Set where the CPU writes wide samples into another element's pool, which may misalign them.
-  std::optional<VideoFormat> format_to_align_;
-
+  bool pool_was_replaced_ = false;
   guint held_frames_ = 0;
   bool reads_video_meta_ = false;
   bool is_ours_ = false;

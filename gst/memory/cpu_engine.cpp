@@ -16,9 +16,16 @@ class CpuEngine final : public Engine {
 
   PoolPtr create_pool(GstCaps* /*caps*/) override { return create_frame_pool(host_allocator()); }
 
+  [[nodiscard]] bool suits_upstream(const VideoFormat& /*format*/) const override { return true; }
+
   [[nodiscard]] bool writes_into(GstBufferPool* /*pool*/,
                                  const VideoFormat& /*format*/) const override {
     return true;
+  }
+
+  [[nodiscard]] bool can_write(GstBuffer* buffer, const VideoFormat& format) const override {
+    return format.format().sample.bytes == 1 ||
+           samples_aligned(MappedFrame(buffer, format, GST_MAP_WRITE).picture());
   }
 
   void start_download(GstBuffer* /*buffer*/) override {}

@@ -2,6 +2,7 @@
 
 #include <gst/cuda/gstcuda.h>
 
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -62,8 +63,11 @@ class GstCudaLink final : public CudaLink {
             gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)}) {
       set_context(known.get(), device_id);
     }
-    if (!offered()) ask_peer("src");
-    if (!offered()) ask_peer("sink");
+    for (const char* pad : {"src", "sink"}) {
+      if (offered()) break;
+      if (const auto context = context_of_peer(pad))
+        gst_element_set_context(element_, context.get());
+    }
     if (!offered()) {
       gst_element_post_message(
           element_, gst_message_new_need_context(GST_OBJECT(element_), GST_CUDA_CONTEXT_TYPE));
@@ -100,6 +104,7 @@ class GstCudaLink final : public CudaLink {
     const std::scoped_lock lock(mutex_);
     offered_.reset();
     in_use_.reset();
+    streams_.clear();
   }
 
   [[nodiscard]] std::optional<void*> stream_of(GstBuffer* buffer) const override {
@@ -116,27 +121,47 @@ class GstCudaLink final : public CudaLink {
     return GST_IS_CUDA_BUFFER_POOL(pool) && is_in_use(GST_CUDA_BUFFER_POOL(pool)->context);
   }
 
+  [[nodiscard]] bool upstream_has_other_context() const override {
+    const MiniObjectPtr<GstContext> answer = context_of_peer("sink");
+    GstCudaContext* context = nullptr;
+    if (!answer || gst_structure_get(gst_context_get_structure(answer.get()), GST_CUDA_CONTEXT_TYPE,
+                                     GST_TYPE_CUDA_CONTEXT, &context, nullptr) == FALSE) {
+      return false;
+    }
+    return !is_in_use(ContextPtr(context).get());
+  }
+
   PoolPtr create_pool(GstCaps* caps) override {
     const ContextPtr context = in_use();
     PoolPtr pool(gst_cuda_buffer_pool_new(context.get()));
     GstStructure* config = gst_buffer_pool_get_config(pool.get());
     gst_buffer_pool_config_set_params(config, caps, 0, 0, 0);
     // Memory with a stream can be pushed before its kernels have run.
-    if (const MiniObjectPtr<GstCudaStream> stream{gst_cuda_stream_new(context.get())}) {
-      gst_buffer_pool_config_set_cuda_stream(config, stream.get());
+    if (GstCudaStream* stream = stream_in(context.get())) {
+      gst_buffer_pool_config_set_cuda_stream(config, stream);
     }
     gst_buffer_pool_set_config(pool.get(), config);
     return pool;
   }
 
  private:
-  void ask_peer(const char* pad_name) {
+  /// After a new allocation query a decoder works on the new stream, but the surfaces that it
+  /// exports go on naming the old one. So the stream must not change.
+  GstCudaStream* stream_in(GstCudaContext* context) {
+    const std::scoped_lock lock(mutex_);
+    MiniObjectPtr<GstCudaStream>& stream = streams_[handle_of(context)];
+    if (!stream) stream.reset(gst_cuda_stream_new(context));
+    return stream.get();
+  }
+
+  [[nodiscard]] MiniObjectPtr<GstContext> context_of_peer(const char* pad_name) const {
     const ObjectPtr<GstPad> pad(gst_element_get_static_pad(element_, pad_name));
     const MiniObjectPtr<GstQuery> query(gst_query_new_context(GST_CUDA_CONTEXT_TYPE));
-    if (gst_pad_peer_query(pad.get(), query.get()) == FALSE) return;
     GstContext* context = nullptr;
-    gst_query_parse_context(query.get(), &context);
-    if (context != nullptr) gst_element_set_context(element_, context);
+    if (gst_pad_peer_query(pad.get(), query.get()) != FALSE) {
+      gst_query_parse_context(query.get(), &context);
+    }
+    return MiniObjectPtr<GstContext>(context != nullptr ? gst_context_ref(context) : nullptr);
   }
 
   [[nodiscard]] ContextPtr offered() const { return locked_copy(offered_); }
@@ -155,6 +180,7 @@ class GstCudaLink final : public CudaLink {
   mutable std::mutex mutex_;
   ContextPtr offered_;
   ContextPtr in_use_;
+  std::map<void*, MiniObjectPtr<GstCudaStream>> streams_;
 };
 
 }  // namespace

@@ -31,6 +31,9 @@ class CudaLink : Immovable {
   [[nodiscard]] virtual GstMapFlags map_flags(Access access) const = 0;
 
   [[nodiscard]] virtual bool shares_context(GstBufferPool* pool) const = 0;
+  [[nodiscard]] virtual bool upstream_has_other_context() const = 0;
+
+  /// All pools of one context have the same stream.
   virtual PoolPtr create_pool(GstCaps* caps) = 0;
 };
 

@@ -21,8 +21,14 @@ class Engine : Immovable {
   /// Its sizes and options are still to be configured.
   virtual PoolPtr create_pool(GstCaps* caps) = 0;
 
+  /// Whether upstream could work with such a pool.
+  [[nodiscard]] virtual bool suits_upstream(const VideoFormat& format) const = 0;
+
   /// Whether another element's pool can hold the output.
   [[nodiscard]] virtual bool writes_into(GstBufferPool* pool, const VideoFormat& format) const = 0;
+
+  /// Whether the samples of an output frame are aligned as the backend needs.
+  [[nodiscard]] virtual bool can_write(GstBuffer* buffer, const VideoFormat& format) const = 0;
 
   /// For a buffer that the host is about to read.
   virtual void start_download(GstBuffer* buffer) = 0;

@@ -65,6 +65,13 @@ BufferPtr whole_picture(BufferPtr buffer, const GstVideoInfo& info) {
   return buffer;
 }
 
+bool holds_whole_picture(GstBuffer* buffer, const GstVideoInfo& info) try {
+  check_video_meta(gst_buffer_get_video_meta(buffer), info);
+  return check_planes(buffer, info);
+} catch (const Error& /*fault*/) {
+  return false;
+}
+
 Frame::Frame(BufferPtr input, const VideoFormat& input_format)
     : buffer(whole_picture(std::move(input), input_format.info())), format(input_format) {}
 

@@ -10,6 +10,9 @@ namespace cudafilters {
 /// `buffer` with each plane in one memory. Throws if a plane lies outside it.
 BufferPtr whole_picture(BufferPtr buffer, const GstVideoInfo& info);
 
+/// Whether it is so already.
+bool holds_whole_picture(GstBuffer* buffer, const GstVideoInfo& info);
+
 /// An input buffer that is known to hold a whole picture.
 struct Frame {
   /// Throws if a plane lies outside the buffer.

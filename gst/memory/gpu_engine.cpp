@@ -56,8 +56,27 @@ class GpuEngine final : public Engine {
                                               : create_frame_pool(allocator_.get());
   }
 
+  // A decoder takes over the pool and its stream, and does not look at their context.
+  [[nodiscard]] bool suits_upstream(const VideoFormat& format) const override {
+    return !format.in_cuda_memory() || !link_->upstream_has_other_context();
+  }
+
   [[nodiscard]] bool writes_into(GstBufferPool* pool, const VideoFormat& format) const override {
     return format.in_cuda_memory() && link_->shares_context(pool);
+  }
+
+  // A map would wait for the device, whose blocks are aligned themselves.
+  [[nodiscard]] bool can_write(GstBuffer* buffer, const VideoFormat& format) const override {
+    const Layout layout = layout_of(buffer, format);
+    const std::size_t start = gst_buffer_peek_memory(buffer, 0)->offset;
+    const int bytes = format.format().sample.bytes;
+    for (int i = 0; i < format.format().plane_count; ++i) {
+      if ((start + layout.offsets[i]) % bytes != 0 || layout.strides[i] % bytes != 0 ||
+          layout.strides[i] < 0) {
+        return false;
+      }
+    }
+    return true;
   }
 
   void start_download(GstBuffer* buffer) override {

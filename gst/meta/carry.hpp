@@ -1,17 +1,10 @@
 #pragma once
 
-#include <gst/video/video.h>
-
-#include "core/resize/placement.hpp"
 #include "gst/base/handles.hpp"
+#include "gst/meta/findings.hpp"
+#include "gst/meta/geometry.hpp"
 
 namespace cudafilters {
-
-struct Geometry {
-  const GstVideoInfo& from;
-  const GstVideoInfo& to;
-  Placement placement;
-};
 
 /// Gives a new frame the times, flags and metas of the one that it was made from.
 /// Metas about memory stay behind, as do those that cannot follow a new geometry or format.
@@ -19,6 +12,11 @@ void carry_metadata(GstBuffer* from, GstBuffer* to, const Geometry& geometry);
 
 /// A new buffer with the memory of `buffer`, and with its own copy of the times and metas.
 BufferPtr stand_in_for(GstBuffer* buffer);
+
+/// The same two, with other findings than those of the buffer.
+void carry_metadata(GstBuffer* from, GstBuffer* to, const Geometry& geometry,
+                    const Findings& findings);
+BufferPtr stand_in_for(GstBuffer* buffer, const Findings& findings);
 
 /// `buffer`, or one that stands in for it, whose times and metas may be changed.
 BufferPtr make_writable(BufferPtr buffer);

@@ -139,27 +139,6 @@ void remove_plane(GstBuffer* buffer, const char* name) {
   }
 }
 
-void attach_boxes(GstBuffer* buffer, const char* type, std::span<const Rect> boxes,
-                  std::span<const int> ids) {
-  GQuark quark = g_quark_from_static_string(type);
-  gst_buffer_foreach_meta(
-      buffer,
-      [](GstBuffer* /*buffer*/, GstMeta** meta, gpointer replaced) -> gboolean {
-        if ((*meta)->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE &&
-            reinterpret_cast<GstVideoRegionOfInterestMeta*>(*meta)->roi_type ==
-                *static_cast<GQuark*>(replaced)) {
-          *meta = nullptr;
-        }
-        return TRUE;
-      },
-      &quark);
-  for (std::size_t i = 0; i < boxes.size(); ++i) {
-    const auto [x, y, width, height] = boxes[i];
-    gst_buffer_add_video_region_of_interest_meta_id(buffer, quark, x, y, width, height)->id =
-        ids[i];
-  }
-}
-
 void remove_results(GstBuffer* buffer) {
   for (const char* name : {kRegionsMeta, kPlanesMeta}) {
     if (GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, name)) {

@@ -46,10 +46,6 @@ Frame mask_of(const Frame& frame);
 
 void remove_plane(GstBuffer* buffer, const char* name);
 
-/// Adds ROIs of `type` with the given ids, in place of any earlier ones of that type.
-void attach_boxes(GstBuffer* buffer, const char* type, std::span<const Rect> boxes,
-                  std::span<const int> ids);
-
 /// For a frame that inherited results but has other pixels.
 void remove_results(GstBuffer* buffer);
 

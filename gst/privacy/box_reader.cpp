@@ -6,8 +6,6 @@
 
 #include "core/error.hpp"
 #include "core/resize/placement.hpp"
-#include "gst/meta/boxes.hpp"
-#include "gst/meta/lost_boxes.hpp"
 
 namespace cudafilters {
 namespace {
@@ -24,20 +22,17 @@ std::vector<std::string> names_in(const std::string& list) {
 
 }  // namespace
 
-bool has_all_detections(GstBuffer* buffer) {
-  return has_detection_meta(buffer) && !has_lost_boxes(buffer);
-}
-
-std::vector<Rect> detected_boxes(GstBuffer* buffer, const BoxFilter& filter) {
+std::vector<Rect> detected_boxes(const Findings& findings, const BoxFilter& filter) {
   const std::vector<std::string> types = names_in(filter.types);
   std::vector<Rect> boxes;
-  for (const auto& [box, type, confidence] : found_boxes(buffer)) {
+  for (const Detection& found : findings.boxes()) {
+    const auto& [type, box, angle, confidence] = found;
     const char* name = g_quark_to_string(type);
     const bool wanted = types.empty() || (name != nullptr && std::ranges::count(types, name) > 0);
     // Confidences are floats, and a negative one is unknown.
     const bool doubtful =
         confidence >= 0 && confidence < static_cast<float>(filter.least_confidence);
-    if (wanted && !doubtful) boxes.push_back(box);
+    if (wanted && !doubtful) boxes.push_back(found.outline());
   }
   return boxes;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/image.hpp"
+#include "gst/meta/findings.hpp"
 
 namespace cudafilters {
 
@@ -17,10 +18,7 @@ struct BoxFilter {
   double least_confidence = 0;
 };
 
-/// Whether `buffer` has a meta that says what a detector found, and none of that was lost.
-bool has_all_detections(GstBuffer* buffer);
-
-std::vector<Rect> detected_boxes(GstBuffer* buffer, const BoxFilter& filter);
+std::vector<Rect> detected_boxes(const Findings& findings, const BoxFilter& filter);
 
 /// From the property `rects`. Throws unless it holds at least one, and nothing else.
 std::vector<Rect> fixed_boxes(std::span<const std::vector<double>> rects);

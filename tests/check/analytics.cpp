@@ -2,6 +2,7 @@
 #include <gst/analytics/analytics.h>
 
 #include <cmath>
+#include <cstring>
 #include <functional>
 
 #include "core/image.hpp"
@@ -191,6 +192,84 @@ GST_START_TEST(a_new_frame_has_the_grown_detections_of_both_neighbours) {
 }
 GST_END_TEST
 
+/// Stands in for a group of GStreamer 1.30, which stores the id of each member.
+const GstAnalyticsMtdImpl* group_kind() {
+  static GstAnalyticsMtdImpl kind{};
+  kind.name = "group";
+  return &kind;
+}
+
+void add_group_of(Meta* meta, guint member) {
+  GstAnalyticsMtd group{};
+  *static_cast<guint*>(
+      gst_analytics_relation_meta_add_mtd(meta, group_kind(), sizeof member, &group)) = member;
+  gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_CONTAIN, group.id, member);
+}
+
+/// The boxes that the groups name.
+std::vector<Rect> members_in(Meta* meta) {
+  std::vector<Rect> boxes;
+  GstAnalyticsMtd group{};
+  for (gpointer state = nullptr;
+       gst_analytics_relation_meta_iterate(
+           meta, &state, reinterpret_cast<GstAnalyticsMtdType>(group_kind()), &group) != FALSE;) {
+    const guint member =
+        *static_cast<guint*>(gst_analytics_relation_meta_get_mtd_data(meta, group.id));
+    expect(gst_analytics_relation_meta_get_relation(meta, group.id, member) ==
+           GST_ANALYTICS_REL_TYPE_CONTAIN);
+    boxes.push_back(box_in(meta, member));
+  }
+  return boxes;
+}
+
+GST_START_TEST(a_group_keeps_its_members_when_earlier_entries_are_dropped) {
+  const Moved moved("crop=<100,100,400,400>", "", [](Meta* meta) {
+    add_group_of(meta, detect(meta, {0, 0, 50, 50}));
+    add_group_of(meta, detect(meta, {200, 200, 50, 50}));
+  });
+  expect(members_in(moved.meta()) == std::vector<Rect>{{100, 100, 50, 50}});
+}
+GST_END_TEST
+
+GST_START_TEST(a_new_frame_has_the_groups_of_the_earlier_neighbour) {
+  Rig rig(on_backend("cudainterp mode=blend"), "video/x-raw,framerate=50/1");
+  rig.set_input(Video().caps());
+  for (int i = 0; i < 2; ++i) {
+    BufferPtr frame = make_frame({}, i);
+    Meta* meta = gst_buffer_add_analytics_relation_meta(frame.get());
+    add_group_of(meta, detect(meta, {i, 0, 9, 9}));
+    rig.push(std::move(frame));
+  }
+  const std::vector<Output> outputs = rig.take_outputs();
+  expect(members_in(gst_buffer_get_analytics_relation_meta(outputs.at(1).buffer.get())) ==
+         std::vector<Rect>{{0, 0, 9, 9}});
+}
+GST_END_TEST
+
+// As it has when a later GStreamer appends fields.
+GST_START_TEST(a_detection_keeps_bytes_that_we_do_not_know) {
+  constexpr guint8 kLater = 0x5A;
+  gsize known = 0;
+  const Moved moved("", ",width=960,height=540", [&](Meta* meta) {
+    const BufferPtr other(gst_buffer_new());
+    GstAnalyticsMtd plain{0, gst_buffer_add_analytics_relation_meta(other.get())};
+    detect(plain.meta, {300, 300, 600, 300});
+    known = gst_analytics_mtd_get_size(&plain);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const auto* kind = reinterpret_cast<GstAnalyticsMtdImpl*>(gst_analytics_od_mtd_get_mtd_type());
+    auto* bytes =
+        static_cast<guint8*>(gst_analytics_relation_meta_add_mtd(meta, kind, known + 1, nullptr));
+    std::memcpy(bytes, gst_analytics_relation_meta_get_mtd_data(plain.meta, 0), known);
+    bytes[known] = kLater;
+  });
+  GstAnalyticsMtd entry{0, moved.meta()};
+  expect(moved.box(0) == Rect{150, 150, 300, 150} &&
+         gst_analytics_mtd_get_size(&entry) == known + 1 &&
+         static_cast<guint8*>(gst_analytics_relation_meta_get_mtd_data(entry.meta, 0))[known] ==
+             kLater);
+}
+GST_END_TEST
+
 GST_START_TEST(that_nothing_was_found_stays_true) {
   expect(Moved("fit=crop", ",width=64,height=64", [](Meta* /*meta*/) {}).length() == 0);
 }
@@ -292,7 +371,7 @@ GST_START_TEST(a_mirror_tilts_a_box_the_other_way) {
   float angle = 0;
   gst_analytics_od_mtd_get_oriented_location(&entry, &box.x, &box.y, &box.width, &box.height,
                                              &angle, nullptr);
-  expect(box == Rect{1900, 20, 30, 40} && angle == -0.25);
+  expect(box == Rect{1900, 20, 30, 40} && angle == static_cast<float>(2 * G_PI - 0.25));
 }
 GST_END_TEST
 
@@ -336,6 +415,9 @@ void add_analytics_tests(TCase* tests) {
                       static_cast<int>(subjects().size()));
   tcase_add_test(tests, a_crop_drops_detections_with_what_describes_only_them);
   tcase_add_test(tests, a_new_frame_has_the_grown_detections_of_both_neighbours);
+  tcase_add_test(tests, a_group_keeps_its_members_when_earlier_entries_are_dropped);
+  tcase_add_test(tests, a_new_frame_has_the_groups_of_the_earlier_neighbour);
+  tcase_add_test(tests, a_detection_keeps_bytes_that_we_do_not_know);
   tcase_add_test(tests, that_nothing_was_found_stays_true);
   tcase_add_loop_test(tests, every_element_keeps_detections, 0,
                       static_cast<int>(subjects().size()));

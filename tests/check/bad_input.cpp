@@ -143,6 +143,49 @@ GST_START_TEST(a_pool_at_odd_addresses_gets_only_samples_of_one_byte) {
 }
 GST_END_TEST
 
+GstPadProbeReturn offer_faulty_pool(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer spoil) {
+  GstQuery* query = gst_pad_probe_info_get_query(info);
+  if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
+  static const GType kType = g_type_register_static_simple(
+      GST_TYPE_VIDEO_BUFFER_POOL, "FaultyPool", sizeof(GstVideoBufferPoolClass),
+      [](gpointer klass, gpointer /*data*/) {
+        GST_BUFFER_POOL_CLASS(klass)->alloc_buffer = [](GstBufferPool* pool, GstBuffer** buffer,
+                                                        GstBufferPoolAcquireParams* params) {
+          GST_BUFFER_POOL_CLASS(g_type_class_peek(GST_TYPE_VIDEO_BUFFER_POOL))
+              ->alloc_buffer(pool, buffer, params);
+          (*static_cast<Spoil*>(g_object_get_data(G_OBJECT(pool), "spoil")))(*buffer);
+          return GST_FLOW_OK;
+        };
+      },
+      sizeof(GstVideoBufferPool), nullptr, {});
+  const PoolPtr pool = hold(static_cast<GstBufferPool*>(g_object_new(kType, nullptr)));
+  g_object_set_data(G_OBJECT(pool.get()), "spoil", spoil);
+  gst_query_add_allocation_pool(query, pool.get(), 0, 0, 0);
+  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+GST_START_TEST(a_pool_of_faulty_frames_is_not_written_to) {
+  const Subject& subject = subjects()[__i__];
+  const Video video{"GRAY16_LE", 64, 48};
+  const Shots expected = subject.run(video);
+  const auto meta_of = gst_buffer_get_video_meta;
+  for (Spoil spoil : std::initializer_list<Spoil>{
+           [](GstBuffer* frame) {
+             gst_buffer_replace_all_memory(
+                 frame, gst_allocator_alloc(nullptr, gst_buffer_get_size(frame) * 3 / 4, nullptr));
+           },
+           [&](GstBuffer* frame) { meta_of(frame)->stride[0] *= 2; },
+           [&](GstBuffer* frame) { meta_of(frame)->height = 1; }}) {
+    Rig rig = subject.rig();
+    gst_pad_add_probe(rig.harness()->sinkpad,
+                      combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PUSH),
+                      offer_faulty_pool, &spoil, nullptr);
+    expect(rig.run(video) == expected, subject.element);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(caps_refuse_frames_beyond_the_limit) {
   const Rig rig = subjects()[__i__].rig();
   const auto next_error = [&] { return pop_complaint(rig.bus(), GST_MESSAGE_ERROR); };
@@ -353,6 +396,7 @@ void add_bad_input_tests(TCase* tests) {
   tcase_add_loop_test(tests, a_video_meta_that_points_outside_is_an_error, 0, count);
   tcase_add_loop_test(tests, a_video_meta_of_another_picture_is_an_error, 0, count);
   tcase_add_loop_test(tests, a_pool_at_odd_addresses_gets_only_samples_of_one_byte, 0, count);
+  tcase_add_loop_test(tests, a_pool_of_faulty_frames_is_not_written_to, 0, count);
   tcase_add_loop_test(tests, caps_refuse_frames_beyond_the_limit, 0, count);
   tcase_add_test(tests, a_question_about_frames_beyond_the_limit_only_gets_an_answer);
   tcase_add_loop_test(tests, absurd_rates_and_pixel_shapes_work_or_are_explained, 0, count);

@@ -158,6 +158,75 @@ GST_START_TEST(memory_of_another_context_is_used_where_it_is) {
 }
 GST_END_TEST
 
+GST_START_TEST(nv21_of_an_odd_height_gets_all_its_rows) {
+  const MiniObjectPtr<GstContext> context = shared_context();
+  for (const Video& video : {Video{"NV21", 512, 241}, {"NV21", 4096, 683}, {"NV21", 33, 1}}) {
+    const std::string work = source(video) + " ! cudadct ! ";
+    const Shots expected = play_in(context.get(), work + "video/x-raw");
+    expect(play_in(context.get(), work + kCudaCaps) == expected, video.caps());
+    expect(play_in(context.get(), concat(work, kCudaCaps, " ! cudadownload ! video/x-raw")) ==
+               expected,
+           video.caps());
+  }
+}
+GST_END_TEST
+
+/// What `element` proposes for CUDA memory. It may be null.
+PoolPtr pool_proposed_by(GstElement* element) {
+  const CapsPtr caps(gst_pad_get_current_caps(GST_BASE_TRANSFORM_SINK_PAD(element)));
+  const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps.get(), TRUE));
+  expect(gst_pad_query(GST_BASE_TRANSFORM_SINK_PAD(element), query.get()) != FALSE);
+  GstBufferPool* pool = nullptr;
+  gst_query_parse_nth_allocation_pool(query.get(), 0, &pool, nullptr, nullptr, nullptr);
+  return PoolPtr(pool);
+}
+
+GST_START_TEST(every_allocation_query_gets_the_same_stream) {
+  const Pipeline pipeline(
+      concat(source({"NV12", 320, 240}), " ! cudaupload ! ", kCudaCaps, " ! cudadct name=ours"));
+  expect(std::ssize(pipeline.play()) == kFrames);
+  const auto stream_of = [](const PoolPtr& pool) {
+    const StructurePtr config(gst_buffer_pool_get_config(pool.get()));
+    return g_value_get_boxed(gst_structure_get_value(config.get(), "cuda-stream"));
+  };
+  const PoolPtr first = pool_proposed_by(pipeline.element("ours").get());
+  const PoolPtr second = pool_proposed_by(pipeline.element("ours").get());
+  expect(stream_of(first) != nullptr && stream_of(first) == stream_of(second));
+}
+GST_END_TEST
+
+// Two contexts of one GPU stand in for two GPUs.
+GST_START_TEST(a_decoder_in_another_context_is_offered_no_pool) {
+  const auto decoded = [](bool apart, bool& offered) {
+    const Pipeline pipeline(concat("filesrc location=tests/check/two_sizes.h264 ! h264parse ! ",
+                                   "nvh264dec name=decoder ! queue ! ", kCudaCaps,
+                                   " ! cudadct name=ours ! video/x-raw"));
+    const MiniObjectPtr<GstContext> context = shared_context();
+    gst_element_set_context(pipeline.element("ours").get(), context.get());
+    gst_element_set_context(pipeline.element("decoder").get(),
+                            apart ? shared_context().get() : context.get());
+    gst_pad_add_probe(
+        GST_BASE_TRANSFORM_SINK_PAD(pipeline.element("ours").get()),
+        combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PULL),
+        [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer first_offer) {
+          GstQuery* query = gst_pad_probe_info_get_query(info);
+          if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
+          g_autoptr(GstBufferPool) pool = nullptr;
+          gst_query_parse_nth_allocation_pool(query, 0, &pool, nullptr, nullptr, nullptr);
+          *static_cast<bool*>(first_offer) = pool != nullptr;
+          return GST_PAD_PROBE_REMOVE;
+        },
+        &offered, nullptr);
+    return pipeline.play();
+  };
+  bool together = false;
+  bool apart = true;
+  const Shots expected = decoded(false, together);
+  expect(together && !expected.empty());
+  expect(decoded(true, apart) == expected && !apart);
+}
+GST_END_TEST
+
 GST_START_TEST(the_cpu_backend_negotiates_system_memory) {
   const std::string frames = source({"NV12", 640, 480});
   expect(Pipeline(frames + " ! cudaupload ! cudadownload ! cudadct backend=cpu ! cudaupload ! "
@@ -175,6 +244,9 @@ void add_interop_tests(TCase* tests) {
   tcase_add_test(tests, branches_of_a_tee_read_cuda_memory_at_once);
   tcase_add_test(tests, pools_of_two_cuda_buffers_are_recycled_at_full_speed);
   tcase_add_test(tests, memory_of_another_context_is_used_where_it_is);
+  tcase_add_test(tests, nv21_of_an_odd_height_gets_all_its_rows);
+  tcase_add_test(tests, every_allocation_query_gets_the_same_stream);
+  tcase_add_test(tests, a_decoder_in_another_context_is_offered_no_pool);
   tcase_add_test(tests, the_cpu_backend_negotiates_system_memory);
 }
 

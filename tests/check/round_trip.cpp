@@ -107,7 +107,7 @@ GST_START_TEST(earlier_boxes_stay_exact_and_single) {
   add_box(frame.get(), {901, 502, 100, 101});
   const Output back = Trip("fit=crop").there_and_back(hd(), std::move(frame), {{0, 0, 640, 640}});
   expect(boxes_on(back) ==
-         std::vector<Rect>{{5, 5, 20, 20}, {901, 502, 100, 101}, {420, 0, 1080, 1080}});
+         std::vector<Rect>{{901, 502, 100, 101}, {420, 0, 1080, 1080}, {5, 5, 20, 20}});
 }
 GST_END_TEST
 

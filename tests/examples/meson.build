@@ -1,7 +1,7 @@
 test('header', executable('header', 'header.c', dependencies: public_header_dep), env: test_environment)
 
 # A test for each file, so that one whose Python packages are absent shows as skipped.
-example_tests = {'numpy': {}, 'pandas': {}, 'ray': {}, 'pages': {}}
+example_tests = {'numpy': {}, 'pandas': {}, 'many_files': {}, 'pages': {}}
 if gst_app_for_demo.found()
   example_tests += {
     'demo': {'DEMO': demo.full_path()},
@@ -13,11 +13,11 @@ if gst_app_for_demo.found()
 endif
 foreach name, settings : example_tests
   test(
-    f'example-@name@',
+    'example-' + name.replace('_', '-'),
     python,
     args: ['-m', 'pytest', '-ra', meson.current_source_dir() / f'test_@name@.py'],
     depends: name == 'demo' ? [demo, plugin] : plugin,
-    suite: name in ['demo', 'ray'] ? ['slow'] : [],
+    suite: name in ['demo', 'many_files'] ? ['slow'] : [],
     env: plugin_environment + settings,
     timeout: test_timeout,
   )

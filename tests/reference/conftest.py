@@ -1,6 +1,8 @@
 """Chooses the tests of one run. A run that cannot take place exits with 77, Meson's skip."""
 
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import player
@@ -13,6 +15,7 @@ SKIPPED = 77
 def pytest_addoption(parser):
     parser.addoption("--backend", choices=["cpu", "cuda"], default="cpu")
     parser.addoption("--real-data", action="store_true", help="run the tests that read --data")
+    parser.addoption("--encoded", action="store_true", help="run the tests that need FFmpeg")
     parser.addoption("--data", default=os.environ.get("CUDAFILTERS_TEST_DATA"))
 
 
@@ -27,13 +30,19 @@ def pytest_sessionstart(session):
             pytest.exit(output, 1 if required else SKIPPED)
     if options.real_data and not options.data:
         pytest.exit("Skipped: set CUDAFILTERS_TEST_DATA, or Meson's test-data option.", SKIPPED)
+    if options.encoded and not (
+        shutil.which("ffmpeg")
+        and subprocess.call(["gst-inspect-1.0", "--exists", "avdec_h264"]) == 0
+    ):
+        pytest.exit("Skipped: it needs FFmpeg and gst-libav.", SKIPPED)
 
 
 def pytest_collection_modifyitems(config, items):
     def belongs(item):
         only = item.get_closest_marker("only_on")
         on_backend = only is None or only.args[0] == config.option.backend
-        return on_backend and ("data" in item.fixturenames) == config.option.real_data
+        kind = ("data" in item.fixturenames, item.get_closest_marker("encoded") is not None)
+        return on_backend and kind == (config.option.real_data, config.option.encoded)
 
     items[:] = filter(belongs, items)
 

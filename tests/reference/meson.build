@@ -1,11 +1,11 @@
 foreach backend : ['cpu', 'cuda']
-  foreach name, selection : {'reference': [], 'real-data': ['--real-data']}
+  foreach name, selection : {'reference': [], 'real-data': ['--real-data'], 'encoded': ['--encoded']}
     test(
       f'@name@-@backend@',
       python,
       args: ['-m', 'pytest', meson.current_source_dir(), '--backend', backend, selection],
       depends: plugin,
-      suite: [backend] + (name == 'real-data' ? ['slow'] : []),
+      suite: [backend] + (name == 'reference' ? [] : ['slow']),
       env: plugin_environment,
       timeout: test_timeout,
     )

@@ -1,4 +1,5 @@
 import csv
+
 import numpy as np
 import pytest
 from definitions import scipy_labels

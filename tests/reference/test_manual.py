@@ -1,4 +1,4 @@
-"""Runs the pipelines of the manual, on short inputs and without a display."""
+"""Runs the pipelines of the manual without a display, on short inputs and on real clips."""
 
 import re
 import shlex
@@ -6,13 +6,23 @@ import subprocess
 from pathlib import Path
 
 import h264
+import numpy as np
 import pytest
 from formats import FORMATS
+from launch import Launcher
 from PIL import Image
 
 ROOT = Path(__file__).parents[2]
 NOT_EVERYWHERE = {"nvh264dec", "nvh264enc", "cudaconvert", "cudadownload", "h264parse"}
 STAND_INS = {"videotestsrc": "videotestsrc num-buffers=4", "autovideosink": "fakesink"}
+CLIPS = {
+    "bedroom": (25, 30),
+    "bikes_cut": (49, 25),
+    "blocks_720p": (25, 30),
+    "bunny_720p": (25, 24),
+    "dog_720p": (33, 30),
+    "street_pan": (45, 25),
+}
 
 
 def pipelines():
@@ -48,4 +58,54 @@ def test_a_pipeline_plays_to_its_end(gst, words):
             pytest.skip(f"There is no {element}.")
     for name in re.findall(r"filesrc location=(\S+)", " ".join(words)):
         make_input(gst, name)
-    gst.run(" ".join(STAND_INS.get(word, word) for word in words))
+    warnings = gst.run(" ".join(STAND_INS.get(word, word) for word in words))
+    assert not [text for text in warnings if "has no effect" in text]
+
+
+def on_clip(pipeline, source):
+    """Stock elements give the clip what the caps after a test source ask for."""
+    adapted = f"{source} ! videorate ! videoscale"
+    pipeline = re.sub(r"^videotestsrc[^!]*(?=! video/)", f"{adapted} ", pipeline)
+    pipeline = re.sub(r"^(videotestsrc[^!]*|filesrc \S+ ! decodebin )", f"{source} ", pipeline)
+    return pipeline.replace("autovideosink", "fakesink")
+
+
+def decoded(gst, data, clip):
+    return f"filesrc location={gst.link(data / 'clips' / f'{clip}.webm')} ! decodebin"
+
+
+@pytest.mark.parametrize("clip", CLIPS)
+@pytest.mark.parametrize(
+    "words", [case for case in pipelines() if not NOT_EVERYWHERE.intersection(*case.values)]
+)
+def test_a_pipeline_plays_the_start_of_a_clip(gst, data, words, clip):
+    pipeline = on_clip(" ".join(words), f"{decoded(gst, data, clip)} ! identity eos-after=5")
+    assert clip in pipeline
+    gst.run(pipeline.replace("vp8enc !", "vp8enc deadline=1 !"))
+
+
+def readme_pipeline(gst, data, clip):
+    return on_clip(" ".join(next(pipelines()).values[0]), decoded(gst, data, clip))
+
+
+@pytest.mark.parametrize("clip", CLIPS)
+def test_the_readme_pipeline_gives_every_frame_of_a_clip(gst, data, clip):
+    gst.run(readme_pipeline(gst, data, clip))
+    frames, rate = CLIPS[clip]
+    count = -(-frames * 60 // rate)
+    assert len(gst.decode("out.webm", (640, 360))) == count
+    table = np.genfromtxt(gst.folder / "objects.csv", delimiter=",", names=True)
+    assert set(table["frame"]) == set(range(count))
+
+
+@pytest.mark.only_on("cuda")
+@pytest.mark.parametrize("clip", CLIPS)
+def test_the_readme_pipeline_gives_the_table_of_the_cpu_where_it_is_exact(gst, data, clip):
+    """The backends' bicubic and Gaussian may differ by a level, so both runs take the GPU's."""
+    pipeline = readme_pipeline(gst, data, clip)
+    gst.run(pipeline)
+    table = (gst.folder / "objects.csv").rename(gst.folder / "gpu.csv").read_text()
+    for element in ["cudaresize", "cudagauss"]:
+        pipeline = re.sub(f"{element}([^!]*)", rf"{element}\1 backend=cuda ", pipeline)
+    Launcher("cpu", gst.folder).run(pipeline)
+    assert (gst.folder / "objects.csv").read_text() == table

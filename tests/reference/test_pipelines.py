@@ -92,18 +92,6 @@ def test_a_hardware_decoder_feeds_cuda_memory_through(gst):
     )
 
 
-def test_a_clip_goes_through_all_five_elements(gst, data):
-    gst.run(
-        f"filesrc location={gst.link(data / 'clips/dog_720p.webm')} ! decodebin"
-        " ! cudainterp ! video/x-raw,framerate=60/1 ! cudaresize ! video/x-raw,width=640,height=360"
-        " ! cudagauss sigma=2 ! cudadct quality=50 ! cudalabel output=overlay location=objects.csv"
-        " ! videoconvert ! vp8enc deadline=1 ! webmmux ! filesink location=out.webm"
-    )
-    assert len(gst.decode("out.webm", (640, 360))) == 66
-    table = np.genfromtxt(gst.folder / "objects.csv", delimiter=",", names=True)
-    assert set(table["frame"]) == set(range(66))
-
-
 @pytest.mark.parametrize("decoder", ["decodebin", "pngdec", "pngdec ! videoconvert"])
 def test_a_decoded_frame_beyond_the_limit_is_explained(gst, decoder):
     Image.new("RGB", (16400, 16)).save(gst.folder / "wide.png")

@@ -17,14 +17,21 @@ os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
 pytest.importorskip("gi")
 pytest.importorskip("pandas")
 psutil = pytest.importorskip("psutil")
-ray = pytest.importorskip("ray")
 
 PROGRAM = [sys.executable, EXAMPLES / "many_files.py", "--output", "merged.csv"]
 MEASURES = ("label", "x", "y", "width", "height", "area", "cx", "cy")
 
 
 @pytest.fixture(autouse=True)
-def private_ray(monkeypatch, tmp_path):
+def _in_own_folder(monkeypatch, tmp_path):
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    """Ray only keeps count of GPUs, so its one GPU need not be real."""
+    ray = pytest.importorskip("ray")
     # Not under tmp_path, which is too long for Ray's sockets.
     with TemporaryDirectory(ignore_cleanup_errors=True) as home:
         # Without this file Ray asks the cloud metadata addresses where it runs, statistics or not.
@@ -33,18 +40,12 @@ def private_ray(monkeypatch, tmp_path):
         monkeypatch.setenv("HOME", home)
         monkeypatch.setenv("RAY_TMPDIR", home)
         monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        monkeypatch.setenv("RAY_ADDRESS", "local")
-        monkeypatch.chdir(tmp_path)
-        yield
-
-
-@pytest.fixture
-def cluster_with_one_gpu(monkeypatch):
-    """Ray only keeps count of GPUs, so this needs no real one."""
-    cluster = ray.init(num_cpus=2, num_gpus=1, include_dashboard=False, object_store_memory=10**8)
-    monkeypatch.setenv("RAY_ADDRESS", cluster.address_info["gcs_address"])
-    yield
-    ray.shutdown()
+        started = ray.init(
+            "local", num_cpus=2, num_gpus=1, include_dashboard=False, object_store_memory=10**8
+        )
+        monkeypatch.setenv("RAY_ADDRESS", started.address_info["gcs_address"])
+        yield ray
+        ray.shutdown()
 
 
 def wait_for(condition):
@@ -81,8 +82,17 @@ def assert_merged(clips):
     ]
 
 
-@pytest.mark.usefixtures("cluster_with_one_gpu")
-def test_the_video_of_a_killed_worker_is_done_again(tmp_path):
+def network_sockets_of(program):
+    found = []
+    for process in [program, *program.children(recursive=True)]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            found += process.net_connections("inet")
+    return found
+
+
+@pytest.mark.parametrize("on_cluster", [False, True])
+def test_the_video_of_a_killed_worker_is_done_again(request, tmp_path, on_cluster):
+    ray = request.getfixturevalue("cluster") if on_cluster else None
     clips = {
         "stalls.mkv": moving_boxes(8, top=5),
         AWKWARD_NAME: moving_boxes(3, top=15),
@@ -101,15 +111,18 @@ def test_the_video_of_a_killed_worker_is_done_again(tmp_path):
         program = subprocess.Popen([*PROGRAM, "--gpu-share", "0.375", *clips], stdout=progress)
         try:
             worker = wait_for(lambda: descendant_reading(stalls))
-            wait_for(lambda: "[2/3]" in log.read_text())
-            wait_for(lambda: ray.available_resources().get("GPU") == 1 - 0.375)
+            if ray:
+                wait_for(lambda: "[2/3]" in log.read_text())
+                wait_for(lambda: ray.available_resources().get("GPU") == 1 - 0.375)
+            else:
+                assert not network_sockets_of(psutil.Process(program.pid))
             whole.replace(stalls)
             worker.kill()
             assert program.wait(120) == 0
         finally:
             program.kill()
 
-    assert "[3/3] stalls.mkv: 16 regions" in log.read_text()
+    assert "] stalls.mkv: 16 regions" in log.read_text()
     assert_merged(clips)
 
 
@@ -133,6 +146,13 @@ def test_an_error_is_retried_and_a_lasting_one_spares_the_others(tmp_path):
     assert program.returncode == 1
     assert "broken.mkv: failed: " in progress
     assert_merged(clips)
+
+
+def test_a_name_like_a_formula_stays_a_path(tmp_path):
+    pictures = moving_boxes(1, top=5)
+    write_clip(tmp_path / "=1+1.mkv", pictures)
+    assert run(*PROGRAM, "=1+1.mkv").returncode == 0
+    assert_merged({"./=1+1.mkv": pictures})
 
 
 def test_the_output_cannot_replace_a_video():

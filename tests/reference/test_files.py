@@ -1,0 +1,143 @@
+"""Files that FFmpeg encodes, through decodebin and every element, against FFmpeg's decoding."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from formats import FORMATS, GRAY8
+from resampling import encode
+
+pytestmark = pytest.mark.encoded
+
+RGB = FORMATS["RGB"]
+SD, HD = (384, 288), (896, 672)
+PATCHES = np.array(
+    [
+        [(200, 40, 40), (40, 200, 40), (40, 40, 200), (220, 170, 130)],
+        [(200, 200, 40), (40, 200, 200), (200, 40, 200), (60, 110, 50)],
+        [(10, 10, 10), (64, 64, 64), (200, 200, 200), (245, 245, 245)],
+    ]
+)
+CODECS = {
+    "h264.mp4": "libx264 -preset ultrafast",
+    "h264.mkv": "libx264 -preset ultrafast",
+    "h264.ts": "libx264 -preset ultrafast",
+    "hevc.mp4": "libx265 -preset ultrafast -x265-params log-level=none",
+    "hevc10.mkv": "libx265 -preset ultrafast -x265-params log-level=none -pix_fmt yuv420p10le",
+    "mpeg2.ts": "mpeg2video -q:v 2",
+    "mpeg4.avi": "mpeg4 -q:v 2",
+    "ffv1.mkv": "ffv1",
+    "vp9.webm": "libvpx-vp9 -deadline realtime -cpu-used 8 -crf 10 -b:v 0",
+    "mjpeg.avi": "mjpeg -q:v 2",
+}
+KEEP_COLOURS = [
+    "cudagauss",
+    "cudaconvolve kernel-x=<1,2,1> multiplier=0.25",
+    "cudadct quality=100",
+    "cudainterp preset=fast ! video/x-raw,framerate=50/1",
+    "cudalabel",
+    "cudacompare output=passthrough",
+    "cudaintegral output=passthrough",
+]
+
+# The other matrix moves a patch by 10 levels or more, and so does the other range.
+OUR_TOLERANCE = 2
+STOCK_TOLERANCE = 5
+
+
+@dataclass(frozen=True)
+class Tags:
+    range: str | None = None
+    matrix: bool = False
+    others: bool = False
+
+
+TAGS = {
+    "none": Tags(),
+    "limited": Tags("tv"),
+    "full": Tags("pc"),
+    "matrix": Tags(matrix=True),
+    "all-limited": Tags("tv", True, True),
+    "all-full": Tags("pc", True, True),
+}
+
+
+def can_hold(name, tags):
+    """JPEG has the full range, and MPEG-2 the limited one."""
+    return tags.range == "pc" if "mjpeg" in name else tags.range != "pc" or "mpeg" not in name
+
+
+def ffmpeg(arguments, stdin=None):
+    command = ["ffmpeg", "-v", "error", *arguments.split()]
+    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
+
+
+def usual_matrix(size):
+    return "bt709" if size[1] > 576 else "bt601"
+
+
+def write_file(path, size, tags):
+    """A matrix that is tagged is not the one that the size implies."""
+    matrix = usual_matrix({SD: HD, HD: SD}[size] if tags.matrix else size)
+    picture = PATCHES.repeat(size[1] // 3, 0).repeat(size[0] // 4, 1) / 255
+    levels = encode(*np.moveaxis(picture, -1, 0), 8, matrix, tags.range == "pc")
+    planes = [levels["Y"], levels["U"][::2, ::2], levels["V"][::2, ::2]]
+    frame = b"".join(np.rint(plane).astype("u1").tobytes() for plane in planes)
+    standard = {"bt601": "smpte170m"}.get(matrix, matrix)
+    others = standard if tags.others else "unknown"
+    ffmpeg(
+        f"-f rawvideo -pix_fmt yuv420p -s {size[0]}x{size[1]} -i - -vf setparams="
+        f"range={tags.range or 'unknown'}:colorspace={standard if tags.matrix else 'unknown'}"
+        f":color_primaries={others}:color_trc={others} -c:v {CODECS[path.name]} {path}",
+        frame * 3,
+    )
+
+
+def patches_of(picture):
+    height, width = picture.shape[:2]
+    return picture[height // 6 :: height // 3, width // 8 :: width // 4].astype(int)
+
+
+def decoded_by_ffmpeg(path, size):
+    """Its scaler alone takes all untagged video for BT.601, which no player does."""
+    probe = ["ffprobe", "-v", "error", "-of", "json", "-show_entries", "stream=color_space", path]
+    tagged = json.loads(subprocess.check_output(probe))["streams"][0].get("color_space")
+    matrix = "auto" if tagged else usual_matrix(size)
+    scale = f"scale=in_color_matrix={matrix}:flags=accurate_rnd+full_chroma_int"
+    raw = ffmpeg(f"-i {path} -frames:v 1 -vf {scale} -pix_fmt rgb24 -f rawvideo -")
+    return patches_of(np.frombuffer(raw, "u1").reshape(size[1], size[0], -1))
+
+
+@pytest.mark.parametrize("size", [SD, HD], ids=["sd", "hd"])
+@pytest.mark.parametrize(
+    ("name", "tags"),
+    [(name, tags) for name in CODECS for tags in TAGS if can_hold(name, TAGS[tags])],
+)
+def test_a_file_keeps_its_colours(gst, name, tags, size):
+    path = gst.folder / name
+    write_file(path, size, TAGS[tags])
+    colours = decoded_by_ffmpeg(path, size)
+
+    def shown(elements, to_size, form=RGB):
+        source = f"filesrc location={name} ! decodebin"
+        return gst.frames_of(f"{source} ! {elements}", form, to_size)[1][0]
+
+    def error_of(elements, to_size):
+        return np.abs(patches_of(shown(elements, to_size)) - colours).max()
+
+    for element in KEEP_COLOURS:
+        assert error_of(f"{element} ! videoconvert", size) <= STOCK_TOLERANCE, element
+
+    other = HD if size == SD else SD
+    yuv = "video/x-raw,format={I420,I420_10LE},"
+    scaled = f"cudaresize ! {yuv}width={other[0]},height={other[1]}"
+    assert error_of("cudaresize", other) <= OUR_TOLERANCE
+    assert error_of(f"{scaled} ! cudaresize", other) <= OUR_TOLERANCE
+    assert error_of(f"{scaled} ! videoconvert", other) <= STOCK_TOLERANCE
+
+    greys = patches_of(shown("cudaresize", other, GRAY8))[2]
+    assert np.abs(greys - colours[2, :, :1]).max() <= OUR_TOLERANCE
+    boxed = shown(f"cudaresize fit=letterbox ! {yuv}width=64,height=96 ! cudaresize", (64, 96))
+    assert not boxed[:16].any()
