@@ -35,6 +35,19 @@ bool whole_copy_keeps_detections() {
   return kKeeps;
 }
 
+/// GStreamer's copy visits each pair of entries, and takes several times as long as our search for
+/// relations. Up to 1.28 an entry has nothing but its bytes, so large metas can do without it.
+bool is_best_copied_whole(std::size_t entries) {
+  constexpr std::size_t kMostEntries = 256;
+  constexpr guint kLastKnownMinor = 28;
+  guint major = 0;
+  guint minor = 0;
+  guint micro = 0;
+  guint nano = 0;
+  gst_version(&major, &minor, &micro, &nano);
+  return (entries <= kMostEntries || minor > kLastKnownMinor) && whole_copy_keeps_detections();
+}
+
 /// One source's entries on their way into another meta.
 class Transfer {
  public:
@@ -58,7 +71,7 @@ class Transfer {
   void append_to(Meta* result, GstBuffer* to) {
     if (fates_.empty()) return;
     if (length_of(result) == 0 && std::ranges::all_of(fates_, &Fate::kept) &&
-        whole_copy_keeps_detections()) {
+        is_best_copied_whole(fates_.size())) {
       copy_whole(from_, to);
       for (guint id = 0; id < fates_.size(); ++id) fates_[id].copy = {id, result};
     } else {

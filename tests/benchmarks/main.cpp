@@ -1,7 +1,7 @@
 // Usage: benchmarks [TEXT]
 //
-// TEXT is "CPU", "Scaling", "Crowd", "Pipeline", or a part of the names of kernels. Without it,
-// all benchmarks run.
+// TEXT is "CPU", "Scaling", "Metas", "Crowd", "Pipeline", or a part of the names of kernels.
+// Without it, all benchmarks run.
 #include <gst/gst.h>
 
 #include <cstdlib>
@@ -17,6 +17,7 @@ void run(std::string_view wanted) {
   // What needs no GPU comes first.
   const std::vector<std::pair<std::string_view, void (*)()>> named{{"CPU", time_cpu},
                                                                    {"Scaling", time_scaling},
+                                                                   {"Metas", time_boxes},
                                                                    {"Crowd", time_crowd},
                                                                    {"Pipeline", time_pipelines}};
   bool found = false;

@@ -12,6 +12,7 @@ npp_dep = dependency(
 if npp_dep.found()
   executable(
     'benchmarks',
+    'boxes.cpp',
     'cpu.cpp',
     'crowd.cpp',
     'gpu.cpp',
