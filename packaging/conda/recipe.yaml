@@ -34,7 +34,7 @@ requirements:
     - cuda-cudart-static
     - cuda-nvtx-dev
     - glib
-    - gstreamer 1.28.*
+    - gstreamer >=1.28.3,<1.29
     - gst-plugins-base 1.28.*
     - gst-plugins-bad 1.28.*
     - libhwy
