@@ -33,7 +33,7 @@ class Backend : Immovable {
   virtual void filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
                       const Plane& unrounded) = 0;
 
-  /// If the plan has a `frame_blur`, `target` holds that already.
+  /// If the plan hides the frame, `target` holds that already.
   virtual void blur_boxes(const Picture& source, const Picture& target,
                           const BoxBlurPlan& plan) = 0;
 

@@ -3,6 +3,17 @@
 #include <algorithm>
 
 namespace cudafilters {
+
+Rect intersection(Rect first, Rect second) {
+  const auto end = [](int start, int length) { return std::int64_t{start} + length; };
+  const int x = std::max(first.x, second.x);
+  const int y = std::max(first.y, second.y);
+  const std::int64_t width = std::min(end(first.x, first.width), end(second.x, second.width)) - x;
+  const std::int64_t height =
+      std::min(end(first.y, first.height), end(second.y, second.height)) - y;
+  if (width <= 0 || height <= 0) return {};
+  return {x, y, static_cast<int>(width), static_cast<int>(height)};
+}
 namespace {
 
 int field_rows(int rows, Field field) {

@@ -33,6 +33,9 @@ struct Rect {
 
 inline Rect whole(Size size) { return {0, 0, size.width, size.height}; }
 
+/// `Rect{}` if they share no pixel.
+Rect intersection(Rect first, Rect second);
+
 /// Rows of interleaved samples. `data` and `stride` are multiples of the sample's size.
 struct Plane {
   std::byte* data = nullptr;

@@ -20,6 +20,7 @@ core_lib = static_library(
   'label/table.cpp',
   'luma.cpp',
   'memory/mirror.cpp',
+  'privacy/held_boxes.cpp',
   'privacy/plan.cpp',
   'privacy/tile_lister.cpp',
   'resize/axis.cpp',

@@ -1,6 +1,7 @@
 #include "core/label/regions.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace cudafilters {
 
@@ -26,6 +27,32 @@ std::vector<Region> tabulate(std::span<const RegionSums> regions, std::size_t mo
                     .reserved = 0});
   }
   return rows;
+}
+
+std::optional<Region> moved(Region row, const Placement& placement, Size size) {
+  const auto within_limit = [](std::uint32_t value) {
+    return static_cast<int>(std::min<std::uint32_t>(value, kMaxFrameSide));
+  };
+  const std::optional<Rect> box =
+      placement.forward_clipped({within_limit(row.x), within_limit(row.y), within_limit(row.width),
+                                 within_limit(row.height)});
+  if (!box || box->size().area() == 0) return std::nullopt;
+  row.x = box->x;
+  row.y = box->y;
+  row.width = box->width;
+  row.height = box->height;
+  row.touches_border =
+      static_cast<std::uint32_t>(box->x == 0 || box->y == 0 || box->x + box->width == size.width ||
+                                 box->y + box->height == size.height);
+
+  const double growth = static_cast<double>(placement.area.size().area()) /
+                        static_cast<double>(placement.source.size().area());
+  row.area =
+      std::lround(std::clamp(row.area * growth, 1.0, static_cast<double>(box->size().area())));
+  const Point centre = placement.forward(Point{row.cx + 0.5, row.cy + 0.5});
+  row.cx = std::clamp<double>(centre.x - 0.5, box->x, box->x + box->width - 1);
+  row.cy = std::clamp<double>(centre.y - 0.5, box->y, box->y + box->height - 1);
+  return row;
 }
 
 std::vector<RegionSums> largest(std::span<const RegionSums> regions, std::size_t most) {

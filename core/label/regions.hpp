@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/image.hpp"
+#include "core/resize/placement.hpp"
 
 namespace cudafilters {
 
@@ -49,6 +51,10 @@ struct Region {
 
 /// The rows of the first `most` regions.
 std::vector<Region> tabulate(std::span<const RegionSums> regions, std::size_t most, Size frame);
+
+/// A row in a frame of `size` to which `placement` has taken the picture, unless it has left that.
+/// Its area is scaled, and so only an estimate.
+std::optional<Region> moved(Region row, const Placement& placement, Size size);
 
 /// The `most` largest regions, largest first; of equals, the lower label.
 std::vector<RegionSums> largest(std::span<const RegionSums> regions, std::size_t most);

@@ -18,20 +18,20 @@ class BoxBlurrer {
  public:
   explicit BoxBlurrer(const Executor& executor) : executor_(executor) {}
 
-  /// With a `frame_blur`, `target` holds it already.
+  /// If the plan hides the frame, `target` holds that already.
   void run(const Picture& source, const Picture& target, const BoxBlurPlan& plan) {
     BoxTables tables{};
-    std::tie(tables.boxes, tables.masses, tables.node_rows, tables.tiles, tables.listed) =
-        share(plan.boxes, plan.masses, plan.node_rows, plan.tiles, plan.listed);
+    std::tie(tables.boxes, tables.masses, tables.node_rows, tables.tiles, tables.listed,
+             tables.nodes) =
+        share(plan.boxes, plan.masses, plan.node_rows, plan.tiles, plan.listed, plan.fill_nodes);
     tables.scratch = scratch_.reserve(room_for(plan.scratch_floats));
+    if (plan.fill_nodes.empty()) tables.nodes = tables.scratch;
 
     const auto run_on = [&]<class Sample>(Sample) {
-      if (!plan.frame_blur) blur_nodes_and_copy<Sample>(source, target, plan, tables);
+      if (!plan.hides_frame()) blur_nodes_and_copy<Sample>(source, target, plan, tables);
       const BlendBoxes<Sample, Executor::kRunPixels> blend{
-          tables,         source.planes,
-          target.planes,  source.format->planes,
-          plan.row_pitch, plan.frame_blur.has_value(),
-          plan.invert};
+          tables,         source.planes,      target.planes, source.format->planes,
+          plan.row_pitch, plan.hides_frame(), plan.invert};
       executor_.for_each({blend.cells_per_tile(), static_cast<int>(plan.tiles.size())}, blend);
     };
     if (source.format->sample.bytes == 1) {

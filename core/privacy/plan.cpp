@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numbers>
+#include <iterator>
 #include <utility>
 
 #include "core/privacy/tile_lister.hpp"
 
 namespace cudafilters {
 namespace {
+
+/// The side of a block, when pixelating.
+constexpr double kBlockSigmas = 2;
 
 /// Luma pixels from `low` up to `high`.
 struct Span {
@@ -42,6 +45,7 @@ struct PlacedBox {
   std::int64_t side;  ///< The longer one, as it was given.
   Span x;
   Span y;
+  Shape shape;
 
   auto operator<=>(const PlacedBox&) const = default;
 };
@@ -63,17 +67,19 @@ class Planner {
 
   BoxBlurPlan finish() && {
     const int frame_side = std::max(frame_.width, frame_.height);
-    if (params_.boxes.size() > kMostBlurredBoxes) {
-      plan_.frame_blur = blur_for(frame_side);
+    if (params_.boxes.size() + params_.areas.size() > kMostBlurredBoxes) {
+      hide_frame(frame_side);
       return std::move(plan_);
     }
     const std::vector<PlacedBox> boxes = place_boxes();
     plan_.boxes.reserve(boxes.size());
     for (const PlacedBox& box : boxes) plan_.boxes.push_back({outline_of(box), {}});
     if (params_.invert) {
-      plan_.frame_blur = blur_for(frame_side);
+      hide_frame(frame_side);
+    } else if (params_.style == Style::Fill) {
+      add_fill();
     } else if (!add_nodes(boxes)) {
-      plan_.frame_blur = blur_for(boxes.front().side);
+      hide_frame(boxes.front().side);
     }
     list_tiles(boxes);
     return std::move(plan_);
@@ -84,6 +90,23 @@ class Planner {
     const double relative = std::min(params_.relative_sigma * static_cast<double>(side), kMaxSigma);
     return {.x = {.sigma = std::max(params_.least_sigma_x, relative)},
             .y = {.sigma = std::max(params_.least_sigma_y, relative)}};
+  }
+
+  /// As strongly as a box whose longer side is `side`.
+  void hide_frame(std::int64_t side) {
+    const GaussParams blur = blur_for(side);
+    if (params_.style == Style::Blur) {
+      plan_.frame_blur = blur;
+      return;
+    }
+    // With at most 256 blocks to a side, this box never exceeds the limit of scratch memory.
+    const double least = std::max(frame_.width, frame_.height) / (256 * kBlockSigmas);
+    plan_.frame_box = {.boxes = {whole(frame_)},
+                       .areas = {},
+                       .least_sigma_x = std::max(blur.x.sigma, least),
+                       .least_sigma_y = std::max(blur.y.sigma, least),
+                       .style = params_.style,
+                       .fill = params_.fill};
   }
 
   /// `unit` is what one chroma sample covers.
@@ -102,12 +125,15 @@ class Planner {
       return span.length() > 0 && span.grown(params_.feather).within(0, length).length() > 0;
     };
     std::vector<PlacedBox> boxes;
-    boxes.reserve(params_.boxes.size());
-    for (const auto [x, y, width, height] : params_.boxes) {
+    boxes.reserve(params_.boxes.size() + params_.areas.size());
+    const auto place = [&](Rect given, Shape shape) {
+      const auto [x, y, width, height] = given;
       const PlacedBox box{std::max(width, height), solid_part(x, width, coarsest.step_x),
-                          solid_part(y, height, coarsest.step_y * plan_.row_pitch)};
+                          solid_part(y, height, coarsest.step_y * plan_.row_pitch), shape};
       if (shows(box.x, frame_.width) && shows(box.y, frame_.height)) boxes.push_back(box);
-    }
+    };
+    for (const Rect box : params_.boxes) place(box, params_.shape);
+    for (const Rect area : params_.areas) place(area, Shape::Rectangle);
     std::ranges::sort(boxes, std::greater());
     boxes.erase(std::ranges::unique(boxes).begin(), boxes.end());
     return boxes;
@@ -116,7 +142,22 @@ class Planner {
   [[nodiscard]] Outline outline_of(const PlacedBox& box) const {
     const auto half = [](std::int64_t value) { return static_cast<float>(value) / 2; };
     return {half(box.x.low + box.x.high), half(box.y.low + box.y.high),        half(box.x.length()),
-            half(box.y.length()),         static_cast<float>(params_.feather), params_.shape};
+            half(box.y.length()),         static_cast<float>(params_.feather), box.shape};
+  }
+
+  void add_fill() {
+    constexpr int kNodes = 3;
+    plan_.fill_nodes.assign(2UL * kNodes, 1);
+    for (int index = 0; index < format_.plane_count; ++index) {
+      const NodeAxis one_block{0, kMaxFrameSide, kMaxFrameSide, 0, kNodes, 0, 0, true};
+      const BoxPlane plane{
+          one_block, one_block, index, 0, 0, static_cast<int>(plan_.fill_nodes.size()), 0};
+      for (int node = 0; node < kNodes * kNodes; ++node) {
+        std::copy_n(params_.fill[index].begin(), format_.planes[index].channels,
+                    std::back_inserter(plan_.fill_nodes));
+      }
+      for (BlurredBox& box : plan_.boxes) box.planes[index] = plane;
+    }
   }
 
   /// Returns false, and adds none, if the boxes would cost far more than the whole frame.
@@ -146,23 +187,28 @@ class Planner {
     const NodeAxis y = add_axis(box.y, plane.step_y * plan_.row_pitch, size.height, blur.y.sigma);
     plan_.most_samples = std::max(plan_.most_samples, x.length * plane.channels);
     plan_.most_values = std::max(plan_.most_values, x.nodes * plane.channels);
-    const auto reserve = [&](int width) {
-      const std::size_t floats = Size{width * plane.channels, y.nodes}.area();
+    const auto reserve = [&](std::size_t floats) {
       return static_cast<int>(std::exchange(plan_.scratch_floats, plan_.scratch_floats + floats));
     };
-    return {
-        x, y, index, static_cast<int>(plan_.node_rows.size()), reserve(x.length), reserve(x.nodes)};
+    return {x,
+            y,
+            index,
+            static_cast<int>(plan_.node_rows.size()),
+            reserve(Size{x.length * plane.channels, y.nodes}.area()),
+            reserve(Size{x.nodes * plane.channels, y.nodes}.area()),
+            reserve(x.nodes + y.nodes)};
   }
 
   NodeAxis add_axis(Span solid, int step, int count, double sigma) {
     const auto [begin, length] = solid.grown(params_.feather).samples(step, count);
     // A field can end before a box in the frame's last rows begins.
     if (length == 0) return {begin, 0, 1, 1, 0, 0, 0};
+    if (params_.style == Style::Pixelate) return add_blocks(begin, length, step, sigma);
     sigma /= step;
     const int spacing = std::clamp(static_cast<int>(sigma / 2), 1, length);
     // The spline blurs too.
     if (spacing > 1) sigma = std::sqrt(sigma * sigma - spacing * spacing / 4.0);
-    const int radius = std::min(static_cast<int>(std::ceil(4 * sigma)), length + 2 * spacing);
+    const int radius = std::clamp(static_cast<int>(std::ceil(4 * sigma)), 1, length + 2 * spacing);
     return {begin,
             length,
             spacing,
@@ -172,27 +218,33 @@ class Planner {
             add_masses(sigma, radius, last_bells_[step > 1 ? 1 : 0])};
   }
 
+  NodeAxis add_blocks(int begin, int length, int step, double sigma) {
+    // Whole samples of chroma, in either field, so that the blocks of all planes coincide.
+    const int unit = 2 * plan_.row_pitch;
+    const int side = unit * std::max(static_cast<int>(std::lround(kBlockSigmas * sigma / unit)), 1);
+    const int spacing = std::min(side / step, length);
+    // Equal weights add up to a line, and so all axes share one table.
+    while (std::ssize(plan_.masses) <= 2L * spacing) {
+      plan_.masses.push_back(static_cast<float>(plan_.masses.size()));
+    }
+    return {begin, length, spacing, 0, length / spacing + 2, 0, 1, true};
+  }
+
   int add_masses(double sigma, int radius, PlacedBell& last) {
-    if (radius == 0) return 0;
     // Axes in a row mostly have the same. A table serves every smaller radius too.
     if (sigma == last.sigma && radius <= last.radius) return last.centre;
-    const int centre = static_cast<int>(plan_.masses.size()) + radius;
+    const int centre = static_cast<int>(plan_.masses.size()) + radius + 1;
     last = {sigma, radius, centre};
-    const auto bell = [&](int distance) {
-      return std::exp(-distance * distance / (2 * sigma * sigma));
-    };
-    // The sum of all samples differs from the integral only for a narrow bell.
-    double total = sigma * std::sqrt(2 * std::numbers::pi);
-    if (sigma < 1) total = 1 + 2 * (bell(1) + bell(2) + bell(3) + bell(4));
 
-    plan_.masses.resize(centre + radius);
-    double mass = 0.5 + 0.5 / total;
-    double weight = 1 / total;
-    double ratio = bell(1);
+    // Only differences count. Sums that start from the middle keep the most digits.
+    plan_.masses.resize(centre + radius + 1);
+    double mass = 0.5;
+    double weight = 1;
+    double ratio = sigma > 0 ? std::exp(-1 / (2 * sigma * sigma)) : 0;
     const double ratio_step = ratio * ratio;
-    for (int i = 0; i < radius; ++i) {
+    for (int i = 0; i <= radius; ++i) {
       plan_.masses[centre + i] = static_cast<float>(mass);
-      plan_.masses[centre - 1 - i] = static_cast<float>(1 - mass);
+      plan_.masses[centre - 1 - i] = static_cast<float>(-mass);
       weight *= std::exchange(ratio, ratio * ratio_step);
       mass += weight;
     }
@@ -203,8 +255,8 @@ class Planner {
     const Size tile{kBoxTileSide, kBoxTileSide * plan_.row_pitch};
     const Size tiles{ceil_div(frame_.width, tile.width), ceil_div(frame_.height, tile.height)};
     TileLister lister(tiles, plan_);
-    // Outside its boxes, a blur of the whole frame has to be undone.
-    if (plan_.frame_blur && !plan_.invert) lister.add_all_tiles();
+    // Outside its boxes, the hiding of the whole frame has to be undone.
+    if (plan_.hides_frame() && !plan_.invert) lister.add_all_tiles();
     for (int i = 0; i < std::ssize(boxes); ++i) {
       const auto [left, columns] =
           boxes[i].x.grown(params_.feather).samples(tile.width, tiles.width);

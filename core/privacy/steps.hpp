@@ -18,26 +18,31 @@ struct BoxTables {
   const BoxTile* tiles;
   const int* listed;
   float* scratch;
+  const float* nodes;  ///< What `grid` and `totals` of a `BoxPlane` count from.
 
   [[nodiscard]] CF_PORTABLE const BoxPlane& plane_of(int node_row) const {
     return boxes[node_rows[node_row] / kMaxPlanes].planes[node_rows[node_row] % kMaxPlanes];
   }
 
-  /// The Gaussian at a node, of the `Count` values that `read(address)` gives for samples that lie
-  /// `step` bytes apart. It is summed by parts, which replicates the edges and keeps a flat box
-  /// exactly flat. `Taps` reads are under way at once; those past the end repeat the last, and so
-  /// add nothing.
+  [[nodiscard]] CF_PORTABLE float total_weight(const NodeAxis& axis, int node) const {
+    const auto [first, last, centre] = axis.window_of(node);
+    return masses[axis.mass + last - centre] - masses[axis.mass + first - 1 - centre];
+  }
+
+  /// The weighted sum at a node, of the `Count` values that `read(address)` gives for samples that
+  /// lie `step` bytes apart. It is summed by parts, which keeps a flat box exactly flat. `Taps`
+  /// reads are under way at once; those past the end repeat the last, and so add nothing.
   template <int Count, int Taps, class Read>
   [[nodiscard]] CF_PORTABLE std::array<float, Count> blur(NodeAxis axis, int node,
                                                           const void* samples, std::ptrdiff_t step,
                                                           Read read) const {
     static_assert(Taps <= kSpareMasses);
-    const int centre = (node - 1) * axis.spacing;
-    const int first = limit(centre - axis.radius, 0, axis.length - 1);
-    const int last = limit(centre + axis.radius, 0, axis.length - 1);
+    const auto [first, last, centre] = axis.window_of(node);
     const std::byte* address = static_cast<const std::byte*>(samples) + first * step;
-    std::array<float, Count> sums{};
     std::array<float, Count> values = read(address);
+    const float before = masses[axis.mass + first - 1 - centre];
+    const float total = masses[axis.mass + last - centre] - before;
+    std::array<float, Count> sums{};
     for (int i = first; i < last; i += Taps) {
       const float* const mass = masses + (axis.mass + i - centre);
       std::array<std::array<float, Count>, Taps> next;
@@ -48,13 +53,14 @@ struct BoxTables {
       }
       CF_UNROLL
       for (int j = 0; j < Taps; ++j) {
+        const float so_far = mass[j] - before;
         CF_VECTORIZE
-        for (int k = 0; k < Count; ++k) sums[k] += (values[k] - next[j][k]) * mass[j];
+        for (int k = 0; k < Count; ++k) sums[k] += (values[k] - next[j][k]) * so_far;
         values = next[j];
       }
     }
     CF_UNROLL
-    for (int k = 0; k < Count; ++k) sums[k] += values[k];
+    for (int k = 0; k < Count; ++k) sums[k] = sums[k] + values[k] * total;
     return sums;
   }
 };
@@ -120,13 +126,20 @@ struct BlurRows {
       tables.scratch[box.grid + row * values + i] = tables.blur<1, Taps>(
           box.x, i / channels, tables.scratch + first, channels * std::ptrdiff_t{sizeof(float)},
           [](const void* at) { return std::array{*static_cast<const float*>(at)}; })[0];
+      if (row == 0 && i < box.x.nodes)
+        tables.scratch[box.totals + i] = tables.total_weight(box.x, i);
     }
+    if (cell == 0) tables.scratch[box.totals + box.x.nodes + row] = tables.total_weight(box.y, row);
   }
 };
 
-/// A quadratic B-spline over three nodes.
+/// A quadratic B-spline over three nodes, or the middle one alone.
 struct Spline {
   CF_PORTABLE Spline(const NodeAxis& axis, int sample) {
+    if (axis.in_blocks) {
+      first = std::min((sample - axis.begin) / axis.spacing, axis.nodes - 3);
+      return;
+    }
     const float position = static_cast<float>(sample - axis.begin) * axis.per_sample;
     first =
         static_cast<int>(position + 0.5F);  // NOLINT(bugprone-incorrect-roundings): never negative.
@@ -135,26 +148,31 @@ struct Spline {
     weights = {(0.5F - t) * (0.5F - t) / 2, 0.75F - t * t, (0.5F + t) * (0.5F + t) / 2};
   }
 
+  [[nodiscard]] CF_PORTABLE float through(float before, float middle, float after) const {
+    return weights[0] * before + weights[1] * middle + weights[2] * after;
+  }
+
   int first = 0;
   std::array<float, 3> weights{0, 1, 0};
 };
 
 /// The blur along one row of a plane. Neighbouring pixels mostly lie between the same nodes.
+/// Sums and weights each get the spline: they are as smooth as a Gaussian, and their ratio is not.
 template <int Channels>
 class BlurredRow {
  public:
   using Levels = std::array<float, Channels>;
 
-  CF_PORTABLE BlurredRow(const float* scratch, int y) : scratch_(scratch), y_(y) {}
+  CF_PORTABLE BlurredRow(const float* grids, int y) : grids_(grids), y_(y) {}
 
   CF_PORTABLE Levels at(const BoxPlane& box, int x) {
     const Spline across(box.x, x);
     if (&box != box_ || across.first != first_) load(box, across.first);
+    const float per_weight = 1 / across.through(weights_[0], weights_[1], weights_[2]);
     Levels levels;
     CF_UNROLL
     for (int k = 0; k < Channels; ++k) {
-      levels[k] = across.weights[0] * nodes_[0][k] + across.weights[1] * nodes_[1][k] +
-                  across.weights[2] * nodes_[2][k];
+      levels[k] = across.through(nodes_[0][k], nodes_[1][k], nodes_[2][k]) * per_weight;
     }
     return levels;
   }
@@ -165,21 +183,26 @@ class BlurredRow {
     first_ = first;
     nodes_ = {};
     const Spline down(box.y, y_);
+    const float* const row_totals = grids_ + box.totals + box.x.nodes + down.first;
+    const float row_weight = down.through(row_totals[0], row_totals[1], row_totals[2]);
+    CF_UNROLL
+    for (int i = 0; i < 3; ++i) weights_[i] = row_weight * grids_[box.totals + first + i];
     CF_UNROLL
     for (int i = 0; i < 9; ++i) {
       const int node = box.grid + ((down.first + i / 3) * box.x.nodes + first + i % 3) * Channels;
       CF_UNROLL
       for (int k = 0; k < Channels; ++k) {
-        nodes_[i % 3][k] += down.weights[i / 3] * scratch_[node + k];
+        nodes_[i % 3][k] += down.weights[i / 3] * grids_[node + k];
       }
     }
   }
 
-  const float* scratch_;
+  const float* grids_;
   int y_;
   const BoxPlane* box_ = nullptr;
   int first_ = 0;
   std::array<Levels, 3> nodes_{};
+  std::array<float, 3> weights_{};
 };
 
 /// A cell is `Run` neighbouring pixels of a tile in one plane. The box with the greatest claim
@@ -275,7 +298,7 @@ struct BlendBoxes {
   /// In two loops, since a write to a pixel would make the next one read all of `box` again.
   template <int Channels>
   CF_PORTABLE void cover(const BoxPlane& box, int begin, int end, int y, SampleType type) const {
-    BlurredRow<Channels> row(tables.scratch, y);
+    BlurredRow<Channels> row(tables.nodes, y);
     std::array<float, std::size_t{Run} * Channels> levels;
     for (int x = begin; x < end; ++x) {
       const auto blurred = row.at(box, x);
@@ -305,7 +328,7 @@ struct BlendBoxes {
     const SampleType type = sizeof(Sample) == 1 ? SampleType{} : target[plane].sample;
     const Sample* const sharp = source[plane].row<Sample>(y);
     auto* const result = target[plane].row<Sample>(y);
-    BlurredRow<Channels> row(tables.scratch, y);
+    BlurredRow<Channels> row(tables.nodes, y);
 
     const auto centre_of = [&](int x) { return (static_cast<float>(x) + 0.5F) * step_x; };
     const auto claim_at = [&](int x) { return greatest_claim(tile, centre_of(x), centre_y); };

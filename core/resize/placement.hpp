@@ -61,6 +61,9 @@ struct Placement {
   /// The same for the part of `box` that lies in `source`, if there is one.
   [[nodiscard]] std::optional<Rect> forward_clipped(Rect box) const;
 
+  /// The pixels of `area` that show nothing but `part`. `Rect{}` if there are none.
+  [[nodiscard]] Rect forward_inner(Rect part) const;
+
   bool operator==(const Placement&) const = default;
 };
 

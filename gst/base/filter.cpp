@@ -71,7 +71,7 @@ BufferPtr Filter::pass_on(Frame frame) {
       job.backend().copy(source, target);
     });
   }
-  if (!use_staged) return std::move(frame.buffer);
+  if (!use_staged) return with_findings_recorded(std::move(frame.buffer));
 
   BufferPtr result = make_writable(std::move(frame.staged));
   carry_metadata(frame.buffer.get(), result.get(),

@@ -107,12 +107,7 @@ void read_value(const GValue* value, NumberRows& field) {
   field.assign(gst_value_array_get_size(value), {});
   for (guint i = 0; i < field.size(); ++i) {
     const GValue* row = gst_value_array_get_value(value, i);
-    if (G_VALUE_TYPE(row) != GST_TYPE_ARRAY) {
-      field.resize(1);
-      read_value(value, field.front());
-      return;
-    }
-    read_value(row, field[i]);
+    if (G_VALUE_TYPE(row) == GST_TYPE_ARRAY) read_value(row, field[i]);
   }
 }
 

@@ -55,7 +55,7 @@ GType enum_type(const char* type_name, std::initializer_list<Choice<Enum>> choic
   return kType;
 }
 
-/// As in "<<1,2>,<3,4>>". A plain array is one row.
+/// As in "<<1,2>,<3,4>>". A number in the place of a row is an empty row.
 using NumberRows = std::vector<std::vector<double>>;
 
 /// Times are nanoseconds, as GstClockTime. Colours are guint.
@@ -125,8 +125,8 @@ struct Property {
   using Conditions = std::vector<Condition<Settings>>;
 
   /// `limits` are the least and the most of a number, or the GType of an enum.
-  template <class Value, class... Limits>
-  Property(Value Settings::* member, const PropertyInfo& info, Conditions needed, Limits... limits)
+  template <class Value, class Part, class... Limits>
+  Property(Value Part::* member, const PropertyInfo& info, Conditions needed, Limits... limits)
       : conditions(std::move(needed)),
         spec(make_spec(with_needs(info, needs()), Settings{}.*member, limits...)),
         set([member](Settings& into, const GValue* value) { read_value(value, into.*member); }),
@@ -134,9 +134,9 @@ struct Property {
         has_default([member](const Settings& of) { return of.*member == Settings{}.*member; }) {}
 
   /// One that always applies.
-  template <class Value, class... Limits>
+  template <class Value, class Part, class... Limits>
     requires(std::is_arithmetic_v<Limits> && ...)
-  Property(Value Settings::* member, const PropertyInfo& info, Limits... limits)
+  Property(Value Part::* member, const PropertyInfo& info, Limits... limits)
       : Property(member, info, Conditions(), limits...) {}
 
   /// Null if it applies.

@@ -8,9 +8,10 @@
 #include "core/memo.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/elements/elements.hpp"
-#include "gst/meta/findings.hpp"
+#include "gst/meta/carry.hpp"
 #include "gst/meta/results.hpp"
-#include "gst/privacy/box_reader.hpp"
+#include "gst/meta/source.hpp"
+#include "gst/privacy/box_chooser.hpp"
 
 namespace cudafilters {
 namespace {
@@ -19,10 +20,7 @@ constexpr double kMaxGain = 1e9;
 constexpr double kMaxSharpen = 100;
 constexpr int kMaxHold = 1000;
 
-enum class Area : std::uint8_t { Frame, Meta, Rects };
-enum class WithoutMeta : std::uint8_t { BlurFrame, Pass, Error };
-
-struct GaussSettings {
+struct GaussSettings : BoxChoice {
   double sigma = 2;
   double sigma_x = -1;
   double sigma_y = -1;
@@ -33,17 +31,12 @@ struct GaussSettings {
   double sharpen = 0;
   bool attach_plane = false;
 
-  Area region = Area::Frame;
-  std::string region_types;
-  double min_confidence = 0;
-  NumberRows rects;
+  Style style = Style::Blur;
+  guint fill_color = 0xFF000000;
   int margin = 0;
   Shape shape = Shape::Rectangle;
   int feather = 0;
-  bool region_invert = false;
   double sigma_relative = 0.125;
-  int hold = 5;
-  WithoutMeta on_missing_meta = WithoutMeta::BlurFrame;
 
   [[nodiscard]] GaussParams params() const {
     return {.x = {kernel, sigma_x < 0 ? sigma : sigma_x, order_x},
@@ -54,7 +47,7 @@ struct GaussSettings {
   }
 
   /// Without boxes yet.
-  [[nodiscard]] BoxBlurParams box_params() const {
+  [[nodiscard]] BoxBlurParams box_params(const VideoFormat& format) const {
     const GaussParams least = params();
     if (least !=
         GaussParams{.x = {.sigma = least.x.sigma}, .y = {.sigma = least.y.sigma}, .gain = gain}) {
@@ -63,8 +56,19 @@ struct GaussSettings {
           "Regions can only be blurred with the Gaussian. Set region=frame for kernel=deriche, "
           "order-x, order-y, sharpen and attach-plane.");
     }
-    return {{},     least.x.sigma, least.y.sigma, sigma_relative,
-            margin, feather,       shape,         region_invert};
+    return {.boxes = {},
+            .areas = {},
+            .least_sigma_x = least.x.sigma,
+            .least_sigma_y = least.y.sigma,
+            .relative_sigma = sigma_relative,
+            .margin = margin,
+            .feather = feather,
+            .shape = shape,
+            .invert = region_invert,
+            .style = style,
+            .fill = style == Style::Fill
+                        ? encode_color(fill_color, format.format(), format.colorimetry())
+                        : Color{}};
   }
 };
 
@@ -96,10 +100,17 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
                                     [](const Settings& now) { return now.region == Area::Rects; }};
     const Condition<Settings> not_inverted{"region-invert=false",
                                            [](const Settings& now) { return !now.region_invert; }};
+    const Condition<Settings> holds{"hold above 0",
+                                    [](const Settings& now) { return now.hold > 0; }};
+    const Condition<Settings> fills{"style=fill",
+                                    [](const Settings& now) { return now.style == Style::Fill; }};
+    const Condition<Settings> has_strength{
+        "a style other than fill",
+        [](const Settings& now) { return now.region == Area::Frame || now.style != Style::Fill; }};
     return {
         {&Settings::sigma,
          {"sigma", "Sigma", "Standard deviation in luma pixels (0: no blur)"},
-         {free_axis},
+         {free_axis, has_strength},
          0.0,
          kMaxSigma},
         {&Settings::sigma_x,
@@ -152,6 +163,16 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
         {&Settings::rects,
          {"rects", "Rectangles", "Fixed boxes: <<x,y,width,height>,...>"},
          {fixed}},
+        {&Settings::style,
+         {"style", "Style", "How boxes are hidden"},
+         {boxes},
+         enum_type<Style>("GstCudaFiltersGaussStyle",
+                          {{Style::Blur, "blur", "By the Gaussian"},
+                           {Style::Pixelate, "pixelate", "In blocks of two sigma"},
+                           {Style::Fill, "fill", "Under fill-color, which nobody can undo"}})},
+        {&Settings::fill_color,
+         {"fill-color", "Fill colour", "The colour of filled boxes, as ARGB"},
+         {fills}},
         {&Settings::margin,
          {"margin", "Margin", "Pixels added to each side of a box"},
          {boxes},
@@ -173,7 +194,7 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
          {boxes}},
         {&Settings::sigma_relative,
          {"sigma-relative", "Relative sigma", "Raises sigma to this share of a box's longer side"},
-         {boxes},
+         {boxes, has_strength},
          0.0,
          10.0},
         {&Settings::hold,
@@ -181,12 +202,18 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
          {detections, not_inverted},
          0,
          kMaxHold},
+        {&Settings::hold_growth,
+         {"hold-growth", "Hold growth",
+          "A missed box grows by this share of its longer side, each way and each frame"},
+         {detections, not_inverted, holds},
+         0.0,
+         10.0},
         {&Settings::on_missing_meta,
          {"on-missing-meta", "On missing meta",
-          "What to do with a frame that has no detection meta"},
+          "What to do with a frame, or a part of it, that no detector has examined"},
          {detections},
          enum_type<WithoutMeta>("GstCudaFiltersGaussOnMissingMeta",
-                                {{WithoutMeta::BlurFrame, "blur-frame", "Blur all of it"},
+                                {{WithoutMeta::BlurFrame, "blur-frame", "Hide all of it"},
                                  {WithoutMeta::Pass, "pass", "Take it that nothing was found"},
                                  {WithoutMeta::Error, "error", "Stop with an error"}})},
     };
@@ -197,62 +224,43 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
     return now.region == Area::Meta || now.params().changes_nothing();
   }
 
-  void configure() override {
-    const Size before = std::exchange(size_, input().size());
-    if (before != size_) held_.rescale(before, size_);
-  }
+  void start() override { chooser_ = {}; }
+  void configure() override { chooser_.set_size(input().size()); }
 
   void flush() override {
     FrameFilter::flush();
-    held_.clear();
+    chooser_.forget_held_boxes();
   }
 
  private:
   BufferPtr process(Frame frame) override {
     const Settings now = settings();
-    if (now.region != Area::Meta || now.region_invert) held_.clear();
+    chooser_.check(now);
     if (now.region == Area::Frame) return blur_frame(std::move(frame), now.params());
 
-    BoxBlurParams params = now.box_params();
-    if (now.region == Area::Rects) {
-      params.boxes = fixed_boxes(now.rects);
-    } else {
-      read_boxes(frame.buffer.get(), now, params);
-    }
-    if (params.boxes.empty() && !params.invert) return pass_on(std::move(frame));
-    return blur_boxes(std::move(frame), params);
+    BoxBlurParams params = now.box_params(input());
+    chooser_.choose(frame.buffer.get(), now, element(), params);
+    const bool hides = params.invert || !params.boxes.empty() || !params.areas.empty();
+    BufferPtr result = hides ? hide(std::move(frame), params) : pass_on(std::move(frame));
+    if (!has_source(result.get())) return result;
+    result = make_writable(std::move(result));
+    mark_source_hidden(result.get());
+    return result;
   }
 
-  void read_boxes(GstBuffer* buffer, const Settings& now, BoxBlurParams& params) {
-    const Findings findings(buffer);
-    const bool complete = findings.examined() && !findings.has_lost_boxes();
-    if (!complete && now.on_missing_meta == WithoutMeta::Error) {
-      if (findings.examined()) {
-        throw Error(Error::Kind::Input,
-                    "The frame has lost some of its boxes. Take out the elements between the "
-                    "detector and this one, such as videorate, or set on-missing-meta=blur-frame.");
-      }
-      throw Error(Error::Kind::Input,
-                  "The frame has no detection meta. Put a detector before this element, or set "
-                  "on-missing-meta=pass for one that attaches only ROI metas.");
-    }
-    params.boxes = held_.with(detected_boxes(findings, {now.region_types, now.min_confidence}),
-                              now.region_invert ? 0 : now.hold);
-    if (!complete && now.on_missing_meta == WithoutMeta::BlurFrame) {
-      params.boxes.clear();
-      params.invert = true;
-    }
-  }
-
-  BufferPtr blur_boxes(Frame frame, const BoxBlurParams& params) {
+  BufferPtr hide(Frame frame, const BoxBlurParams& params) {
     return render(frame, [&](Job& job, const Picture& source, const Picture& target) {
+      const Format& format = *source.format;
       for (const Field field : frame.fields()) {
         const Picture from = field_of(source, field);
         const Picture to = field_of(target, field);
-        const BoxBlurPlan& plan = box_plans_[field](*source.format, source.size(), field, params);
+        const BoxBlurPlan& plan = box_plans_[field](format, source.size(), field, params);
         if (plan.frame_blur) {
-          job.backend().filter(
-              from, to, plans_[field](*source.format, source.size(), field, *plan.frame_blur), {});
+          job.backend().filter(from, to,
+                               plans_[field](format, source.size(), field, *plan.frame_blur), {});
+        } else if (plan.frame_box) {
+          job.backend().blur_boxes(
+              from, to, frame_box_plans_[field](format, source.size(), field, *plan.frame_box));
         }
         job.backend().blur_boxes(from, to, plan);
       }
@@ -279,8 +287,8 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
 
   std::map<Field, Memo<plan_gauss>> plans_;
   std::map<Field, Memo<plan_box_blur>> box_plans_;
-  HeldBoxes held_;
-  Size size_;
+  std::map<Field, Memo<plan_box_blur>> frame_box_plans_;
+  BoxChooser chooser_;
 };
 
 }  // namespace

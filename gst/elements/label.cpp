@@ -330,7 +330,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
   void attach(const Item& item, GstBuffer* buffer) const {
     attach_regions(buffer, item.rows, item.count, input().size());
     Findings findings(buffer);
-    findings.replace(kBoxType, item.boxes, item.box_labels);
+    findings.replace(kBoxType, item.boxes, item.box_labels, item.boxes.size() == item.count);
     findings.write_to(buffer);
     remove_plane(buffer, "labels");
     if (item.labels.values) attach_plane(buffer, "labels", "uint32", item.labels);

@@ -147,18 +147,21 @@ Frame restore(Source source, const Frame& resized) {
         "The frame was cropped, padded, flipped or turned between keep-source and restore, "
         "so its boxes cannot be mapped back. Do that in the element that keeps the source.");
   }
+  if (source.hidden) {
+    throw Error(
+        Error::Kind::Input,
+        "The frame was blurred between keep-source and restore, and its original would come "
+        "out sharp. Put the cudagauss after restore.");
+  }
   const VideoFormat format(source.caps.get());
   const Geometry back{resized.format.info(), format.info(), source.placement.inverse()};
   Findings found(resized.buffer.get());
-  found.move(back);
-  found.rejoin(Findings(source.buffer.get()), source.placement);
+  found.return_to(Findings(source.buffer.get()), back);
 
   Frame result(stand_in_for(source.buffer.get(), found), format);
   // It is still in use until the result is freed, so it has to count as riding.
   gst_buffer_add_parent_buffer_meta(result.buffer.get(), source.buffer.get());
-  const BufferPtr returned(gst_buffer_new());
-  carry_metadata(resized.buffer.get(), returned.get(), back, Findings(returned.get()));
-  keep_no_regions(returned.get(), result.buffer.get());
+  move_regions(resized.buffer.get(), result.buffer.get(), back.placement, format.size());
   gst_buffer_copy_into(result.buffer.get(), resized.buffer.get(), GST_BUFFER_COPY_TIMESTAMPS, 0,
                        -1);
   if (source.staged) result.staged = whole_picture(std::move(source.staged), format.info());

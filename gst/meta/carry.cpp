@@ -6,6 +6,7 @@
 #include <new>
 #include <string_view>
 
+#include "gst/meta/custom.hpp"
 #include "gst/meta/source.hpp"
 
 namespace cudafilters {
@@ -83,18 +84,22 @@ BufferPtr make_writable(BufferPtr buffer) {
   return stand_in_for(buffer.get());
 }
 
+BufferPtr with_findings_recorded(BufferPtr buffer) {
+  const Findings findings(buffer.get());
+  if (findings.empty()) return buffer;
+  if (gst_buffer_is_writable(buffer.get()) == FALSE) return stand_in_for(buffer.get(), findings);
+  findings.write_evidence_to(buffer.get());
+  return buffer;
+}
+
 void remove_unrepeatable_metas(GstBuffer* buffer) {
   // By name, because not every GStreamer version has all of them.
   static constexpr std::array<std::string_view, 4> kApis{
       "GstVideoCaptionMetaAPI", "GstVideoTimeCodeMetaAPI", "GstAncillaryMetaAPI",
       "GstVideoSEIUserDataUnregisteredMetaAPI"};
-  gst_buffer_foreach_meta(
-      buffer,
-      [](GstBuffer* /*buffer*/, GstMeta** meta, gpointer /*data*/) -> gboolean {
-        if (std::ranges::count(kApis, g_type_name((*meta)->info->api)) > 0) *meta = nullptr;
-        return TRUE;
-      },
-      nullptr);
+  remove_metas(buffer, [](const GstMeta* meta) {
+    return std::ranges::count(kApis, g_type_name(meta->info->api)) > 0;
+  });
 }
 
 }  // namespace cudafilters

@@ -21,6 +21,9 @@ BufferPtr stand_in_for(GstBuffer* buffer, const Findings& findings);
 /// `buffer`, or one that stands in for it, whose times and metas may be changed.
 BufferPtr make_writable(BufferPtr buffer);
 
+/// For a buffer that goes on as it came: records its findings, so that a later loss shows.
+BufferPtr with_findings_recorded(BufferPtr buffer);
+
 /// Removes what may appear only once in a stream: captions, timecodes and ancillary data.
 void remove_unrepeatable_metas(GstBuffer* buffer);
 

@@ -1,5 +1,6 @@
 #include "gst/meta/change.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace cudafilters {
@@ -7,10 +8,41 @@ namespace {
 
 Change resized(const GstVideoInfo* from, const GstVideoInfo* to) {
   const Size size{to->width, to->height};
-  return {.scales = size != Size{from->width, from->height}, .size = size};
+  const Size before{from->width, from->height};
+  return {.scales = size != before, .size = size, .placement = Placement::stretching(before, size)};
 }
 
+#if GST_CHECK_VERSION(1, 28, 0)
+Placement placement_of(const GstVideoMetaTransformMatrix& transform) {
+  const auto rect = [](const GstVideoRectangle& of) { return Rect{of.x, of.y, of.w, of.h}; };
+  const Rect source = intersection(rect(transform.in_rectangle),
+                                   {0, 0, transform.in_info->width, transform.in_info->height});
+  const auto& matrix = transform.matrix;
+  const bool upright = matrix[0][1] == 0 && matrix[1][0] == 0;
+  const bool transposed = matrix[0][0] == 0 && matrix[1][1] == 0;
+  if (source == Rect{} || upright == transposed) return {{0, 0, 1, 1}, {}, {}};
+
+  int left = source.x;
+  int top = source.y;
+  int right = source.x + source.width;
+  int bottom = source.y + source.height;
+  gst_video_meta_transform_matrix_point(&transform, &left, &top);
+  gst_video_meta_transform_matrix_point(&transform, &right, &bottom);
+  return {source,
+          {transposed, right < left, bottom < top},
+          {std::min(left, right), std::min(top, bottom), std::abs(right - left),
+           std::abs(bottom - top)}};
+}
+#endif
+
 }  // namespace
+
+std::optional<Rect> Change::inner_part(std::optional<Rect> part) const {
+  if (!placement || !size) return part;
+  const Rect inner =
+      intersection(placement->forward_inner(part.value_or(placement->source)), whole(*size));
+  return !part && inner == whole(*size) ? std::nullopt : std::optional(inner);
+}
 
 std::optional<Change> change_of(GQuark type, gpointer data) {
   if (GST_META_TRANSFORM_IS_COPY(type)) return Change{};
@@ -24,6 +56,7 @@ std::optional<Change> change_of(GQuark type, gpointer data) {
     const GstVideoInfo* from = matrix->in_info;
     const GstVideoInfo* to = matrix->out_info;
     Change change = resized(from, to);
+    change.placement = placement_of(*matrix);
     // Only scaling leaves these three corners in their corners, give or take its rounding.
     const int slack = change.scales ? 1 : 0;
     for (const auto& [right, low] : {std::array{0, 0}, {1, 0}, {0, 1}}) {

@@ -5,15 +5,22 @@
 #include <array>
 #include <optional>
 
-#include "core/image.hpp"
+#include "core/resize/placement.hpp"
 
 namespace cudafilters {
 
 /// What an element that asks for a meta's transform does to the picture.
 struct Change {
+  /// The pixels of the new frame that show nothing but `part`. Empty means all of a frame, so a
+  /// part never becomes that.
+  [[nodiscard]] std::optional<Rect> inner_part(std::optional<Rect> part) const;
+
   bool scales = false;
   bool rearranges = false;   ///< It crops, pads, flips or turns.
   std::optional<Size> size;  ///< Of the new frame, if the transform tells.
+
+  /// Empty for a copy. It has no area if the picture is turned by other than right angles.
+  std::optional<Placement> placement = std::nullopt;
 };
 
 /// For a meta that is to hear of such changes.

@@ -1,15 +1,42 @@
-// What our GstCustomMetas share.
+// What the code for our metas shares.
 #pragma once
 
 #include <gst/gst.h>
 
+#include <functional>
+#include <vector>
+
 namespace cudafilters {
+
+inline void remove_metas(GstBuffer* buffer, std::function<bool(const GstMeta*)> unwanted) {
+  gst_buffer_foreach_meta(
+      buffer,
+      [](GstBuffer* /*buffer*/, GstMeta** meta, gpointer test) -> gboolean {
+        if ((*static_cast<decltype(unwanted)*>(test))(*meta)) *meta = nullptr;
+        return TRUE;
+      },
+      &unwanted);
+}
+
+/// Of a further meta of that name.
+inline GstStructure* add_fields(GstBuffer* buffer, const char* name) {
+  return gst_custom_meta_get_structure(gst_buffer_add_custom_meta(buffer, name));
+}
+
+inline std::vector<const GstStructure*> all_fields_of(GstBuffer* buffer, const char* name) {
+  std::vector<const GstStructure*> all;
+  const GType api = gst_meta_get_info(name)->api;
+  gpointer state = nullptr;
+  while (GstMeta* meta = gst_buffer_iterate_meta_filtered(buffer, &state, api)) {
+    all.push_back(gst_custom_meta_get_structure(reinterpret_cast<GstCustomMeta*>(meta)));
+  }
+  return all;
+}
 
 /// Adds the meta if the buffer has none.
 inline GstStructure* fields_of(GstBuffer* buffer, const char* name) {
   GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, name);
-  return gst_custom_meta_get_structure(meta != nullptr ? meta
-                                                       : gst_buffer_add_custom_meta(buffer, name));
+  return meta != nullptr ? gst_custom_meta_get_structure(meta) : add_fields(buffer, name);
 }
 
 inline GstStructure* copy_fields(GstCustomMeta* meta, GstBuffer* to) {

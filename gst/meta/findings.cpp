@@ -4,11 +4,12 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
 #include "gst/meta/custom.hpp"
-#include "gst/meta/results.hpp"
+#include "gst/meta/tally.hpp"
 
 namespace cudafilters {
 namespace {
@@ -46,19 +47,41 @@ Detection detection_in(RoiMeta* roi) {
       .confidence = static_cast<float>(confidence)};
 }
 
-/// Those that were added first.
-void remove_rois(GstBuffer* buffer, guint count) {
-  gst_buffer_foreach_meta(
-      buffer,
-      [](GstBuffer* /*buffer*/, GstMeta** meta, gpointer data) -> gboolean {
-        guint& left = *static_cast<guint*>(data);
-        if (left > 0 && is_roi(*meta)) {
-          *meta = nullptr;
-          --left;
-        }
-        return static_cast<gboolean>(left > 0);
-      },
-      &count);
+bool is_evidence(const GstMeta* meta) {
+  static const std::array kApis{gst_meta_get_info(kSearchMeta)->api,
+                                gst_meta_get_info(kTallyMeta)->api,
+                                gst_meta_get_info(kLostBoxesMeta)->api};
+  return std::ranges::count(kApis, meta->info->api) > 0;
+}
+
+TypeNames types_marked_as_lost(GstBuffer* buffer) {
+  TypeNames lost;
+  for (const GstStructure* fields : all_fields_of(buffer, kLostBoxesMeta)) {
+    const TypeNames types = types_in(fields);
+    lost.insert(types.begin(), types.end());
+    if (types.empty()) lost.insert(kAnyType);
+  }
+  return lost;
+}
+
+/// Where each of `searches` overlaps one of `others` that takes in its type.
+void add_shared(const std::vector<Search>& searches, const std::vector<Search>& others,
+                std::vector<Search>& shared) {
+  const auto add = [&](const Search& search) {
+    if (std::ranges::count(shared, search) == 0) shared.push_back(search);
+  };
+  for (const Search& search : searches) {
+    bool has_partner = false;
+    for (const Search& other : others) {
+      if (other.type != search.type && other.type != kAnyType) continue;
+      has_partner = true;
+      std::optional<Rect> area = search.area ? search.area : other.area;
+      if (search.area && other.area) area = intersection(*search.area, *other.area);
+      add({search.type, area, search.inferred && other.inferred});
+    }
+    // It stays, without an area, so that the boxes of its type do not vouch for the frame.
+    if (!has_partner) add({search.type, Rect{}, search.inferred});
+  }
 }
 
 auto identity_of(GQuark type, Rect box) {
@@ -68,20 +91,27 @@ auto identity_of(GQuark type, Rect box) {
 }  // namespace
 
 void Findings::register_metas() {
+  register_search_meta();
+  Tally::register_meta();
   std::array<const char*, 1> no_tags{};
   gst_meta_register_custom(
       kLostBoxesMeta, no_tags.data(),
-      [](GstBuffer* to, GstCustomMeta* /*meta*/, GstBuffer* /*from*/, GQuark /*type*/,
+      [](GstBuffer* to, GstCustomMeta* /*meta*/, GstBuffer* from, GQuark /*type*/,
          gpointer /*data*/, gpointer /*user_data*/) -> gboolean {
-        fields_of(to, kLostBoxesMeta);
+        TypeNames lost = types_marked_as_lost(from);
+        lost.merge(types_marked_as_lost(to));
+        set_types(fields_of(to, kLostBoxesMeta), lost);
         return TRUE;
       },
       nullptr, nullptr);
 }
 
-bool Findings::holds(const GstMeta* meta) { return is_roi(meta) || is_analytics(meta); }
+bool Findings::holds(const GstMeta* meta) {
+  return is_roi(meta) || is_analytics(meta) || is_evidence(meta);
+}
 
-Findings::Findings(GstBuffer* buffer) {
+Findings::Findings(GstBuffer* buffer)
+    : searches_(searches_of(buffer)), lost_(types_marked_as_lost(buffer)) {
   gpointer state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
              buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
@@ -92,14 +122,24 @@ Findings::Findings(GstBuffer* buffer) {
     const std::vector<Detection> detections = detections_of(buffer);
     analytics_.push_back({buffer, {detections.begin(), detections.end()}});
   }
-  examined_ = !rois_.empty() || !analytics_.empty() || has_no_regions(buffer);
-  lost_ = gst_buffer_get_custom_meta(buffer, kLostBoxesMeta) != nullptr ||
-          has_unreadable_analytics(buffer) || std::ranges::any_of(boxes(), is_garbled);
+  infer_searches();
+
+  const Tally expected = Tally::recorded_on(buffer);
+  repeated_ = expected.is_repeated();
+  lost_.merge(expected.missing_from(Tally::count(buffer)));
+  if (has_unreadable_analytics(buffer)) lost_.insert(kAnyType);
+  for (const Detection& found : boxes()) {
+    if (is_garbled(found)) lost_.insert(name_of_type(found.type));
+  }
 }
 
 Findings Findings::between(Findings earlier, const Findings& later) {
-  earlier.lost_ = earlier.lost_ || earlier.examined_ != later.examined_;
-  earlier.append(later);
+  std::vector<Search> shared;
+  add_shared(earlier.searches_, later.searches_, shared);
+  add_shared(later.searches_, earlier.searches_, shared);
+  earlier.searches_ = std::move(shared);
+  earlier.append_boxes(later);
+  earlier.repeated_ = !earlier.empty();
   return earlier;
 }
 
@@ -122,20 +162,32 @@ void Findings::change_boxes(
   for (AnalyticsSource& source : analytics_) std::ranges::for_each(source.detections, apply);
 }
 
-// GStreamer's own transforms drop a box that is only partly cropped away.
 void Findings::move(const Geometry& geometry) {
   if (!geometry.moves_pixels()) return;
-  change_boxes([&](const Detection& found) { return found.moved(geometry.placement); });
-  for (AnalyticsSource& source : analytics_) source.geometry = geometry;
+  move_boxes(geometry);
+  for (Search& search : searches_) {
+    if (!search.area) continue;
+    search.area = geometry.placement.forward_inner(*search.area);
+    // Our borders hide nothing.
+    if (search.area == geometry.placement.area) search.area.reset();
+  }
 }
 
 // A box of the original that comes back keeps its exact place, and what was said of it on the way.
-void Findings::rejoin(Findings original, const Placement& trip) {
+void Findings::return_to(Findings original, const Geometry& back) {
+  if (back.moves_pixels()) move_boxes(back);
+  for (Search& search : searches_) {
+    search.area = back.placement.forward_inner(search.area.value_or(kEverywhere));
+    if (search.area == whole(back.to_size())) search.area.reset();
+  }
+  searches_.insert(searches_.end(), original.searches_.begin(), original.searches_.end());
+
+  const Placement trip = back.placement.inverse();
   std::multimap<decltype(identity_of({}, {})), std::size_t> expected;
   const std::vector<Detection> own = original.boxes();
   for (std::size_t i = 0; i < own.size(); ++i) {
     std::optional<Rect> place = trip.forward_clipped(own[i].outline());
-    if (place) place = trip.inverse().forward_clipped(*place);
+    if (place) place = back.placement.forward_clipped(*place);
     if (place) expected.emplace(identity_of(own[i].type, *place), i);
   }
   std::vector<bool> came_back(own.size());
@@ -149,14 +201,21 @@ void Findings::rejoin(Findings original, const Placement& trip) {
   auto next = came_back.begin();
   original.change_boxes(
       [&](const Detection& found) { return *next++ ? std::nullopt : std::optional(found); });
-  append(original);
+  append_boxes(original);
 }
 
-void Findings::replace(const char* type, std::span<const Rect> boxes, std::span<const int> ids) {
+void Findings::replace(const char* type, std::span<const Rect> boxes, std::span<const int> ids,
+                       bool complete) {
   const GQuark quark = g_quark_from_static_string(type);
   change_boxes([&](const Detection& found) {
     return found.type != quark ? std::optional(found) : std::nullopt;
   });
+  const std::string name = name_of_type(quark);
+  std::erase_if(searches_, [&](const Search& search) { return search.type == name; });
+  searches_.push_back({name});
+  lost_.erase(name);
+  if (!complete) lost_.insert(name);
+
   std::vector<Detection>& added = added_.emplace();
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     added.push_back({.type = quark, .box = boxes[i]});
@@ -165,7 +224,8 @@ void Findings::replace(const char* type, std::span<const Rect> boxes, std::span<
 }
 
 void Findings::write_to(GstBuffer* buffer) const {
-  const guint replaced = gst_buffer_get_n_meta(buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
+  // The old ones come first, and go last, since the new ones take their parameters.
+  guint replaced = gst_buffer_get_n_meta(buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
   for (const auto& [found, origin, id] : rois_) {
     if (!found) continue;
     const auto [x, y, width, height] = found->box;
@@ -179,16 +239,51 @@ void Findings::write_to(GstBuffer* buffer) const {
                                                   gst_structure_copy(GST_STRUCTURE(item->data)));
     }
   }
-  remove_rois(buffer, replaced);
+  remove_metas(buffer, [&](const GstMeta* meta) {
+    const bool is_old = replaced > 0 && is_roi(meta);
+    if (is_old) --replaced;
+    return is_old;
+  });
   write_analytics(buffer, analytics_, added_);
-  if (lost_) fields_of(buffer, kLostBoxesMeta);
+  write_evidence_to(buffer);
 }
 
-void Findings::append(const Findings& other) {
+void Findings::write_evidence_to(GstBuffer* buffer) const {
+  remove_metas(buffer, is_evidence);
+  if (empty()) return;
+  add_searches(buffer, searches_);
+  if (!lost_.empty()) set_types(fields_of(buffer, kLostBoxesMeta), lost_);
+  Tally tally = Tally::count(buffer);
+  if (repeated_) tally.set_repeated();
+  tally.raise(buffer);
+}
+
+void Findings::infer_searches() {
+  TypeNames sought;
+  for (const Search& search : searches_) {
+    if (search.type == kAnyType && !search.inferred) return;
+    sought.insert(search.type);
+  }
+  std::set<GQuark> types;
+  for (const Detection& found : boxes()) types.insert(found.type);
+  for (const GQuark type : types) {
+    std::string name = name_of_type(type);
+    if (sought.insert(name).second)
+      searches_.push_back({.type = std::move(name), .inferred = true});
+  }
+}
+
+// GStreamer's own transforms drop a box that is only partly cropped away.
+void Findings::move_boxes(const Geometry& geometry) {
+  change_boxes([&](const Detection& found) { return found.moved(geometry.placement); });
+  for (AnalyticsSource& source : analytics_) source.geometry = geometry;
+}
+
+void Findings::append_boxes(const Findings& other) {
   rois_.insert(rois_.end(), other.rois_.begin(), other.rois_.end());
   analytics_.insert(analytics_.end(), other.analytics_.begin(), other.analytics_.end());
-  examined_ = examined_ || other.examined_;
-  lost_ = lost_ || other.lost_;
+  lost_.insert(other.lost_.begin(), other.lost_.end());
+  repeated_ = repeated_ || other.repeated_;
 }
 
 }  // namespace cudafilters

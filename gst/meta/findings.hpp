@@ -8,10 +8,12 @@
 #include <vector>
 
 #include "gst/meta/analytics.hpp"
+#include "gst/meta/search.hpp"
 
 namespace cudafilters {
 
-/// All that is known about the boxes of a frame: read from a buffer, mapped, and written to one.
+/// All that is known about the boxes of a frame: which there are, where detectors looked for which
+/// types, and which types have lost some. It is read from a buffer, mapped, and written to one.
 ///
 /// It refers to the metas that it was read from, whose other fields go along with each box. So
 /// their buffer has to outlast it, and keep them.
@@ -31,9 +33,15 @@ class Findings {
   /// else 1.
   [[nodiscard]] std::vector<Detection> boxes() const;
 
-  /// Whether a meta says what a detector found, even if that is nothing.
-  [[nodiscard]] bool examined() const { return examined_; }
-  [[nodiscard]] bool has_lost_boxes() const { return lost_; }
+  /// Those that detectors declared. For a type without any, a box shows that all was searched.
+  [[nodiscard]] const std::vector<Search>& searches() const { return searches_; }
+  [[nodiscard]] const TypeNames& lost_types() const { return lost_; }
+
+  /// Whether a thing may have several boxes that differ, as in a frame that was made from two.
+  [[nodiscard]] bool is_repeated() const { return repeated_; }
+
+  /// Whether there is nothing to write.
+  [[nodiscard]] bool empty() const { return searches_.empty() && lost_.empty(); }
 
   /// Calls `change` in the order of `boxes`. A box for which it returns nothing is dropped.
   void change_boxes(const std::function<std::optional<Detection>(const Detection&)>& change);
@@ -41,14 +49,19 @@ class Findings {
   /// Follows the picture into a new frame, once.
   void move(const Geometry& geometry);
 
-  /// For findings that have come back to the frame of `original`, whose own went along `trip`.
-  void rejoin(Findings original, const Placement& trip);
+  /// Goes `back` from a resized frame to the one that it was made from, and joins that one's own.
+  void return_to(Findings original, const Geometry& back);
 
-  /// Puts boxes of our own, in both forms, in the place of those of their type. It comes last.
-  void replace(const char* type, std::span<const Rect> boxes, std::span<const int> ids);
+  /// Puts the result of our own search in the place of all that is known of its type. It comes
+  /// last. `complete` says that nothing was found beyond `boxes`.
+  void replace(const char* type, std::span<const Rect> boxes, std::span<const int> ids,
+               bool complete);
 
   /// In place of the buffer's own, even if they were read from it.
   void write_to(GstBuffer* buffer) const;
+
+  /// All but the boxes, for a buffer that has those already.
+  void write_evidence_to(GstBuffer* buffer) const;
 
  private:
   struct Roi {
@@ -57,13 +70,16 @@ class Findings {
     int id = 0;
   };
 
-  void append(const Findings& other);
+  void infer_searches();
+  void move_boxes(const Geometry& geometry);
+  void append_boxes(const Findings& other);
 
   std::vector<Roi> rois_;
   std::vector<AnalyticsSource> analytics_;
   std::optional<std::vector<Detection>> added_;
-  bool examined_ = false;
-  bool lost_ = false;
+  std::vector<Search> searches_;
+  TypeNames lost_;
+  bool repeated_ = false;
 };
 
 }  // namespace cudafilters

@@ -2,14 +2,17 @@
 
 #include <gst/video/video.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "core/error.hpp"
 #include "gst/meta/change.hpp"
 #include "gst/meta/custom.hpp"
+#include "include/gst/cudafilters/regions.h"
 
 namespace cudafilters {
 namespace {
@@ -62,6 +65,21 @@ void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t
                     "height", G_TYPE_INT, frame.height, "row-size", G_TYPE_UINT,
                     guint{sizeof(Region)}, "table", G_TYPE_BYTES, table, nullptr);
   g_bytes_unref(table);
+}
+
+void move_regions(GstBuffer* from, GstBuffer* to, const Placement& placement, Size size) {
+  GstCudaFiltersRegionTable table{};
+  if (gst_cuda_filters_region_table_from_buffer(&table, from) == FALSE) return;
+  std::vector<Region> rows;
+  GstCudaFiltersRegion row{};
+  for (guint i = 0; gst_cuda_filters_region_table_get_row(&table, i, &row) != FALSE; ++i) {
+    if (const auto placed = moved(std::bit_cast<Region>(row), placement, size))
+      rows.push_back(*placed);
+  }
+  const guint unlisted = table.count - std::min(table.count, table.n_rows);
+  attach_regions(to, rows, rows.size() + unlisted, size);
+  // The labels that `to` has are those of another table, unless the picture stayed as it was.
+  if (placement != Placement::stretching(size, size)) remove_plane(to, "labels");
 }
 
 bool has_no_regions(GstBuffer* buffer) {

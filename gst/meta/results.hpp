@@ -14,6 +14,9 @@ void register_result_metas();
 /// `rows` are the first of `count` regions. Replaces those of an earlier element.
 void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t count, Size frame);
 
+/// Gives `to`, a frame of `size`, the table of `from` with its rows moved, if there is one.
+void move_regions(GstBuffer* from, GstBuffer* to, const Placement& placement, Size size);
+
 /// Whether the buffer has a table of regions that is empty, which says that nothing was found.
 bool has_no_regions(GstBuffer* buffer);
 

@@ -32,6 +32,7 @@ void for_each_number(Described& source, Visit visit) {
   visit("width", source.resized.width);
   visit("height", source.resized.height);
   visit("rearranged", source.rearranged);
+  visit("hidden", source.hidden);
 }
 
 template <class Number>
@@ -69,6 +70,11 @@ gboolean transform_watch(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from*/
   return TRUE;
 }
 
+void mark(GstBuffer* buffer, const char* field) {
+  if (has_source(buffer))
+    gst_structure_set(fields_of(buffer, kSourceMeta), field, G_TYPE_BOOLEAN, TRUE, nullptr);
+}
+
 }  // namespace
 
 void register_source_meta() {
@@ -87,12 +93,12 @@ void attach_source(GstBuffer* buffer, const Source& source) {
   fields_of(buffer, kWatchMeta);
 }
 
-void mark_source_rearranged(GstBuffer* buffer) {
-  if (GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kSourceMeta)) {
-    gst_structure_set(gst_custom_meta_get_structure(meta), "rearranged", G_TYPE_BOOLEAN, TRUE,
-                      nullptr);
-  }
+bool has_source(GstBuffer* buffer) {
+  return gst_buffer_get_custom_meta(buffer, kSourceMeta) != nullptr;
 }
+
+void mark_source_rearranged(GstBuffer* buffer) { mark(buffer, "rearranged"); }
+void mark_source_hidden(GstBuffer* buffer) { mark(buffer, "hidden"); }
 
 Source source_of(GstBuffer* buffer) {
   GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kSourceMeta);

@@ -13,6 +13,7 @@ struct Source {
   Placement placement;
   Size resized;
   bool rearranged = false;  ///< Whether the resized picture has left its placement since.
+  bool hidden = false;      ///< Whether a privacy blur has worked on it.
 };
 
 void register_source_meta();
@@ -20,8 +21,11 @@ void register_source_meta();
 /// Replaces an earlier one, which stays on the buffer that it holds.
 void attach_source(GstBuffer* buffer, const Source& source);
 
-/// Does nothing if there is none.
+bool has_source(GstBuffer* buffer);
+
+/// These do nothing if there is none.
 void mark_source_rearranged(GstBuffer* buffer);
+void mark_source_hidden(GstBuffer* buffer);
 
 /// Throws if there is none, or if a field is missing or wrong.
 Source source_of(GstBuffer* buffer);

@@ -37,7 +37,7 @@ Work gauss(const Gpu& gpu, const char* format, double sigma, BellKind kind = Bel
 
 /// Boxes move in real video, so every call plans anew.
 Work ten_boxes(const char* format) {
-  BoxBlurParams params{.boxes = {}, .relative_sigma = 0.125};
+  BoxBlurParams params{.boxes = {}, .areas = {}, .relative_sigma = 0.125};
   for (int i = 0; i < 10; ++i) params.boxes.push_back({101 + 350 * i, 77 + 190 * i, 200, 200});
   return {.name = std::format("Gaussian, 4K {}, sigma 25 in ten boxes of 200×200", format),
           .from = video(format, k4K),

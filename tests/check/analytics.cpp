@@ -98,12 +98,12 @@ GST_START_TEST(detections_come_back_with_the_original_and_are_hidden) {
     return rig.finish().at(0).samples;
   };
   expect(blurred("region=meta region-types=face min-confidence=0.5") ==
-         blurred("region=rects rects=<300,300,600,300>"));
+         blurred("region=rects rects=<<300,300,600,300>>"));
   expect(blurred("region=meta min-confidence=0.6") == back.samples());
 }
 GST_END_TEST
 
-// The copy that videorate makes has lost them in GStreamer 1.28.1.
+// The copy that videorate makes has lost them in GStreamer 1.28.0 to 1.28.2.
 GST_START_TEST(detections_are_hidden_even_if_a_copy_loses_them) {
   const Video video{"GRAY8", 64, 48};
   const BufferPtr frame = make_frame(video, 0);
@@ -118,6 +118,22 @@ GST_START_TEST(detections_are_hidden_even_if_a_copy_loses_them) {
     blur.set_input(video.caps());
     blur.push(share(sharp.buffer.get()));
     expect(blur.finish().at(0).samples != sharp.samples(), between);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(analytics_without_a_detection_are_no_evidence) {
+  for (const bool classified : {false, true}) {
+    const Rig rig(on_backend("cudagauss region=meta on-missing-meta=error"));
+    rig.set_input(Video().caps());
+    BufferPtr frame = make_frame({}, 0);
+    Meta* meta = gst_buffer_add_analytics_relation_meta(frame.get());
+    GstAnalyticsClsMtd entry{};
+    if (classified) {
+      gst_analytics_relation_meta_add_one_cls_mtd(meta, 1, g_quark_from_static_string("face"),
+                                                  &entry);
+    }
+    expect(rig.offer(std::move(frame)) == GST_FLOW_ERROR && rig.reports("no detection meta"));
   }
 }
 GST_END_TEST
@@ -270,7 +286,7 @@ GST_START_TEST(a_detection_keeps_bytes_that_we_do_not_know) {
 }
 GST_END_TEST
 
-GST_START_TEST(that_nothing_was_found_stays_true) {
+GST_START_TEST(an_empty_meta_stays_empty) {
   expect(Moved("fit=crop", ",width=64,height=64", [](Meta* /*meta*/) {}).length() == 0);
 }
 GST_END_TEST
@@ -407,10 +423,17 @@ GST_END_TEST
 
 bool built_with_analytics() { return true; }
 
+void add_empty_analytics(GstBuffer* buffer) { gst_buffer_add_analytics_relation_meta(buffer); }
+
+void add_analytics_face(GstBuffer* buffer, Rect box) {
+  detect(gst_buffer_add_analytics_relation_meta(buffer), box);
+}
+
 void add_analytics_tests(TCase* tests) {
   tcase_add_test(tests, detections_follow_a_letterbox_and_a_turn);
   tcase_add_test(tests, detections_come_back_with_the_original_and_are_hidden);
   tcase_add_test(tests, detections_are_hidden_even_if_a_copy_loses_them);
+  tcase_add_test(tests, analytics_without_a_detection_are_no_evidence);
   tcase_add_loop_test(tests, absurd_detections_leave_the_picture_alone, 0,
                       static_cast<int>(subjects().size()));
   tcase_add_test(tests, a_crop_drops_detections_with_what_describes_only_them);
@@ -418,7 +441,7 @@ void add_analytics_tests(TCase* tests) {
   tcase_add_test(tests, a_group_keeps_its_members_when_earlier_entries_are_dropped);
   tcase_add_test(tests, a_new_frame_has_the_groups_of_the_earlier_neighbour);
   tcase_add_test(tests, a_detection_keeps_bytes_that_we_do_not_know);
-  tcase_add_test(tests, that_nothing_was_found_stays_true);
+  tcase_add_test(tests, an_empty_meta_stays_empty);
   tcase_add_loop_test(tests, every_element_keeps_detections, 0,
                       static_cast<int>(subjects().size()));
   tcase_add_test(tests, a_second_labeller_replaces_the_regions);

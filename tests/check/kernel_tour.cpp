@@ -95,6 +95,9 @@ std::vector<Stop> stops() {
       {"cudagauss region=rects rects=<<9,9,400,40>> sigma-relative=0", {"RGBA"}, {kLarge}},
       {too_many_boxes(), {"NV12"}, {kLarge}},
       {boxes + " shape=ellipse region-invert=true", both_depths},
+      {boxes + " style=pixelate", both_depths},
+      {boxes + " style=pixelate region-invert=true", {"NV12"}},
+      {boxes + " style=fill", {"NV12", "RGBA"}},
       {boxes, {"I420"}, {{64, 54}}, "", Visit::plain, "interleaved"},
       {"cudaconvolve kernel-x=<1,2,-1> kernel-y=<2,1,1> multiplier=0.1 border=wrap", both_depths},
 

@@ -74,6 +74,7 @@ int run(std::span<char*> arguments) {
       {"memory", add_memory_tests},
       {"meta", add_meta_tests},
       {"privacy", add_privacy_tests},
+      {"privacy-chains", add_privacy_chain_tests},
       {"round-trip", add_round_trip_tests},
       {"geometry", add_geometry_tests},
       {"analytics", add_analytics_tests},

@@ -23,6 +23,7 @@ suites_lib = static_library(
   'memory.cpp',
   'meta.cpp',
   'privacy.cpp',
+  'privacy_chains.cpp',
   'properties.cpp',
   'races.cpp',
   'results.cpp',
@@ -80,7 +81,7 @@ on_any_backend = [
   'soak',
   'time',
 ]
-of_kernels = ['batches', 'integral', 'real-batches']
+of_kernels = ['batches', 'integral', 'privacy-chains', 'real-batches']
 runs = {
   'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'decoder-soak', 'fixation', 'random-times']],
   'cuda': [check, 'cuda', on_any_backend + of_kernels + ['agreement', 'decoder-soak', 'interop', 'kernels', 'memory']],

@@ -1,6 +1,9 @@
 // Which boxes of its input's metas cudagauss hides. The reference tests check how.
+#include <functional>
+
 #include "core/error.hpp"
 #include "core/image.hpp"
+#include "include/gst/cudafilters/regions.h"
 #include "tests/check/results.hpp"
 #include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
@@ -49,23 +52,183 @@ std::string blurred_in(const std::string& properties,
   return parts;
 }
 
+/// The next warning of a blur that has seen two such frames, if there is exactly one.
+std::string only_warning_of(const std::string& properties, const std::vector<Found>& found) {
+  const Rig rig(on_backend("cudagauss " + properties));
+  rig.set_input(video().caps());
+  for (int i = 0; i < 2; ++i) rig.push(frame_with(found, i));
+  const std::string first = pop_complaint(rig.bus(), GST_MESSAGE_WARNING).value_or("");
+  expect(!pop_complaint(rig.bus(), GST_MESSAGE_WARNING), properties);
+  return first;
+}
+
 GST_START_TEST(boxes_are_chosen_by_type_and_confidence) {
   const std::vector<std::vector<Found>> frames{
       {{"face", kLeft, 0.7}, {"number plate", kRight, 0.4}}};
   expect(blurred_in("", frames) == "LR,");
   expect(blurred_in("region-types=face", frames) == "L,");
-  expect(blurred_in("region-types=\"<dog, number plate>\"", frames) == "R,");
-  expect(blurred_in("region-types=\"dog;face\"", frames) == "L,");
-  expect(blurred_in("region-types=dog", frames) == ",");
+  expect(blurred_in("region-types=\"number plate\"", frames) == "R,");
   expect(blurred_in("min-confidence=0.7", frames) == "L,");
+}
+GST_END_TEST
+
+GST_START_TEST(any_obvious_list_of_types_works_without_a_warning) {
+  const std::vector<Found> found{{"Face", kLeft}, {"plate", kRight}, {"dog", {4, 28, 20, 20}}};
+  for (const char* list : {"face,plate", "FACE; Plate", "face plate", "[face,plate]",
+                           "<face, plate>", "{face,plate}", "['face', 'plate']", "(face, plate)"}) {
+    const std::string types = concat("region-types=\"", list, "\"");
+    expect(blurred_in(types, {found}) == "LR,", list);
+    expect(only_warning_of("region=meta " + types, found).empty(), list);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_box_without_a_type_is_hidden_but_never_kept_sharp) {
+  const std::vector<Found> found{{nullptr, kLeft}, {"dog", kRight}};
+  expect(blurred_in("region-types=face", {found}) == "L,");
+  expect(blurred_in("region-types=dog region-invert=true", {found}) == "LB,");
+}
+GST_END_TEST
+
+GST_START_TEST(a_type_that_nobody_looked_for_hides_the_frame_and_is_named_once) {
+  const std::vector<Found> found{{"face", kLeft}, {"plate", kRight}};
+  for (const char* types : {"region-types=fcae", "region-types=plate,fcae"}) {
+    expect(blurred_in(types, {found}) == "LRB,", types);
+    expect(
+        only_warning_of(concat("region=meta on-missing-meta=pass ", types), found)
+            .starts_with(
+                R"(No detector has reported "fcae" so far. The types seen are "face", "plate".)"),
+        types);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_rectangle_outside_the_frame_is_named_once) {
+  expect(only_warning_of("region=rects rects=<<4,4,9,9>,<64,0,9,9>>", {})
+             .starts_with("The rectangle <64,0,9,9> lies outside the frame of 64x48."));
+  expect(only_warning_of("region=rects rects=<<63,47,9,9>>", {}).empty());
+}
+GST_END_TEST
+
+/// For a frame without boxes that `mark` has seen, after `before`.
+std::string blurred_after(const std::string& before, const std::string& properties,
+                          const std::function<void(GstBuffer*)>& mark) {
+  Rig first(before);
+  first.set_input(video().caps());
+  BufferPtr frame = frame_with({});
+  mark(frame.get());
+  first.push(std::move(frame));
+  Rig blur(on_backend("cudagauss region=meta " + properties));
+  blur.set_input(video().caps());
+  blur.push(std::move(first.take_outputs().at(0).buffer));
+  return blurred_parts(blur.finish().at(0).samples);
+}
+
+GST_START_TEST(a_detector_may_say_what_it_looked_for_and_where) {
+  const auto marked = [](const char* types) {
+    return [types](GstBuffer* frame) { gst_cuda_filters_mark_examined(frame, types); };
+  };
+  expect(blurred_after("identity", "", marked("face")).empty());
+  expect(blurred_after("identity", "region-types=face,plate", marked("Plate, face")).empty());
+  expect(blurred_after("identity", "region-types=face", marked("*")).empty());
+  expect(blurred_after("identity", "region-types=face,plate", marked("face")) == "LRB");
+  expect(blurred_after("identity", "", marked(nullptr)) == "LRB");
+
+  const auto left_half = [](GstBuffer* frame) {
+    gst_cuda_filters_mark_area_examined(frame, "face", 0, 0, 32, 24);
+    gst_cuda_filters_mark_area_examined(frame, "face", 0, 24, 32, 24);
+  };
+  expect(blurred_after("identity", "shape=ellipse", left_half) == "R");
+  expect(blurred_after("identity", "on-missing-meta=pass", left_half).empty());
+  const std::string mirror = on_backend("cudaresize video-direction=horiz");
+  expect(blurred_after(mirror, "", left_half) == "LB");
+  // Before, stock elements drop the metas.
+  expect(blurred_after("videoflip video-direction=horiz", "", left_half) ==
+         (GST_CHECK_VERSION(1, 28, 0) ? "LB" : "LRB"));
+  expect(blurred_after("identity", "", [](GstBuffer* frame) {
+           gst_structure_set(gst_cuda_filters_mark_examined(frame, "face"), "x", G_TYPE_STRING, "0",
+                             nullptr);
+         }) == "LRB");
+}
+GST_END_TEST
+
+GST_START_TEST(the_labeller_vouches_only_for_regions_that_all_have_boxes) {
+  const auto unmarked = [](GstBuffer* /*frame*/) {};
+  const std::string finds_none = on_backend("cudalabel min-area=9999");
+  expect(blurred_after(finds_none, "", unmarked).empty());
+  expect(blurred_after(finds_none, "region-types=region", unmarked).empty());
+  expect(blurred_after(finds_none, "region-types=face", unmarked) == "LRB");
+
+  // Each white pixel is a region.
+  const std::string finds_too_many = on_backend("cudalabel connectivity=4");
+  expect(blurred_after(finds_too_many, "", unmarked) == "LRB");
+  expect(blurred_after(finds_too_many, "region-types=face", [](GstBuffer* frame) {
+           gst_cuda_filters_mark_examined(frame, "face");
+         }).empty());
+}
+GST_END_TEST
+
+GST_START_TEST(one_detector_does_not_vouch_for_another_that_skips) {
+  Rig label(on_backend("cudalabel min-area=9999"));
+  Rig blur(on_backend("cudagauss region=meta hold=0"));
+  label.set_input(video().caps());
+  blur.set_input(video().caps());
+  label.push(frame_with({{"face", kLeft}}, 0));
+  label.push(frame_with({}, 1));
+  for (Output& output : label.take_outputs()) blur.push(std::move(output.buffer));
+  const Shots shots = blur.finish();
+  expect(blurred_parts(shots.at(0).samples) == "L" && blurred_parts(shots.at(1).samples) == "LRB");
 }
 GST_END_TEST
 
 GST_START_TEST(boxes_are_held_unless_inverted) {
   const std::vector<std::vector<Found>> frames{{{"face", kLeft}}, {{"face", kRight}}, {}, {}, {}};
-  expect(blurred_in("hold=2 on-missing-meta=pass", frames) == "L,LR,LR,R,,");
+  expect(blurred_in("hold=2 hold-growth=0 on-missing-meta=pass", frames) == "L,LR,LR,R,,");
   expect(blurred_in("hold=0 on-missing-meta=pass", frames) == "L,R,,,,");
   expect(blurred_in("region-invert=true on-missing-meta=pass", frames) == "RB,LB,LRB,LRB,LRB,");
+}
+GST_END_TEST
+
+/// Whether default settings cover `face` in the last of `frames`, which all count as examined.
+bool covers(const std::vector<std::vector<Rect>>& frames, Rect face) {
+  const Video large{"GRAY8", 256, 256};
+  Rig rig(on_backend("cudagauss region=meta style=fill"));
+  rig.set_input(large.caps());
+  for (const std::vector<Rect>& boxes : frames) {
+    BufferPtr frame = make_frame(large, 0);
+    gst_buffer_memset(frame.get(), 0, 255, large.info().size);
+    for (const auto [x, y, width, height] : boxes) {
+      gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", x, y, width, height);
+    }
+    gst_cuda_filters_mark_examined(frame.get(), "face");
+    rig.push(std::move(frame));
+  }
+  const Samples samples = rig.finish().back().samples;
+  for (int i = 0; i < face.width * face.height; ++i) {
+    if (samples.at((face.y + i / face.width) * 256 + face.x + i % face.width) != 0) return false;
+  }
+  return true;
+}
+
+GST_START_TEST(a_face_that_moves_while_it_is_missed_stays_covered) {
+  for (const auto& [dx, dy] : {std::pair{10, 0}, {-10, 0}, {0, 10}, {-10, -10}}) {
+    const auto face_at = [&](int step) { return Rect{100 + dx * step, 100 + dy * step, 40, 40}; };
+    std::vector<std::vector<Rect>> frames{{face_at(0)}};
+    for (int missed = 1; missed <= 5; ++missed) {
+      frames.emplace_back();
+      expect(covers(frames, face_at(missed)), concat(dx, ",", dy, " after ", missed));
+    }
+    frames.emplace_back();
+    expect(!covers(frames, face_at(0)));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(only_the_box_of_a_missed_face_grows) {
+  const Rect still{100, 100, 40, 40};
+  const Rect beside{90, 100, 10, 40};
+  expect(!covers({{still}, {still}, {{104, 100, 40, 40}}}, beside));
+  expect(covers({{still, {104, 100, 40, 40}}, {{104, 100, 40, 40}}}, beside), "one of two");
 }
 GST_END_TEST
 
@@ -101,6 +264,24 @@ GST_START_TEST(every_element_passes_on_that_a_box_was_lost) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_box_that_is_dropped_after_any_of_our_elements_is_missed) {
+  const Subject& subject = subjects()[__i__];
+  for (const std::string& caps : {subject.output_caps, std::string("video/x-raw")}) {
+    Rig rig(on_backend(subject.element), caps);
+    rig.set_input(video().caps());
+    for (int i = 0; i < 2; ++i) rig.push(frame_with({{"face", kLeft}, {"face", kRight}}, i));
+    Output output = std::move(rig.take_outputs().at(0));
+    BufferPtr frame(gst_buffer_make_writable(output.buffer.release()));
+    gst_buffer_remove_meta(
+        frame.get(), gst_buffer_get_meta(frame.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));
+    const Rig blur(on_backend("cudagauss region=meta region-types=face on-missing-meta=error"));
+    gst_harness_set_src_caps(blur.harness(), gst_video_info_to_caps(&output.info));
+    expect(blur.offer(std::move(frame)) == GST_FLOW_ERROR && blur.reports("lost some of its boxes"),
+           subject.element);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(a_frame_made_from_one_without_metas_is_blurred_whole) {
   Rig interp(on_backend("cudainterp mode=blend"), "video/x-raw,framerate=50/1");
   interp.set_input(video().caps());
@@ -117,13 +298,14 @@ GST_START_TEST(a_frame_made_from_one_without_metas_is_blurred_whole) {
 GST_END_TEST
 
 GST_START_TEST(too_many_boxes_blur_the_whole_frame) {
-  expect(blurred_in("hold=1", {std::vector<Found>(9000, {"face", kLeft}),
-                               std::vector<Found>(9000, {"face", kLeft})}) == "L,LRB,");
+  std::vector<Found> found{{"face", kLeft}};
+  for (int i = 0; i < 9000; ++i) found.push_back({"face", {100 + i, 0, 1, 1}});
+  expect(blurred_in("hold=1", {found, found}) == "L,LRB,");
 }
 GST_END_TEST
 
 GST_START_TEST(a_flush_forgets_held_boxes_and_a_new_size_scales_them) {
-  Rig rig(on_backend("cudagauss region=meta on-missing-meta=pass"));
+  Rig rig(on_backend("cudagauss region=meta on-missing-meta=pass hold-growth=0"));
   const Video half{"GRAY8", 32, 24};
   rig.set_input(half.caps());
   BufferPtr small = make_frame(half, 0);
@@ -162,6 +344,17 @@ GST_END_TEST
 
 void add_privacy_tests(TCase* tests) {
   tcase_add_test(tests, boxes_are_chosen_by_type_and_confidence);
+  tcase_add_test(tests, any_obvious_list_of_types_works_without_a_warning);
+  tcase_add_test(tests, a_box_without_a_type_is_hidden_but_never_kept_sharp);
+  tcase_add_test(tests, a_type_that_nobody_looked_for_hides_the_frame_and_is_named_once);
+  tcase_add_test(tests, a_rectangle_outside_the_frame_is_named_once);
+  tcase_add_test(tests, a_detector_may_say_what_it_looked_for_and_where);
+  tcase_add_test(tests, the_labeller_vouches_only_for_regions_that_all_have_boxes);
+  tcase_add_test(tests, one_detector_does_not_vouch_for_another_that_skips);
+  tcase_add_test(tests, a_face_that_moves_while_it_is_missed_stays_covered);
+  tcase_add_test(tests, only_the_box_of_a_missed_face_grows);
+  tcase_add_loop_test(tests, a_box_that_is_dropped_after_any_of_our_elements_is_missed, 0,
+                      static_cast<int>(subjects().size()));
   tcase_add_test(tests, boxes_are_held_unless_inverted);
   tcase_add_test(tests, a_frame_without_metas_is_blurred_whole);
   tcase_add_test(tests, a_garbled_box_counts_as_a_missing_meta);

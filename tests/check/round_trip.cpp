@@ -1,8 +1,11 @@
 // cudaresize keep-source and restore, with the test as the detector between them.
+#include <algorithm>
+#include <array>
 #include <stdexcept>
 
 #include "core/error.hpp"
 #include "core/image.hpp"
+#include "include/gst/cudafilters/regions.h"
 #include "tests/check/results.hpp"
 #include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
@@ -196,7 +199,9 @@ GST_START_TEST(a_pipeline_sees_only_the_caps_of_the_original) {
         return GST_PAD_PROBE_OK;
       },
       &caps_events, nullptr);
-  expect(pipeline.play() == Pipeline(source() + "identity").play() && caps_events == 1);
+  expect(std::ranges::equal(pipeline.play(), Pipeline(source() + "identity").play(), {},
+                            &Shot::samples, &Shot::samples));
+  expect(caps_events == 1);
 }
 GST_END_TEST
 
@@ -248,6 +253,67 @@ GST_START_TEST(a_picture_that_was_rearranged_on_the_way_is_an_error) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_privacy_blur_on_the_way_is_an_error_but_a_plain_one_is_not) {
+  for (const char* hiding :
+       {"region=meta", "region=meta on-missing-meta=pass", "region=rects rects=<<1,2,30,40>>"}) {
+    const std::string blur = on_backend(concat("cudagauss ", hiding));
+    expect(fails_with(trip_through(blur + " ! videoconvert ! video/x-raw,format=RGB"),
+                      "would come out sharp"),
+           hiding);
+  }
+  expect(Pipeline(trip_through(on_backend("cudagauss"))).play().size() == 6);
+}
+GST_END_TEST
+
+GST_START_TEST(what_the_detector_never_saw_is_hidden) {
+  const Video video{"GRAY8", 160, 80};
+  for (const char* keeping : {"fit=crop", "crop=<40,0,80,80>", "fit=letterbox"}) {
+    Trip trip(keeping, "video/x-raw,width=40,height=40");
+    BufferPtr white = make_frame(video, 0);
+    gst_buffer_memset(white.get(), 0, 255, video.info().size);
+    Output back = trip.there_and_back(video, std::move(white), {{10, 10, 5, 5}});
+    Rig blur(on_backend("cudagauss region=meta style=fill"));
+    blur.set_input(video.caps());
+    blur.push(std::move(back.buffer));
+    const Samples samples = blur.finish().at(0).samples;
+    const bool saw_all = std::string_view(keeping) == "fit=letterbox";
+    for (int x = 0; x < video.width; ++x) {
+      expect((samples.at(70 * video.width + x) == 255) == (saw_all || (x >= 40 && x < 120)),
+             keeping);
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(the_rows_of_a_table_come_back_as_its_boxes_do) {
+  const Video video{"GRAY8", 160, 80};
+  BufferPtr frame = make_frame(video, 0);
+  gst_buffer_memset(frame.get(), 0, 0, video.info().size);
+  for (gsize y = 0; y < 20; ++y) gst_buffer_memset(frame.get(), y * 160 + 40, 200, 32);
+  // The borders are a region each.
+  Trip trip("fit=letterbox method=area pad-color=0xff646464", "video/x-raw,width=40,height=40");
+  Rig label(on_backend("cudalabel mode=equal min-area=20 max-area=500"));
+  trip.keeper.set_input(video.caps());
+  trip.keeper.push(std::move(frame));
+  label.set_input(Video{"GRAY8", 40, 40}.caps());
+  label.push(std::move(trip.keeper.take_outputs().at(0).buffer));
+  trip.restorer.set_input(Video{"GRAY8", 40, 40}.caps());
+  trip.restorer.push(std::move(label.take_outputs().at(0).buffer));
+  const Output back = std::move(trip.restorer.take_outputs().at(0));
+
+  GstCudaFiltersRegionTable table{};
+  GstCudaFiltersRegion row{};
+  gst_cuda_filters_region_table_from_buffer(&table, back.buffer.get());
+  expect(table.count == 1 && table.n_rows == 1 && table.frame_width == 160 &&
+         table.frame_height == 80);
+  gst_cuda_filters_region_table_get_row(&table, 0, &row);
+  expect(std::array{row.label, row.x, row.y, row.width, row.height, row.area, row.touches_border} ==
+         std::array<guint32, 7>{2, 40, 0, 32, 20, 640, 1});
+  expect(std::array{row.cx, row.cy, row.mean} == std::array{55.5, 9.5, 200.0});
+  expect(boxes_on(back) == std::vector<Rect>{{40, 0, 32, 20}});
+}
+GST_END_TEST
+
 GST_START_TEST(the_original_is_what_upstream_makes_unasked) {
   for (const char* upstream :
        {"videocrop left=64 ! ", "videoscale ! ", "taginject tags=image-orientation=rotate-90 ! "}) {
@@ -294,6 +360,9 @@ void add_round_trip_tests(TCase* tests) {
   tcase_add_test(tests, a_stream_without_frames_ends);
   tcase_add_test(tests, a_lost_original_or_a_new_size_is_an_error);
   tcase_add_test(tests, a_picture_that_was_rearranged_on_the_way_is_an_error);
+  tcase_add_test(tests, a_privacy_blur_on_the_way_is_an_error_but_a_plain_one_is_not);
+  tcase_add_test(tests, what_the_detector_never_saw_is_hidden);
+  tcase_add_test(tests, the_rows_of_a_table_come_back_as_its_boxes_do);
   tcase_add_test(tests, the_original_is_what_upstream_makes_unasked);
   tcase_add_test(tests, a_box_of_another_type_in_the_same_place_is_another_box);
 }

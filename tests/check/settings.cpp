@@ -69,6 +69,7 @@ Values ordinary_values(GParamSpec* spec) {
   const std::map<std::string_view, Values> by_name{{"anchor-x", {"0", "1"}},
                                                    {"anchor-y", {"0", "1"}},
                                                    {"crop", {"<1,2,13,11>", "<0,0,16,5>"}},
+                                                   {"fill-color", {"0xff20c040"}},
                                                    {"kernel-x", {"<1,-2,1>", array_of(41, "0.5")}},
                                                    {"kernel-y", {"<1,-2,1>", array_of(41, "0.5")}},
                                                    {"max-gap", {"0", "100000000"}},

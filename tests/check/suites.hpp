@@ -9,6 +9,8 @@
 #include <source_location>
 #include <string>
 
+#include "core/image.hpp"
+
 namespace cudafilters::test {
 
 void add_agreement_tests(TCase* tests);
@@ -32,6 +34,7 @@ void add_label_batch_tests(TCase* tests);
 void add_label_tests(TCase* tests);
 void add_memory_tests(TCase* tests);
 void add_meta_tests(TCase* tests);
+void add_privacy_chain_tests(TCase* tests);
 void add_privacy_tests(TCase* tests);
 void add_property_tests(TCase* tests);
 void add_race_tests(TCase* tests);
@@ -40,6 +43,10 @@ void add_round_trip_tests(TCase* tests);
 void add_soak_tests(TCase* tests);
 
 bool built_with_analytics();
+
+/// As a detector attaches them. Without the analytics feature these do nothing.
+void add_empty_analytics(GstBuffer* buffer);
+void add_analytics_face(GstBuffer* buffer, Rect box);
 
 #ifdef __SANITIZE_ADDRESS__
 inline constexpr bool kSanitized = true;

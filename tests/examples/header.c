@@ -64,11 +64,24 @@ static void fields_beyond_shorter_rows_are_zero(void) {
   g_assert_cmpuint(region.area, ==, 0);
 }
 
+static void a_frame_is_marked_only_once_the_meta_is_registered(void) {
+  static const gchar* no_tags[] = {NULL};
+  g_autoptr(GstBuffer) buffer = gst_buffer_new();
+  g_assert_null(gst_cuda_filters_mark_area_examined(buffer, "face", 1, 2, 3, 4));
+  gst_meta_register_custom("CudaFiltersExamined", no_tags, NULL, NULL, NULL);
+  g_autofree gchar* text =
+      gst_structure_to_string(gst_cuda_filters_mark_area_examined(buffer, "face", 1, 2, 3, 4));
+  g_assert_cmpstr(text, ==,
+                  "CudaFiltersExamined, types=(string)face, x=(int)1, y=(int)2, width=(int)3, "
+                  "height=(int)4;");
+}
+
 int main(int argc, char** argv) {
   g_test_init(&argc, &argv, NULL);
   gst_init(NULL, NULL);
   g_test_add_func("/header/refused", missing_and_malformed_tables_are_refused);
   g_test_add_func("/header/longer-rows", longer_rows_are_stepped_over);
   g_test_add_func("/header/shorter-rows", fields_beyond_shorter_rows_are_zero);
+  g_test_add_func("/header/examined", a_frame_is_marked_only_once_the_meta_is_registered);
   return g_test_run();
 }

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from formats import FORMATS, GRAY8
+from resampling import encode
 from scipy import ndimage
 
 
@@ -10,8 +11,26 @@ def hiding(boxes, properties=""):
 
 
 def blurred(samples, sigma_x, sigma_y):
+    """The Gaussian's weighted mean of the given samples alone."""
     sigmas = (sigma_y, sigma_x, 0)[: samples.ndim]
-    return ndimage.gaussian_filter(samples.astype(float), sigmas, mode="nearest", truncate=6)
+    sums, weights = (
+        ndimage.gaussian_filter(values, sigmas, mode="constant", truncate=6)
+        for values in (samples.astype(float), np.ones(samples.shape))
+    )
+    return sums / weights
+
+
+def pixelated(samples, side_x, side_y):
+    """The last block of a row or column takes the rest."""
+    rows, columns = (
+        np.minimum(np.arange(length) // side, max(length // side, 1) - 1)
+        for length, side in zip(samples.shape, (side_y, side_x), strict=False)
+    )
+    labels = rows[:, None] * (columns[-1] + 1) + columns
+    index = np.arange(labels.max() + 1)
+    return np.dstack(
+        [ndimage.mean(channel, labels, index)[labels] for channel in np.moveaxis(samples, -1, 0)]
+    )
 
 
 def blocks(form, width, height):
@@ -24,11 +43,12 @@ def blocks(form, width, height):
     return frame
 
 
+@pytest.mark.parametrize("style", ["blur", "pixelate"])
 @pytest.mark.parametrize("name", FORMATS)
-def test_a_box_is_blurred_as_a_frame_of_its_own_and_the_rest_stays(gst, name):
+def test_a_box_is_hidden_by_its_own_pixels_and_the_rest_stays(gst, name, style):
     form = FORMATS[name]
     frame = blocks(form, 203, 131)
-    result = gst.filter(hiding([(31, 11, 120, 90)]), form, frame)
+    result = gst.filter(hiding([(31, 11, 120, 90)], f"style={style}"), form, frame)
     subsampled = form.planes[-1]
     left, right = (30, 152) if subsampled.step_x == 2 else (31, 151)
     top, bottom = (10, 102) if subsampled.step_y == 2 else (11, 101)
@@ -37,7 +57,10 @@ def test_a_box_is_blurred_as_a_frame_of_its_own_and_the_rest_stays(gst, name):
             top // plane.step_y : bottom // plane.step_y,
             left // plane.step_x : right // plane.step_x,
         ]
-        expected = blurred(source[box], 15 / plane.step_x, 15 / plane.step_y)
+        if style == "blur":
+            expected = blurred(source[box], 15 / plane.step_x, 15 / plane.step_y)
+        else:
+            expected = pixelated(source[box], 30 // plane.step_x, 30 // plane.step_y)
         assert np.abs(actual[box] - expected).max() <= form.top / 255
         actual[box] = source[box]
         np.testing.assert_array_equal(actual, source)
@@ -63,6 +86,48 @@ def test_a_checkerboard_loses_its_contrast_at_any_size(gst, side, shape):
     centre = np.s_[40 + side // 4 : 40 + 3 * side // 4]
     assert np.ptp(image[centre, centre]) == 255
     assert np.ptp(result[centre, centre]) < 0.05 * 255
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_loses_its_contrast_up_to_the_corners(gst, seed):
+    image = GRAY8.noise(140, 110, seed)[0][..., 0]
+    box = np.s_[13:90, 21:120]
+    inverted = image.copy()
+    inverted[box][::76, ::98] = 255 * (image[box][::76, ::98] < 128)
+    result, other = (
+        gst.filter_gray(hiding([(21, 13, 99, 77)]), each) for each in (image, inverted)
+    )
+    assert result[box].std() < 0.05 * image[box].std()
+    assert np.abs(result - other)[box].max() <= 2
+
+
+@pytest.mark.parametrize("name", ["BGRA", "GRAY16_LE", "NV12", "P010_10LE"])
+def test_a_filled_box_has_the_colour_and_nothing_else(gst, name):
+    form = FORMATS[name]
+    levels = {"R": 32, "G": 192, "B": 64, "A": 255}
+    levels |= encode(32 / 255, 192 / 255, 64 / 255, form.depth, "bt601", name == "GRAY16_LE")
+    frame = form.noise(150, 100)
+    result = gst.filter(
+        hiding([(20, 10, 100, 80)], "style=fill fill-color=0xff20c040"), form, frame
+    )
+    for plane, source, actual in zip(form.planes, frame, result, strict=True):
+        box = np.s_[
+            10 // plane.step_y : 90 // plane.step_y, 20 // plane.step_x : 120 // plane.step_x
+        ]
+        assert (actual[box] == [round(levels[component]) for component in plane.components]).all()
+        actual[box] = source[box]
+        np.testing.assert_array_equal(actual, source)
+
+
+@pytest.mark.parametrize("style", ["pixelate", "fill"])
+def test_a_whole_frame_and_a_background_have_the_style_too(gst, style):
+    image = blocks(GRAY8, 160, 120)[0]
+    expected = pixelated(image, 40, 40) if style == "pixelate" else np.zeros_like(image)
+    (result,) = gst.filter(f"cudagauss region=meta style={style}", GRAY8, [image])
+    assert np.abs(result - expected).max() <= 0.51
+    expected[11:61, 31:91] = image[11:61, 31:91]
+    element = hiding([(31, 11, 60, 50)], f"style={style} region-invert=true")
+    assert np.abs(gst.filter(element, GRAY8, [image])[0] - expected).max() <= 0.51
 
 
 def shares_blurred(gst, boxes, properties, size=(200, 150)):
@@ -102,7 +167,9 @@ def test_inverted_boxes_round_inward_to_chroma(gst):
     result = gst.filter(hiding([(31, 11, 60, 50)], "region-invert=true"), form, frame)
     for step, source, actual in zip((1, 2, 2), frame, result, strict=True):
         kept = np.s_[12 // step : 60 // step, 32 // step : 90 // step]
-        expected = blurred(source, 20 / step, 20 / step)
+        expected = ndimage.gaussian_filter(
+            source.astype(float), (20 / step, 20 / step, 0), mode="nearest", truncate=6
+        )
         expected[kept] = source[kept]
         assert np.abs(actual - expected).max() <= 1
         np.testing.assert_array_equal(actual[kept], source[kept])
@@ -159,6 +226,10 @@ def test_each_field_is_blurred_apart(gst):
         ("region=rects rects=<<1,2,3,4>,<1,2,0,4>>", "some size"),
         ("region=rects rects=<<1,2,3,4>,5>", "four whole numbers"),
         ("region=rects rects=<<0.1,0.1,0.5,0.5>>", "four whole numbers"),
+        ("region=rects rects=<40,40,64,64>,<150,130,64,64>", "both pairs of brackets"),
+        ("rects=<<1,2,3,4>>", "Set region=rects"),
+        ("region=meta rects=<<1,2,3,4>>", "Set region=rects"),
+        ("region-types=face", "Set region=meta"),
         ("region=meta sharpen=1", "Set region=frame"),
         ("region=meta on-missing-meta=error", "no detection meta"),
     ],

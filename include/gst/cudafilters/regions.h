@@ -1,4 +1,5 @@
-/* Reads the regions that cudalabel attaches to buffers, from C99 or C++.
+/* Reads the regions that cudalabel attaches to buffers, and lets a detector tell the privacy blur
+ * what it looked for. For C99 or C++.
  * Compile with `pkg-config --cflags --libs gstreamer-cudafilters-1.0`.
  * SPDX-License-Identifier: MIT */
 #ifndef GST_CUDA_FILTERS_REGIONS_H
@@ -76,6 +77,32 @@ static inline gboolean gst_cuda_filters_region_table_get_row(const GstCudaFilter
   memcpy(region, table->rows + (gsize)index * table->row_size,
          MIN(table->row_size, sizeof *region));
   return TRUE;
+}
+
+/* Says that a detector looked at all of this frame for `types`, such as "face,plate", and that the
+ * buffer's boxes are all that it found. Call it for every frame that you examine, with or without
+ * boxes. "*" stands for every type. The buffer must be writable.
+ *
+ * Returns the fields of the new meta, or NULL before the plugin has loaded: making any of its
+ * elements does that. */
+static inline GstStructure* gst_cuda_filters_mark_examined(GstBuffer* buffer, const gchar* types) {
+  const gchar* name = "CudaFiltersExamined";
+  GstCustomMeta* meta = gst_meta_get_info(name) ? gst_buffer_add_custom_meta(buffer, name) : NULL;
+  if (!meta) return NULL;
+  GstStructure* fields = gst_custom_meta_get_structure(meta);
+  gst_structure_set(fields, "types", G_TYPE_STRING, types, NULL);
+  return fields;
+}
+
+/* The same for a detector that looked at only a part. Several parts add up. */
+static inline GstStructure* gst_cuda_filters_mark_area_examined(GstBuffer* buffer,
+                                                                const gchar* types, gint x, gint y,
+                                                                gint width, gint height) {
+  GstStructure* fields = gst_cuda_filters_mark_examined(buffer, types);
+  if (!fields) return NULL;
+  gst_structure_set(fields, "x", G_TYPE_INT, x, "y", G_TYPE_INT, y, "width", G_TYPE_INT, width,
+                    "height", G_TYPE_INT, height, NULL);
+  return fields;
 }
 
 #endif /* GST_CUDA_FILTERS_REGIONS_H */
