@@ -16,7 +16,9 @@ namespace cudafilters {
 /// What the two backends share: the order of the steps, over one processor's parts.
 ///
 /// The executor's `for_each(size, step)` calls `step(x, y)` for every cell in any order, and
-/// `for_each_patch` adds the lanes of core/interp/patch_match.hpp. `share` makes host values
+/// `for_each_patch` adds the lanes of core/interp/patch_match.hpp. A step with `look_up(x, y)` gets
+/// its result as a third argument; that reads only shared values, and may run before earlier steps
+/// have ended. `share` makes host values
 /// readable by steps, and `fetch` their results by the host. `for_each_and_copy` may do both at
 /// once. It also has `copy`, `transpose`, and a scratch `Buffer<T>` with `reserve(count)`.
 template <class Parts>

@@ -55,7 +55,13 @@ struct Executor {
     tbb::parallel_for(0, size.height, [&](int y) {
       // A private copy cannot alias the pixels, so its fields stay in registers.
       const Step local = step;
-      for (int x = 0; x < size.width; ++x) local(x, y);
+      for (int x = 0; x < size.width; ++x) {
+        if constexpr (requires { local.look_up(x, y); }) {
+          local(x, y, local.look_up(x, y));
+        } else {
+          local(x, y);
+        }
+      }
     });
   }
 

@@ -26,10 +26,23 @@ __global__ void __launch_bounds__(kWarpSize* kStepRows, kResidentStepBlocks<Step
     run_step(Size size, const __grid_constant__ Step step) {
   const auto x = static_cast<int>(blockIdx.x * kWarpSize + threadIdx.x);
   const auto top = static_cast<int>(blockIdx.y * kStepRows + threadIdx.y);
-  await_previous_kernel();
-  if (x >= size.width) return;
+  const int rows_per_turn = static_cast<int>(gridDim.y) * kStepRows;
+  if constexpr (requires { step.look_up(x, top); }) {
+    // These reads wait for each other, and can do so while the kernel before still runs.
+    auto found = step.look_up(min(x, size.width - 1), min(top, size.height - 1));
+    await_previous_kernel();
+    if (x >= size.width) return;
 #pragma unroll 1
-  for (int y = top; y < size.height; y += static_cast<int>(gridDim.y) * kStepRows) step(x, y);
+    for (int y = top; y < size.height; y += rows_per_turn) {
+      if (y != top) found = step.look_up(x, y);
+      step(x, y, found);
+    }
+  } else {
+    await_previous_kernel();
+    if (x >= size.width) return;
+#pragma unroll 1
+    for (int y = top; y < size.height; y += rows_per_turn) step(x, y);
+  }
 }
 
 /// Runs per-pixel steps on a stream, with no order among the cells.

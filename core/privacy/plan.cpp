@@ -227,7 +227,8 @@ class Planner {
     while (std::ssize(plan_.masses) <= 2L * spacing) {
       plan_.masses.push_back(static_cast<float>(plan_.masses.size()));
     }
-    return {begin, length, spacing, 0, length / spacing + 2, 0, 1, true};
+    return {begin, length, spacing, 1 / static_cast<float>(spacing), length / spacing + 2,
+            0,     1,      true};
   }
 
   int add_masses(double sigma, int radius, PlacedBell& last) {

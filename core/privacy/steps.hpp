@@ -24,25 +24,27 @@ struct BoxTables {
     return boxes[node_rows[node_row] / kMaxPlanes].planes[node_rows[node_row] % kMaxPlanes];
   }
 
-  [[nodiscard]] CF_PORTABLE float total_weight(const NodeAxis& axis, int node) const {
-    const auto [first, last, centre] = axis.window_of(node);
-    return masses[axis.mass + last - centre] - masses[axis.mass + first - 1 - centre];
-  }
+  template <int Count>
+  struct Sums {
+    std::array<float, Count> values;
+    float weights;
+  };
 
   /// The weighted sum at a node, of the `Count` values that `read(address)` gives for samples that
   /// lie `step` bytes apart. It is summed by parts, which keeps a flat box exactly flat. `Taps`
   /// reads are under way at once; those past the end repeat the last, and so add nothing.
   template <int Count, int Taps, class Read>
-  [[nodiscard]] CF_PORTABLE std::array<float, Count> blur(NodeAxis axis, int node,
-                                                          const void* samples, std::ptrdiff_t step,
-                                                          Read read) const {
+  [[nodiscard]] CF_PORTABLE Sums<Count> blur(NodeAxis axis, int node, const void* samples,
+                                             std::ptrdiff_t step, Read read) const {
     static_assert(Taps <= kSpareMasses);
     const auto [first, last, centre] = axis.window_of(node);
     const std::byte* address = static_cast<const std::byte*>(samples) + first * step;
     std::array<float, Count> values = read(address);
     const float before = masses[axis.mass + first - 1 - centre];
-    const float total = masses[axis.mass + last - centre] - before;
-    std::array<float, Count> sums{};
+    const float to_last = masses[axis.mass + last - centre];
+    std::array<float, Count> sums;
+    CF_UNROLL
+    for (int k = 0; k < Count; ++k) sums[k] = -values[k] * before;
     for (int i = first; i < last; i += Taps) {
       const float* const mass = masses + (axis.mass + i - centre);
       std::array<std::array<float, Count>, Taps> next;
@@ -53,15 +55,14 @@ struct BoxTables {
       }
       CF_UNROLL
       for (int j = 0; j < Taps; ++j) {
-        const float so_far = mass[j] - before;
         CF_VECTORIZE
-        for (int k = 0; k < Count; ++k) sums[k] += (values[k] - next[j][k]) * so_far;
+        for (int k = 0; k < Count; ++k) sums[k] += (values[k] - next[j][k]) * mass[j];
         values = next[j];
       }
     }
     CF_UNROLL
-    for (int k = 0; k < Count; ++k) sums[k] = sums[k] + values[k] * total;
-    return sums;
+    for (int k = 0; k < Count; ++k) sums[k] += values[k] * to_last;
+    return {sums, to_last - before};
   }
 };
 
@@ -103,7 +104,8 @@ struct BlurColumns {
     });
     const int results = box.columns + row * box.x.length * plane.channels + first;
     CF_UNROLL
-    for (int k = 0; k < Count; ++k) tables.scratch[results + k] = sums[k];
+    for (int k = 0; k < Count; ++k) tables.scratch[results + k] = sums.values[k];
+    if (first == 0) tables.scratch[box.totals + box.x.nodes + row] = sums.weights;
   }
 };
 
@@ -116,34 +118,32 @@ struct BlurRows {
   std::array<Plane, kMaxPlanes> source;
   int cells;
 
-  CF_PORTABLE void operator()(int cell, int node_row) const {
-    const BoxPlane& box = tables.plane_of(node_row);
+  [[nodiscard]] CF_PORTABLE BoxPlane look_up(int /*cell*/, int node_row) const {
+    return tables.plane_of(node_row);
+  }
+
+  CF_PORTABLE void operator()(int cell, int node_row, const BoxPlane& box) const {
     const int channels = source[box.plane].channels;
     const int row = node_row - box.first_row;
     const int values = box.x.nodes * channels;
     for (int i = cell; i < values; i += cells) {
       const int first = box.columns + row * box.x.length * channels + i % channels;
-      tables.scratch[box.grid + row * values + i] = tables.blur<1, Taps>(
+      const auto sums = tables.blur<1, Taps>(
           box.x, i / channels, tables.scratch + first, channels * std::ptrdiff_t{sizeof(float)},
-          [](const void* at) { return std::array{*static_cast<const float*>(at)}; })[0];
-      if (row == 0 && i < box.x.nodes)
-        tables.scratch[box.totals + i] = tables.total_weight(box.x, i);
+          [](const void* at) { return std::array{*static_cast<const float*>(at)}; });
+      tables.scratch[box.grid + row * values + i] = sums.values[0];
+      if (row == 0 && i % channels == 0) tables.scratch[box.totals + i / channels] = sums.weights;
     }
-    if (cell == 0) tables.scratch[box.totals + box.x.nodes + row] = tables.total_weight(box.y, row);
   }
 };
 
 /// A quadratic B-spline over three nodes, or the middle one alone.
 struct Spline {
   CF_PORTABLE Spline(const NodeAxis& axis, int sample) {
-    if (axis.in_blocks) {
-      first = std::min((sample - axis.begin) / axis.spacing, axis.nodes - 3);
-      return;
-    }
     const float position = static_cast<float>(sample - axis.begin) * axis.per_sample;
-    first =
-        static_cast<int>(position + 0.5F);  // NOLINT(bugprone-incorrect-roundings): never negative.
-    if (axis.spacing == 1) return;
+    first = std::min(static_cast<int>(position + (axis.in_blocks ? axis.per_sample : 1) / 2),
+                     axis.nodes - 3);
+    if (axis.in_blocks || axis.spacing == 1) return;
     const float t = position - static_cast<float>(first);
     weights = {(0.5F - t) * (0.5F - t) / 2, 0.75F - t * t, (0.5F + t) * (0.5F + t) / 2};
   }
@@ -205,6 +205,24 @@ class BlurredRow {
   std::array<float, 3> weights_{};
 };
 
+struct Claim {
+  const BlurredBox* box;
+  float share;
+
+  bool operator==(const Claim&) const = default;
+};
+
+/// Neighbouring pixels in a row of a tile. There may be none.
+struct PixelRun {
+  BoxTile tile;
+  int plane;
+  int y;
+  int begin;
+  int end;
+  Claim left;       ///< On the first.
+  bool is_covered;  ///< Whether that claim holds for all, and is whole.
+};
+
 /// A cell is `Run` neighbouring pixels of a tile in one plane. The box with the greatest claim
 /// decides a pixel alone, so that overlaps give the same result in any order.
 template <class Sample, int Run>
@@ -226,39 +244,46 @@ struct BlendBoxes {
     return cells;
   }
 
-  CF_PORTABLE void operator()(int cell, int tile_index) const {
+  [[nodiscard]] CF_PORTABLE PixelRun look_up(int cell, int tile_index) const {
     const BoxTile tile = tables.tiles[tile_index];
     int plane = 0;
     for (; cell >= cells_in(plane); ++plane) cell -= cells_in(plane);
     const int shift_x = shift_of(formats[plane].step_x);
     const int rows_above = (cell << shift_x) / kCellsAcross;
     const int y = (tile.y >> shift_of(formats[plane].step_y)) + rows_above;
-    if (y >= target[plane].height) return;
     const int begin = (tile.x >> shift_x) + (cell - rows_above * (kCellsAcross >> shift_x)) * Run;
     const int end = std::min(begin + Run, target[plane].width);
+    if (y >= target[plane].height) return {};
     if constexpr (kTakesWholeRuns) {
-      if (!target_is_blurred && !may_be_claimed(tile, plane, begin, end, y)) return;
+      if (!target_is_blurred && !may_be_claimed(tile, plane, begin, end, y)) return {};
     }
-    switch (formats[plane].channels) {
+    // Outlines are convex, and the first box gives way to none.
+    const Claim left = claim_at(tile, plane, begin, y);
+    return {tile,
+            plane,
+            y,
+            begin,
+            end,
+            left,
+            left.share == 1 && left.box == &tables.boxes[tables.listed[tile.begin]] &&
+                claim_at(tile, plane, end - 1, y) == left};
+  }
+
+  CF_PORTABLE void operator()(int /*cell*/, int /*tile_index*/, const PixelRun& pixels) const {
+    if (pixels.begin >= pixels.end) return;
+    switch (formats[pixels.plane].channels) {
       case 1:
-        return blend<1>(tile, plane, begin, end, y);
+        return blend<1>(pixels);
       case 2:
-        return blend<2>(tile, plane, begin, end, y);
+        return blend<2>(pixels);
       case 3:
-        return blend<3>(tile, plane, begin, end, y);
+        return blend<3>(pixels);
       default:
-        return blend<kMaxChannels>(tile, plane, begin, end, y);
+        return blend<kMaxChannels>(pixels);
     }
   }
 
  private:
-  struct Claim {
-    const BlurredBox* box;
-    float share;
-
-    bool operator==(const Claim&) const = default;
-  };
-
   /// Only a long run pays for treating it as a whole.
   static constexpr bool kTakesWholeRuns = Run >= 16;
 
@@ -270,7 +295,10 @@ struct BlendBoxes {
            (shift_of(formats[plane].step_x) + shift_of(formats[plane].step_y));
   }
 
-  [[nodiscard]] CF_PORTABLE Claim greatest_claim(const BoxTile& tile, float x, float y) const {
+  [[nodiscard]] CF_PORTABLE Claim claim_at(const BoxTile& tile, int plane, int column,
+                                           int row) const {
+    const float x = (static_cast<float>(column) + 0.5F) * static_cast<float>(formats[plane].step_x);
+    const float y = centre_of_row(plane, row);
     Claim greatest{nullptr, 0};
     for (int i = tile.begin; i < tile.end && greatest.share < 1; ++i) {
       const BlurredBox& box = tables.boxes[tables.listed[i]];
@@ -322,21 +350,13 @@ struct BlendBoxes {
   }
 
   template <int Channels>
-  CF_PORTABLE void blend(const BoxTile& tile, int plane, int begin, int end, int y) const {
-    const auto step_x = static_cast<float>(formats[plane].step_x);
-    const float centre_y = centre_of_row(plane, y);
+  CF_PORTABLE void blend(const PixelRun& pixels) const {
+    const auto& [tile, plane, y, begin, end, left, is_covered] = pixels;
     const SampleType type = sizeof(Sample) == 1 ? SampleType{} : target[plane].sample;
     const Sample* const sharp = source[plane].row<Sample>(y);
     auto* const result = target[plane].row<Sample>(y);
     BlurredRow<Channels> row(tables.nodes, y);
 
-    const auto centre_of = [&](int x) { return (static_cast<float>(x) + 0.5F) * step_x; };
-    const auto claim_at = [&](int x) { return greatest_claim(tile, centre_of(x), centre_y); };
-    // Outlines are convex, and the first box gives way to none.
-    const Claim left = claim_at(begin);
-    const bool is_covered = left.share == 1 &&
-                            left.box == &tables.boxes[tables.listed[tile.begin]] &&
-                            claim_at(end - 1) == left;
     if constexpr (kTakesWholeRuns) {
       if (is_covered && !target_is_blurred) {
         return cover<Channels>(left.box->planes[plane], begin, end, y, type);
@@ -344,7 +364,7 @@ struct BlendBoxes {
     }
 
     for (int x = begin; x < end; ++x) {
-      const Claim claim = is_covered || x == begin ? left : claim_at(x);
+      const Claim claim = is_covered || x == begin ? left : claim_at(tile, plane, x, y);
       const float share = invert ? 1 - claim.share : claim.share;
       if (share == (target_is_blurred ? 1 : 0)) continue;
       // All reads come first: the compiler cannot move one past a write to the same pixel.
