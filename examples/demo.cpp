@@ -26,8 +26,8 @@ constexpr const char* kFromScene = "appsrc name=source";
 constexpr const char* kFilters =
     " ! videoconvert ! video/x-raw,format=I420 ! tee name=input"
     " compositor name=both background=black sink_1::xpos=640"
-    "   ! video/x-raw,format=I420,framerate=60/1 ! vp8enc deadline=1 target-bitrate=4000000"
-    "   ! webmmux ! filesink name=video"
+    "   ! video/x-raw,format=I420,framerate=60/1"
+    "   ! vp9enc deadline=1 cpu-used=8 target-bitrate=4000000 ! webmmux ! filesink name=video"
     " input. ! videoscale"
     "   ! video/x-raw,width=640,height=360,pixel-aspect-ratio=1/1"
     "   ! queue max-size-bytes=0 max-size-time=0 max-size-buffers=256 ! both.sink_0"

@@ -21,22 +21,24 @@ def as_text(words: str) -> str:
     return re.sub(r"([|<*])", r"\\\1", words)
 
 
-def choices_of(spec: GObject.ParamSpec) -> str:
+def choices_of(element: Gst.Element, spec: GObject.ParamSpec) -> str:
+    # Not spec.enum_class, which PyGObject 3.58 frees while it is still in use.
+    choices = type(element.get_property(spec.name))
     # GStreamer's own enums have C names in place of descriptions.
     if spec.value_type.name.startswith(OUR_TYPES) and spec.flags & GObject.ParamFlags.WRITABLE:
         return "<br>".join(
-            f"`{value.value_nick}`: {as_text(value.value_name)}" for value in spec.enum_class
+            f"`{value.value_nick}`: {as_text(value.value_name)}" for value in choices
         )
-    return ", ".join(f"`{value.value_nick}`" for value in spec.enum_class)
+    return ", ".join(f"`{value.value_nick}`" for value in choices)
 
 
 def is_enum(spec: GObject.ParamSpec) -> bool:
     return bool(spec.value_type.is_a(GObject.TYPE_ENUM))
 
 
-def values_of(spec: GObject.ParamSpec) -> str:
+def values_of(element: Gst.Element, spec: GObject.ParamSpec) -> str:
     if is_enum(spec):
-        return choices_of(spec)
+        return choices_of(element, spec)
     if spec.value_type == GObject.TYPE_BOOLEAN:
         return "true, false"
     if spec.value_type.name in NOT_SCALARS:
@@ -70,7 +72,8 @@ def row_of(element: Gst.Element, spec: GObject.ParamSpec) -> str:
         meaning += " Read-only."
     elif spec.flags & Gst.PARAM_MUTABLE_READY:
         meaning += " Changes only up to READY."
-    return f"| `{spec.name}` | {values_of(spec)} | {default_of(element, spec)} | {meaning} |\n"
+    values, default = values_of(element, spec), default_of(element, spec)
+    return f"| `{spec.name}` | {values} | {default} | {meaning} |\n"
 
 
 def table_for(page: Path) -> str:

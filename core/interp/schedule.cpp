@@ -59,7 +59,10 @@ Nanoseconds Schedule::turn_of(Nanoseconds time) const {
   const Nanoseconds cadence = rules_.nominal > 0 ? rules_.nominal : output_interval;
   if (2 * std::abs(time - held_turn_ - cadence) < cadence) return held_turn_ + cadence;
   const Nanoseconds earliest = held_turn_ + output_interval;
-  const bool waits = output_interval <= rules_.nominal && earliest - time < cadence;
+  // Without a declared rate, the inputs since the last break tell whether all can be shown.
+  const bool has_room = rules_.nominal > 0 ? output_interval <= rules_.nominal
+                                           : (time - run_start_) / output_interval >= run_joins_;
+  const bool waits = has_room && earliest - time < cadence;
   return waits ? std::max(time, earliest) : time;
 }
 
@@ -94,6 +97,8 @@ bool Schedule::arrive(const Input& input) {
     held_->duration = interval;
   }
   arrived_turn_ = joined_ ? turn_of(time) : time;
+  run_joins_ = joined_ ? run_joins_ + 1 : 0;
+  if (!joined_) run_start_ = time;
   if (joined_) {
     until_ = rules_.repeats ? arrived_turn_ : time;
   } else if (held_) {

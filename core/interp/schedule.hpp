@@ -106,6 +106,8 @@ class Schedule {
   std::optional<Span> arrived_;
   Nanoseconds held_turn_ = 0;  ///< Their times without jitter.
   Nanoseconds arrived_turn_ = 0;
+  Nanoseconds run_start_ = 0;   ///< The time of the first input after the last break.
+  std::int64_t run_joins_ = 0;  ///< The inputs that have been joined since.
   bool joined_ = false;
   bool duration_is_guess_ = false;  ///< That of the last input.
   std::optional<Span> latest_;      ///< The last input, even after `finish`.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <tuple>
 
 #include "core/privacy/plan.hpp"
@@ -20,20 +19,26 @@ double overlap_of(Rect first, Rect second) {
   return shared > 0 ? shared / (area(first) + area(second) - shared) : 0;
 }
 
-/// The index of the box that overlaps `box` most, if enough.
-std::optional<std::size_t> successor_of(Rect box, const std::vector<Rect>& sorted) {
+/// The boxes that overlap one enough.
+struct Successors {
+  int count = 0;
+  std::size_t best = 0;
+};
+
+Successors successors_of(Rect box, const std::vector<Rect>& sorted) {
   // With that overlap, their left edges are at most a width apart.
   const std::int64_t reach = std::max(box.width, 0);
-  std::optional<std::size_t> best;
-  double most = kLeastOverlap;
+  Successors found;
+  double most = 0;
   for (auto other = std::ranges::lower_bound(sorted, box.x - reach, {}, &Rect::x);
        other != sorted.end() && other->x <= box.x + reach; ++other) {
-    if (const double overlap = overlap_of(box, *other); overlap >= most) {
-      most = overlap;
-      best = other - sorted.begin();
-    }
+    const double overlap = overlap_of(box, *other);
+    if (overlap < kLeastOverlap) continue;
+    ++found.count;
+    if (overlap > most) found.best = other - sorted.begin();
+    most = std::max(most, overlap);
   }
-  return best;
+  return found;
 }
 
 Rect grown(Rect box, double share) {
@@ -65,22 +70,21 @@ std::vector<Rect> HeldBoxes::with(std::vector<Rect> boxes, bool repeated, Rule r
   return boxes;
 }
 
-// Where two boxes have one successor, either may be the one that was missed.
+// Where boxes have fewer successors than they are, any of them may be one that was missed.
 void HeldBoxes::find_missed(const std::vector<Rect>& boxes) {
   std::vector<Held>& latest = frames_.front();
-  std::vector<std::optional<std::size_t>> successors(latest.size());
+  std::vector<Successors> successors(latest.size());
   std::vector<int> claims(boxes.size());
   // With more, the whole frame is hidden anyway.
   if (latest.size() + boxes.size() <= kMostBlurredBoxes) {
     for (std::size_t i = 0; i < latest.size(); ++i) {
-      const std::optional<std::size_t> successor = successors[i] =
-          successor_of(latest[i].box, boxes);
-      if (successor) ++claims[*successor];
+      successors[i] = successors_of(latest[i].box, boxes);
+      if (successors[i].count > 0) ++claims[successors[i].best];
     }
   }
   for (std::size_t i = 0; i < latest.size(); ++i) {
-    const std::optional<std::size_t> successor = successors[i];
-    latest[i].missed = !successor || (claims[*successor] > 1 && !latest_is_repeated_);
+    const auto [count, best] = successors[i];
+    latest[i].missed = count == 0 || (claims[best] > count && !latest_is_repeated_);
   }
 }
 

@@ -93,17 +93,8 @@ std::optional<Rect> Placement::forward_clipped(Rect box) const {
   return visible ? std::optional(forward(box)) : std::nullopt;
 }
 
-Rect Placement::forward_inner(Rect part) const {
-  part = intersection(part, source);
-  const Point one = forward(point_in(part, {0, 0}));
-  const Point other = forward(point_in(part, {1, 1}));
-  constexpr double kRounding = 1e-6;
-  const auto up = [](double edge) { return static_cast<int>(std::ceil(edge - kRounding)); };
-  const auto down = [](double edge) { return static_cast<int>(std::floor(edge + kRounding)); };
-  const int x = up(std::min(one.x, other.x));
-  const int y = up(std::min(one.y, other.y));
-  return intersection(
-      {x, y, down(std::max(one.x, other.x)) - x, down(std::max(one.y, other.y)) - y}, area);
+Rect Placement::forward_part(Rect part) const {
+  return intersection(forward_clipped(part).value_or(Rect{}), area);
 }
 
 Placement place(Rect source, Orientation orientation, Size frame, double widening, Fit fit,

@@ -61,8 +61,8 @@ struct Placement {
   /// The same for the part of `box` that lies in `source`, if there is one.
   [[nodiscard]] std::optional<Rect> forward_clipped(Rect box) const;
 
-  /// The pixels of `area` that show nothing but `part`. `Rect{}` if there are none.
-  [[nodiscard]] Rect forward_inner(Rect part) const;
+  /// The same, but `Rect{}` for none. Parts that abut go on doing so.
+  [[nodiscard]] Rect forward_part(Rect part) const;
 
   bool operator==(const Placement&) const = default;
 };

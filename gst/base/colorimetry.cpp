@@ -44,6 +44,12 @@ GstVideoColorimetry completed_yuv(GstVideoColorimetry color, int height) {
   return color;
 }
 
+/// Without a matrix, GStreamer takes all fields from the height.
+bool is_read_right(const GstVideoColorimetry& color, int height, bool resized) {
+  if (has_yuv_matrix(color)) return color.range != GST_VIDEO_COLOR_RANGE_UNKNOWN;
+  return !resized && name_of(completed_yuv(color, height)) == name_of(completed_yuv({}, height));
+}
+
 using Names = std::set<std::string>;
 
 Names completed_names(const GstVideoColorimetry& color, int height) {
@@ -151,13 +157,13 @@ CapsPtr with_partial_colorimetry(CapsPtr inputs) {
   return with_other_names(std::move(inputs), partial_names);
 }
 
-CapsPtr preferring_colorimetry_of(const GstCaps* input, CapsPtr candidates) {
+CapsPtr preferring_colorimetry_of(const GstCaps* input, CapsPtr candidates, bool resized) {
   const std::optional<GstVideoInfo> info = completed_video_info(input);
   if (!info || !GST_VIDEO_INFO_IS_YUV(&*info)) return candidates;
   const char* given = gst_structure_get_string(gst_caps_get_structure(input, 0), kField);
-  const GstVideoColorimetry stated = parse(given);
-  const bool unambiguous = has_yuv_matrix(stated) && stated.range != GST_VIDEO_COLOR_RANGE_UNKNOWN;
-  const std::string wanted = unambiguous ? given : name_of(info->colorimetry);
+  const std::string wanted = given != nullptr && is_read_right(parse(given), info->height, resized)
+                                 ? given
+                                 : name_of(info->colorimetry);
 
   const CapsPtr same_format = in_formats(candidates, GST_VIDEO_INFO_NAME(&*info));
   CapsPtr truthful(gst_caps_new_empty());

@@ -27,7 +27,7 @@ CapsPtr with_completed_colorimetry(CapsPtr inputs);
 CapsPtr with_partial_colorimetry(CapsPtr inputs);
 
 /// Those of the output's `candidates` that every element reads as the colours of `input`, or all
-/// if there are none.
-CapsPtr preferring_colorimetry_of(const GstCaps* input, CapsPtr candidates);
+/// if there are none. They keep its name where they can, since muxers refuse one that changes.
+CapsPtr preferring_colorimetry_of(const GstCaps* input, CapsPtr candidates, bool resized = false);
 
 }  // namespace cudafilters

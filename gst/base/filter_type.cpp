@@ -134,11 +134,18 @@ struct FilterCallbacks {
                               GstCaps* from, GstCaps* candidates) {
     CapsPtr result(candidates);
     const gboolean fixed = succeeds(transform, [&](Filter& filter) {
-      result = preferring_colorimetry_of(from, filter.choose_formats(from, std::move(result)));
-      result = first_in_preferred_memory(result.get(), transform->srcpad);
-      filter.fixate_caps(from, gst_caps_get_structure(result.get(), 0));
+      const CapsPtr formats = filter.choose_formats(from, std::move(result));
+      const auto fixate = [&](bool resized) {
+        result = preferring_colorimetry_of(from, CapsPtr(gst_caps_ref(formats.get())), resized);
+        result = first_in_preferred_memory(result.get(), transform->srcpad);
+        filter.fixate_caps(from, gst_caps_get_structure(result.get(), 0));
+        result.reset(gst_caps_fixate(result.release()));
+      };
+      // Only the first attempt shows whether the size changes.
+      fixate(false);
+      if (VideoFormat(result.get()).size() != VideoFormat(from).size()) fixate(true);
     });
-    return fixed != FALSE ? gst_caps_fixate(result.release()) : gst_caps_new_empty();
+    return fixed != FALSE ? result.release() : gst_caps_new_empty();
   }
 
   static gboolean set_caps(GstBaseTransform* transform, GstCaps* input, GstCaps* output) {

@@ -75,7 +75,11 @@ void SizeLimit::note_answer(GstQuery* query) {
   const std::optional<Size> size = excessive_size_in(refused_by(query));
   if (!size) return;
   const ObjectPtr<GstElement> pipeline = pipeline_of(GST_PAD_PARENT(sink_));
-  if (GST_IS_BIN(pipeline.get()) && has_frames_of(GST_BIN(pipeline.get()), *size)) refused_ = *size;
+  if (!GST_IS_BIN(pipeline.get()) || !has_frames_of(GST_BIN(pipeline.get()), *size)) return;
+  refused_ = *size;
+  // A stream that has reached the pad can no longer be led another way.
+  const EventPtr stream_start(gst_pad_get_sticky_event(sink_, GST_EVENT_STREAM_START, 0));
+  if (stream_start && gst_pad_has_current_caps(sink_) == FALSE) explain(*size);
 }
 
 void SizeLimit::explain_failure() {

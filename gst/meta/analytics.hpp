@@ -1,4 +1,4 @@
-// GStreamer's analytics relation meta. A build without the analytics feature sees none.
+// GStreamer's analytics relation meta. A build without the analytics feature reads none.
 #pragma once
 
 #include <gst/gst.h>

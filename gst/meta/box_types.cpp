@@ -33,6 +33,7 @@ TypeNames names_in(const char* list) {
 
 TypeNames types_in(const GstStructure* fields) {
   if (const char* list = gst_structure_get_string(fields, kField)) return names_in(list);
+  if (gst_structure_has_field(fields, kField) == FALSE) return {kAnyType};
   TypeNames names;
   if (gst_structure_has_field_typed(fields, kField, GST_TYPE_ARRAY) == FALSE) return names;
   const GValue* array = gst_structure_get_value(fields, kField);

@@ -28,20 +28,24 @@ Placement placement_of(const GstVideoMetaTransformMatrix& transform) {
   int bottom = source.y + source.height;
   gst_video_meta_transform_matrix_point(&transform, &left, &top);
   gst_video_meta_transform_matrix_point(&transform, &right, &bottom);
-  return {source,
-          {transposed, right < left, bottom < top},
-          {std::min(left, right), std::min(top, bottom), std::abs(right - left),
-           std::abs(bottom - top)}};
+  const Rect area{std::min(left, right), std::min(top, bottom), std::abs(right - left),
+                  std::abs(bottom - top)};
+  // Some elements map the indices of pixels and not their edges, which is up to one pixel off.
+  const Rect target = rect(transform.out_rectangle);
+  const bool fills_target =
+      std::max({std::abs(area.x - target.x), std::abs(area.y - target.y),
+                std::abs(area.width - target.width), std::abs(area.height - target.height)}) <= 1;
+  return {source, {transposed, right < left, bottom < top}, fills_target ? target : area};
 }
 #endif
 
 }  // namespace
 
-std::optional<Rect> Change::inner_part(std::optional<Rect> part) const {
+std::optional<Rect> Change::place_of(std::optional<Rect> part) const {
   if (!placement || !size) return part;
-  const Rect inner =
-      intersection(placement->forward_inner(part.value_or(placement->source)), whole(*size));
-  return !part && inner == whole(*size) ? std::nullopt : std::optional(inner);
+  const Rect place =
+      intersection(placement->forward_part(part.value_or(placement->source)), whole(*size));
+  return !part && place == whole(*size) ? std::nullopt : std::optional(place);
 }
 
 std::optional<Change> change_of(GQuark type, gpointer data) {

@@ -11,9 +11,9 @@ namespace cudafilters {
 
 /// What an element that asks for a meta's transform does to the picture.
 struct Change {
-  /// The pixels of the new frame that show nothing but `part`. Empty means all of a frame, so a
+  /// Where `part` lies in the new frame. Empty means all of a frame, so a
   /// part never becomes that.
-  [[nodiscard]] std::optional<Rect> inner_part(std::optional<Rect> part) const;
+  [[nodiscard]] std::optional<Rect> place_of(std::optional<Rect> part) const;
 
   bool scales = false;
   bool rearranges = false;   ///< It crops, pads, flips or turns.

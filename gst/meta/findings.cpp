@@ -57,9 +57,7 @@ bool is_evidence(const GstMeta* meta) {
 TypeNames types_marked_as_lost(GstBuffer* buffer) {
   TypeNames lost;
   for (const GstStructure* fields : all_fields_of(buffer, kLostBoxesMeta)) {
-    const TypeNames types = types_in(fields);
-    lost.insert(types.begin(), types.end());
-    if (types.empty()) lost.insert(kAnyType);
+    lost.merge(types_in(fields));
   }
   return lost;
 }
@@ -167,7 +165,7 @@ void Findings::move(const Geometry& geometry) {
   move_boxes(geometry);
   for (Search& search : searches_) {
     if (!search.area) continue;
-    search.area = geometry.placement.forward_inner(*search.area);
+    search.area = geometry.placement.forward_part(*search.area);
     // Our borders hide nothing.
     if (search.area == geometry.placement.area) search.area.reset();
   }
@@ -177,7 +175,7 @@ void Findings::move(const Geometry& geometry) {
 void Findings::return_to(Findings original, const Geometry& back) {
   if (back.moves_pixels()) move_boxes(back);
   for (Search& search : searches_) {
-    search.area = back.placement.forward_inner(search.area.value_or(kEverywhere));
+    search.area = back.placement.forward_part(search.area.value_or(kEverywhere));
     if (search.area == whole(back.to_size())) search.area.reset();
   }
   searches_.insert(searches_.end(), original.searches_.begin(), original.searches_.end());

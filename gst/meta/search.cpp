@@ -38,7 +38,7 @@ gboolean transform_search(GstBuffer* to, GstCustomMeta* meta, GstBuffer* from, G
   if (!change) return FALSE;
   std::vector<Search> searches;
   read_into(searches, gst_custom_meta_get_structure(meta));
-  for (Search& search : searches) search.area = change->inner_part(search.area);
+  for (Search& search : searches) search.area = change->place_of(search.area);
   add_searches(to, searches);
   // The element that asks for this may drop boxes and keep the claim that there are no more.
   Tally::count(from).raise(to);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
-#include <utility>
+#include <set>
 
 #include "core/error.hpp"
 
@@ -60,23 +60,36 @@ void WantedTypes::update(const std::string& list, const Findings& findings) {
   for (const Search& search : findings.searches()) {
     (search.inferred ? inferred_ : declared_).insert(search.type);
   }
+  if (given_.empty()) return;
+  std::set<GQuark> types;
+  for (const Detection& found : findings.boxes()) types.insert(found.type);
+  for (const GQuark type : types) boxed_.insert(name_of_type(type));
   names_.clear();
-  for (const std::string& name : given_)
-    names_.merge(has_seen(name) ? TypeNames{name} : words_of(name));
+  for (const std::string& name : given_) {
+    names_.merge(boxed_.contains(name) ? TypeNames{name} : words_of(name));
+  }
 }
 
 std::optional<std::string> WantedTypes::take_doubt() {
-  if (has_doubted_ || has_seen(kAnyType)) return std::nullopt;
-  TypeNames unknown;
-  for (const std::string& name : given_) {
-    const auto is_known = [&](const std::string& word) { return has_seen(word); };
-    if (!has_seen(name) && !std::ranges::all_of(words_of(name), is_known)) unknown.insert(name);
-  }
-  if (unknown.empty() || (declared_.empty() && inferred_.empty())) return std::nullopt;
-  has_doubted_ = true;
+  if (has_doubted_ || given_.empty()) return std::nullopt;
   TypeNames seen = declared_;
   seen.insert(inferred_.begin(), inferred_.end());
-  return concat("No detector has reported ", listed(unknown), " so far. The types seen are ",
+  seen.insert(boxed_.begin(), boxed_.end());
+  seen.erase(kAnyType);
+  // A mark proves a name only if no boxes go by names of their own.
+  const bool trusts_marks = std::ranges::all_of(boxed_, [&](const std::string& type) {
+    return declared_.contains(type) || includes(type, true);
+  });
+  const TypeNames& known = trusts_marks ? seen : boxed_;
+
+  TypeNames unknown;
+  for (const std::string& name : given_) {
+    if (!known.contains(name) && !std::ranges::includes(known, words_of(name)))
+      unknown.insert(name);
+  }
+  if (unknown.empty() || seen.empty()) return std::nullopt;
+  has_doubted_ = true;
+  return concat("No box has had the type ", listed(unknown), " so far. The types seen are ",
                 listed(seen), ". Check region-types, whose names go between commas.");
 }
 
@@ -107,15 +120,16 @@ std::vector<Rect> WantedTypes::unexamined(const Findings& findings, Size frame) 
   return all;
 }
 
-bool WantedTypes::has_seen(const std::string& type) const {
-  return declared_.contains(type) || inferred_.contains(type);
-}
-
 std::vector<TypeNames> WantedTypes::requirements(const Findings& findings) const {
   std::vector<TypeNames> required;
-  for (const std::string& name : given_.empty() ? declared_ : names_) required.push_back({name});
+  for (const std::string& name : given_) {
+    const bool is_one = declared_.contains(name) || inferred_.contains(name);
+    for (const std::string& type : is_one ? TypeNames{name} : words_of(name))
+      required.push_back({type});
+  }
   if (!given_.empty()) return required;
 
+  for (const std::string& type : declared_) required.push_back({type});
   // A detector that declares nothing shows itself only by its boxes, of whichever of its types.
   if (!inferred_.empty() || declared_.empty()) required.push_back(inferred_);
   for (const Search& search : findings.searches()) {

@@ -27,14 +27,15 @@ class WantedTypes {
   [[nodiscard]] std::vector<Rect> unexamined(const Findings& findings, Size frame) const;
 
  private:
-  [[nodiscard]] bool has_seen(const std::string& type) const;
-
   /// Each is a choice of types, of which one must have been sought.
   [[nodiscard]] std::vector<TypeNames> requirements(const Findings& findings) const;
 
   std::string list_;
   TypeNames given_;
-  TypeNames names_;  ///< The same, but "face plate" is two until a detector uses it as one.
+  TypeNames names_;  ///< The same, but "face plate" is two until a box has it as one.
+
+  // The types that the stream has had so far.
+  TypeNames boxed_;
   TypeNames declared_;
   TypeNames inferred_;
   bool has_doubted_ = false;

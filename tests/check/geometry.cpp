@@ -354,6 +354,19 @@ GST_START_TEST(what_the_size_implied_is_named_when_it_changes) {
 }
 GST_END_TEST
 
+// A muxer would refuse the change of name when such a stream goes from SD to HD.
+GST_START_TEST(partial_colorimetry_that_is_read_right_keeps_its_name) {
+  for (const char* element : {"cudaresize", "cudagauss"}) {
+    const Rig rig(on_backend(element));
+    for (const Video& video : {Video{"I420", 64, 360}, Video{"I420", 64, 720}}) {
+      rig.set_input(video.caps() + ",colorimetry=2:0:0:0");
+      rig.push(make_frame(video, 0));
+      expect(rig.output_has("colorimetry=2:0:0:0"), element);
+    }
+  }
+}
+GST_END_TEST
+
 // So a videoconvert before the element still converts.
 GST_START_TEST(partial_colorimetry_does_not_pass_for_another) {
   const Rig rig(on_backend("cudaresize"), "video/x-raw,format=I420,colorimetry=bt709");
@@ -417,6 +430,7 @@ void add_geometry_tests(TCase* tests) {
   tcase_add_test(tests, flipped_fields_keep_the_order_that_downstream_demands);
   tcase_add_test(tests, yuv_is_never_relabelled);
   tcase_add_test(tests, what_the_size_implied_is_named_when_it_changes);
+  tcase_add_test(tests, partial_colorimetry_that_is_read_right_keeps_its_name);
   tcase_add_test(tests, partial_colorimetry_does_not_pass_for_another);
   tcase_add_test(tests, a_withdrawn_tag_gives_way_to_the_global_one_and_then_to_none);
   tcase_add_test(tests, the_tag_follows_a_change_of_the_direction);

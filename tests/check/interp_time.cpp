@@ -236,6 +236,7 @@ GST_START_TEST(jitter_does_not_change_which_frame_is_repeated) {
   expect(repeated_at(times, "0/1", "25/1") == std::vector{0, 1, 2, 3, 4});
   expect(repeated_at(times, "25/1", "50/1") == std::vector{0, 0, 1, 1, 2, 2, 3, 3, 4, 4});
   expect(repeated_at(times, "25/1", "25/2") == std::vector{0, 2, 4});
+  expect(repeated_at({0, 40, 80, 120, 160, 200, 240, 280}, "0/1", "25/3") == std::vector{0, 3, 6});
   expect(repeated_at({0, 42, 120, 158}, "25/1", "25/1") == std::vector{0, 1, 1, 2, 3},
          "a frame that is missing is no jitter");
 }
@@ -248,9 +249,11 @@ GST_START_TEST(jitter_of_under_half_a_frame_loses_no_input) {
     times[i] = 1000 + 40 * i + dice.pick({-19, 19, dice.below(39) - 19});
   }
   for (const char* to : {"25/1", "26/1", "30000/1001", "50/1", "60/1"}) {
-    std::vector<int> shown = repeated_at(times, "25/1", to);
-    shown.erase(std::ranges::unique(shown).begin(), shown.end());
-    expect(std::ranges::equal(shown, std::views::iota(0, 20)), to);
+    for (const char* from : {"25/1", "0/1"}) {
+      std::vector<int> shown = repeated_at(times, from, to);
+      shown.erase(std::ranges::unique(shown).begin(), shown.end());
+      expect(std::ranges::equal(shown, std::views::iota(0, 20)), concat(from, " to ", to));
+    }
   }
 }
 GST_END_TEST

@@ -1,4 +1,5 @@
 // Which boxes of its input's metas cudagauss hides. The reference tests check how.
+#include <array>
 #include <functional>
 
 #include "core/error.hpp"
@@ -94,11 +95,61 @@ GST_START_TEST(a_type_that_nobody_looked_for_hides_the_frame_and_is_named_once) 
   const std::vector<Found> found{{"face", kLeft}, {"plate", kRight}};
   for (const char* types : {"region-types=fcae", "region-types=plate,fcae"}) {
     expect(blurred_in(types, {found}) == "LRB,", types);
-    expect(
-        only_warning_of(concat("region=meta on-missing-meta=pass ", types), found)
-            .starts_with(
-                R"(No detector has reported "fcae" so far. The types seen are "face", "plate".)"),
-        types);
+    expect(only_warning_of(concat("region=meta on-missing-meta=pass ", types), found)
+               .starts_with(
+                   R"(No box has had the type "fcae" so far. The types seen are "face", "plate".)"),
+           types);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_mark_does_not_hide_that_the_boxes_have_another_name) {
+  const auto warns = [](const char* wanted, const char* marked, const char* boxed) {
+    const Rig rig(on_backend(concat("cudagauss region=meta region-types=\"", wanted, "\"")));
+    rig.set_input(video().caps());
+    BufferPtr frame = frame_with({{boxed, kLeft}});
+    gst_cuda_filters_mark_examined(frame.get(), marked);
+    rig.push(std::move(frame));
+    return pop_complaint(rig.bus(), GST_MESSAGE_WARNING).has_value();
+  };
+  expect(warns("fcae", "*", "face") && warns("face", "face", "human face"));
+  expect(!warns("face", "face,dog", "dog") && !warns("face", "*", "face") &&
+         !warns("face", "*", nullptr));
+}
+GST_END_TEST
+
+GST_START_TEST(a_mark_survives_what_shows_nothing_new) {
+  std::vector<std::string> elements{on_backend("cudaresize")};
+  // Before, stock elements drop the metas that they cannot scale.
+  if (GST_CHECK_VERSION(1, 28, 0)) {
+    elements.insert(elements.end(), {"videoscale add-borders=false",
+                                     "videocrop left=5 top=3 ! videoscale add-borders=false"});
+    for (const char* direction : {"horiz", "vert", "90r", "90l", "180", "ul-lr", "ur-ll"}) {
+      elements.push_back(
+          concat("videoflip video-direction=", direction, " ! ", on_backend("cudaresize")));
+    }
+  }
+  for (const std::string& between : elements) {
+    for (const bool in_tiles : {false, true}) {
+      const Pipeline pipeline(concat("videotestsrc name=source num-buffers=1 ! ", video().caps(),
+                                     " ! ", between, " ! video/x-raw,width=101,height=77 ! ",
+                                     on_backend("cudagauss region=meta on-missing-meta=error")));
+      bool tiles = in_tiles;
+      gst_pad_add_probe(
+          GST_PAD(pipeline.element("source")->srcpads->data), GST_PAD_PROBE_TYPE_BUFFER,
+          [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer split) {
+            GstBuffer* frame = gst_pad_probe_info_get_buffer(info);
+            if (*static_cast<bool*>(split)) {
+              gst_cuda_filters_mark_area_examined(frame, "face", 0, 0, 21, 48);
+              gst_cuda_filters_mark_area_examined(frame, "face", 21, 0, 43, 48);
+            } else {
+              gst_cuda_filters_mark_examined(frame, "face");
+            }
+            return GST_PAD_PROBE_OK;
+          },
+          &tiles, nullptr);
+      expect(pipeline.play().size() == 1, between);
+    }
   }
 }
 GST_END_TEST
@@ -148,6 +199,19 @@ GST_START_TEST(a_detector_may_say_what_it_looked_for_and_where) {
   expect(blurred_after("identity", "", [](GstBuffer* frame) {
            gst_structure_set(gst_cuda_filters_mark_examined(frame, "face"), "x", G_TYPE_STRING, "0",
                              nullptr);
+         }) == "LRB");
+}
+GST_END_TEST
+
+GST_START_TEST(a_build_that_cannot_read_analytics_does_not_trust_their_mark) {
+  std::array<const char*, 1> no_tags{};
+  const GstMetaInfo* foreign = gst_meta_register(
+      gst_meta_api_type_register("GstAnalyticsRelationMetaAPI", no_tags.data()), "ForeignAnalytics",
+      sizeof(GstMeta), [](GstMeta*, gpointer, GstBuffer*) -> gboolean { return TRUE; }, nullptr,
+      nullptr);
+  expect(blurred_after("identity", "", [&](GstBuffer* frame) {
+           gst_buffer_add_meta(frame, foreign, nullptr);
+           gst_cuda_filters_mark_examined(frame, "face");
          }) == "LRB");
 }
 GST_END_TEST
@@ -228,6 +292,7 @@ GST_START_TEST(only_the_box_of_a_missed_face_grows) {
   const Rect still{100, 100, 40, 40};
   const Rect beside{90, 100, 10, 40};
   expect(!covers({{still}, {still}, {{104, 100, 40, 40}}}, beside));
+  expect(!covers({{still, {101, 100, 40, 40}}, {{104, 100, 40, 40}, {105, 100, 40, 40}}}, beside));
   expect(covers({{still, {104, 100, 40, 40}}, {{104, 100, 40, 40}}}, beside), "one of two");
 }
 GST_END_TEST
@@ -347,8 +412,13 @@ void add_privacy_tests(TCase* tests) {
   tcase_add_test(tests, any_obvious_list_of_types_works_without_a_warning);
   tcase_add_test(tests, a_box_without_a_type_is_hidden_but_never_kept_sharp);
   tcase_add_test(tests, a_type_that_nobody_looked_for_hides_the_frame_and_is_named_once);
+  tcase_add_test(tests, a_mark_does_not_hide_that_the_boxes_have_another_name);
+  tcase_add_test(tests, a_mark_survives_what_shows_nothing_new);
   tcase_add_test(tests, a_rectangle_outside_the_frame_is_named_once);
   tcase_add_test(tests, a_detector_may_say_what_it_looked_for_and_where);
+  if (!built_with_analytics()) {
+    tcase_add_test(tests, a_build_that_cannot_read_analytics_does_not_trust_their_mark);
+  }
   tcase_add_test(tests, the_labeller_vouches_only_for_regions_that_all_have_boxes);
   tcase_add_test(tests, one_detector_does_not_vouch_for_another_that_skips);
   tcase_add_test(tests, a_face_that_moves_while_it_is_missed_stays_covered);

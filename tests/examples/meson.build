@@ -1,7 +1,7 @@
 test('header', executable('header', 'header.c', dependencies: public_header_dep), env: test_environment)
 
 # A test for each file, so that one whose Python packages are absent shows as skipped.
-example_tests = {'numpy': {}, 'pandas': {}, 'many_files': {}, 'pages': {}}
+example_tests = {'numpy': {}, 'pandas': {}, 'many_files': {}, 'marking': {}, 'pages': {}}
 if gst_app_for_demo.found()
   example_tests += {
     'demo': {'DEMO': demo.full_path()},

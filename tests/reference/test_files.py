@@ -1,8 +1,10 @@
 """Files that FFmpeg encodes, through decodebin and every element, against FFmpeg's decoding."""
 
 import json
+import re
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from resampling import encode
 
 pytestmark = pytest.mark.encoded
 
+README = Path(__file__).parents[2] / "README.md"
 RGB = FORMATS["RGB"]
 SD, HD = (384, 288), (896, 672)
 PATCHES = np.array(
@@ -141,3 +144,15 @@ def test_a_file_keeps_its_colours(gst, name, tags, size):
     assert np.abs(greys - colours[2, :, :1]).max() <= OUR_TOLERANCE
     boxed = shown(f"cudaresize fit=letterbox ! {yuv}width=64,height=96 ! cudaresize", (64, 96))
     assert not boxed[:16].any()
+
+
+@pytest.mark.parametrize("size", [SD, HD], ids=["sd", "hd"])
+@pytest.mark.parametrize("tags", ["none", "full", "all-limited"])
+def test_the_encoder_of_the_readme_keeps_the_colours(gst, tags, size):
+    path = gst.folder / "h264.mp4"
+    write_file(path, size, TAGS[tags])
+    to_file = re.search(r"videoconvert ! .* location=out\.webm", README.read_text())[0]
+    scaled = "cudaresize ! video/x-raw,width=640,height=360"
+    gst.run(f"filesrc location={path.name} ! decodebin ! {scaled} ! {to_file}")
+    written = decoded_by_ffmpeg(gst.folder / "out.webm", (640, 360))
+    assert np.abs(written - decoded_by_ffmpeg(path, size)).max() <= STOCK_TOLERANCE

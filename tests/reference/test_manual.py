@@ -81,7 +81,7 @@ def decoded(gst, data, clip):
 def test_a_pipeline_plays_the_start_of_a_clip(gst, data, words, clip):
     pipeline = on_clip(" ".join(words), f"{decoded(gst, data, clip)} ! identity eos-after=5")
     assert clip in pipeline
-    gst.run(pipeline.replace("vp8enc !", "vp8enc deadline=1 !"))
+    gst.run(pipeline)
 
 
 def readme_pipeline(gst, data, clip):
