@@ -306,7 +306,8 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   BufferPtr make(Input& held, const Schedule::Output& due) {
     const bool between = due.phase > 0;
     held.needed = true;
-    if (between && arrived_) arrived_->needed = true;
+    Input* next = between && arrived_ ? &*arrived_ : nullptr;
+    if (next != nullptr) next->needed = true;
     if (const Settings counts = settings();
         deadline_.rules_out(transform(), due, counts.out, counts.drop)) {
       count(&Settings::drop);
@@ -315,13 +316,14 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     }
     if (between) study_pair();
 
-    const bool at_cut = between && arrived_ && arrived_->starts_scene;
-    Input& origin = at_cut && due.next_is_due ? *arrived_ : held;
+    const bool at_cut = next != nullptr && next->starts_scene;
+    Input& origin = at_cut && due.next_is_due ? *next : held;
     BufferPtr result;
-    if (between && pair_ && arrived_ && !at_cut) {
+    if (next != nullptr && !at_cut && pair_) {
+      FramePair& pair = *pair_;
       result = new_output();
-      pair_->draw(due.phase, result.get(), output());
-      if (arrived_->flow) attach_flow(result.get(), *arrived_->flow);
+      pair.draw(due.phase, result.get(), output());
+      if (next->flow) attach_flow(result.get(), *next->flow);
       count(&Settings::interpolated);
     } else {
       result = make_writable(pass_on(origin.frame.share()));

@@ -130,8 +130,9 @@ BufferPtr Downstream::acquire(Engine& engine) {
     use_own_pool(engine);
   }
   BufferPtr frame = take_from(pool_.get());
-  if (needs_nv12_storage(format_))
+  if (needs_nv12_storage(format_)) {
     gst_buffer_get_video_meta(frame.get())->format = GST_VIDEO_FORMAT_NV21;
+  }
   return whole_picture(std::move(frame), format_.info());
 }
 

@@ -65,8 +65,9 @@ class GstCudaLink final : public CudaLink {
     }
     for (const char* pad : {"src", "sink"}) {
       if (offered()) break;
-      if (const auto context = context_of_peer(pad))
+      if (const auto context = context_of_peer(pad)) {
         gst_element_set_context(element_, context.get());
+      }
     }
     if (!offered()) {
       gst_element_post_message(

@@ -122,6 +122,7 @@ class Transfer {
 
   /// An entry that contains others may store their ids, as the groups of GStreamer 1.30 do.
   [[nodiscard]] bool starts_at_group(const Relation& relation) const {
+    // NOLINTNEXTLINE(misc-const-correctness): GStreamer 1.24 takes no const entry.
     Entry entry{relation.from, meta_};
     const GstAnalyticsMtdType type = gst_analytics_mtd_get_mtd_type(&entry);
     return (relation.types & GST_ANALYTICS_REL_TYPE_CONTAIN) != 0 &&

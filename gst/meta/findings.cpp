@@ -73,8 +73,8 @@ void add_shared(const std::vector<Search>& searches, const std::vector<Search>& 
     for (const Search& other : others) {
       if (other.type != search.type && other.type != kAnyType) continue;
       has_partner = true;
-      std::optional<Rect> area = search.area ? search.area : other.area;
-      if (search.area && other.area) area = intersection(*search.area, *other.area);
+      std::optional<Rect> area = search.area;
+      if (const auto theirs = other.area) area = intersection(area.value_or(*theirs), *theirs);
       add({search.type, area, search.inferred && other.inferred});
     }
     // It stays, without an area, so that the boxes of its type do not vouch for the frame.
@@ -266,8 +266,9 @@ void Findings::infer_searches() {
   for (const Detection& found : boxes()) types.insert(found.type);
   for (const GQuark type : types) {
     std::string name = name_of_type(type);
-    if (sought.insert(name).second)
+    if (sought.insert(name).second) {
       searches_.push_back({.type = std::move(name), .inferred = true});
+    }
   }
 }
 

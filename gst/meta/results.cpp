@@ -73,8 +73,9 @@ void move_regions(GstBuffer* from, GstBuffer* to, const Placement& placement, Si
   std::vector<Region> rows;
   GstCudaFiltersRegion row{};
   for (guint i = 0; gst_cuda_filters_region_table_get_row(&table, i, &row) != FALSE; ++i) {
-    if (const auto placed = moved(std::bit_cast<Region>(row), placement, size))
+    if (const auto placed = moved(std::bit_cast<Region>(row), placement, size)) {
       rows.push_back(*placed);
+    }
   }
   const guint unlisted = table.count - std::min(table.count, table.n_rows);
   attach_regions(to, rows, rows.size() + unlisted, size);

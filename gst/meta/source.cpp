@@ -71,8 +71,9 @@ gboolean transform_watch(GstBuffer* to, GstCustomMeta* meta, GstBuffer* /*from*/
 }
 
 void mark(GstBuffer* buffer, const char* field) {
-  if (has_source(buffer))
+  if (has_source(buffer)) {
     gst_structure_set(fields_of(buffer, kSourceMeta), field, G_TYPE_BOOLEAN, TRUE, nullptr);
+  }
 }
 
 }  // namespace

@@ -34,11 +34,13 @@ Tally Tally::count(GstBuffer* buffer) {
     ++tally.counts_[{Kind::Roi,
                      reinterpret_cast<const GstVideoRegionOfInterestMeta*>(meta)->roi_type}];
   }
-  for (const Detection& found : detections_of(buffer))
+  for (const Detection& found : detections_of(buffer)) {
     ++tally.counts_[{Kind::Analytics, found.type}];
+  }
   for (const Search& search : searches_of(buffer)) {
-    if (search.area)
+    if (search.area) {
       tally.counts_[{Kind::PartialSearch, g_quark_from_string(search.type.c_str())}] = 1;
+    }
   }
   return tally;
 }
@@ -60,8 +62,9 @@ Tally Tally::recorded_on(GstBuffer* buffer) {
 void Tally::raise(GstBuffer* buffer) const {
   if (counts_.empty()) return;
   Tally raised = recorded_on(buffer);
-  for (const auto& [key, count] : counts_)
+  for (const auto& [key, count] : counts_) {
     raised.counts_[key] = std::max(raised.counts_[key], count);
+  }
   std::vector<Row> rows;
   rows.reserve(raised.counts_.size());
   for (const auto& [key, count] : raised.counts_) rows.push_back({key.first, key.second, count});

@@ -84,8 +84,9 @@ std::optional<std::string> WantedTypes::take_doubt() {
 
   TypeNames unknown;
   for (const std::string& name : given_) {
-    if (!known.contains(name) && !std::ranges::includes(known, words_of(name)))
+    if (!known.contains(name) && !std::ranges::includes(known, words_of(name))) {
       unknown.insert(name);
+    }
   }
   if (unknown.empty() || seen.empty()) return std::nullopt;
   has_doubted_ = true;
@@ -124,8 +125,9 @@ std::vector<TypeNames> WantedTypes::requirements(const Findings& findings) const
   std::vector<TypeNames> required;
   for (const std::string& name : given_) {
     const bool is_one = declared_.contains(name) || inferred_.contains(name);
-    for (const std::string& type : is_one ? TypeNames{name} : words_of(name))
+    for (const std::string& type : is_one ? TypeNames{name} : words_of(name)) {
       required.push_back({type});
+    }
   }
   if (!given_.empty()) return required;
 

@@ -263,25 +263,25 @@ GST_START_TEST(a_new_frame_has_the_groups_of_the_earlier_neighbour) {
 GST_END_TEST
 
 // As it has when a later GStreamer appends fields.
+gsize size_of(GstAnalyticsMtd entry) { return gst_analytics_mtd_get_size(&entry); }
+
 GST_START_TEST(a_detection_keeps_bytes_that_we_do_not_know) {
   constexpr guint8 kLater = 0x5A;
   gsize known = 0;
   const Moved moved("", ",width=960,height=540", [&](Meta* meta) {
     const BufferPtr other(gst_buffer_new());
-    GstAnalyticsMtd plain{0, gst_buffer_add_analytics_relation_meta(other.get())};
-    detect(plain.meta, {300, 300, 600, 300});
-    known = gst_analytics_mtd_get_size(&plain);
+    Meta* plain = gst_buffer_add_analytics_relation_meta(other.get());
+    detect(plain, {300, 300, 600, 300});
+    known = size_of({0, plain});
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const auto* kind = reinterpret_cast<GstAnalyticsMtdImpl*>(gst_analytics_od_mtd_get_mtd_type());
     auto* bytes =
         static_cast<guint8*>(gst_analytics_relation_meta_add_mtd(meta, kind, known + 1, nullptr));
-    std::memcpy(bytes, gst_analytics_relation_meta_get_mtd_data(plain.meta, 0), known);
+    std::memcpy(bytes, gst_analytics_relation_meta_get_mtd_data(plain, 0), known);
     bytes[known] = kLater;
   });
-  GstAnalyticsMtd entry{0, moved.meta()};
-  expect(moved.box(0) == Rect{150, 150, 300, 150} &&
-         gst_analytics_mtd_get_size(&entry) == known + 1 &&
-         static_cast<guint8*>(gst_analytics_relation_meta_get_mtd_data(entry.meta, 0))[known] ==
+  expect(moved.box(0) == Rect{150, 150, 300, 150} && size_of({0, moved.meta()}) == known + 1 &&
+         static_cast<guint8*>(gst_analytics_relation_meta_get_mtd_data(moved.meta(), 0))[known] ==
              kLater);
 }
 GST_END_TEST

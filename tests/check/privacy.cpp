@@ -275,7 +275,9 @@ bool covers(const std::vector<std::vector<Rect>>& frames, Rect face) {
 }
 
 GST_START_TEST(a_face_that_moves_while_it_is_missed_stays_covered) {
-  for (const auto& [dx, dy] : {std::pair{10, 0}, {-10, 0}, {0, 10}, {-10, -10}}) {
+  for (const auto& speed : {std::pair{10, 0}, {-10, 0}, {0, 10}, {-10, -10}}) {
+    const int dx = speed.first;
+    const int dy = speed.second;
     const auto face_at = [&](int step) { return Rect{100 + dx * step, 100 + dy * step, 40, 40}; };
     std::vector<std::vector<Rect>> frames{{face_at(0)}};
     for (int missed = 1; missed <= 5; ++missed) {

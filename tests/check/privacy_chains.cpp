@@ -115,7 +115,8 @@ Outcome play(const std::string& chain, Detector detector) {
   Outcome outcome;
   try {
     pipeline.set_state(GST_STATE_PLAYING);
-    GstAppSrc* source = GST_APP_SRC(pipeline.element("source").get());
+    const ObjectPtr<GstElement> element = pipeline.element("source");
+    GstAppSrc* source = GST_APP_SRC(element.get());
     for (int i = 0; i < kFrames; ++i) gst_app_src_push_buffer(source, scene(i).release());
     gst_app_src_end_of_stream(source);
     for (; const auto output = pipeline.pull(); ++outcome.frames) {

@@ -56,9 +56,10 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
   if (name == "cudagauss") {
     // A style means nothing without boxes.
     for (Subject& subject : all) {
-      if (subject.element.starts_with("cudagauss style="))
+      if (subject.element.starts_with("cudagauss style=")) {
         subject.element +=
             " region=rects rects=<<3,5,41,30>,<30,9,300,170>> feather=2 fill-color=0xff828282";
+      }
     }
     all.push_back(
         {name + " region=rects rects=<<-3,0,40,31>,<20,9,300,170>> shape=ellipse feather=5",
