@@ -2,6 +2,7 @@
 
 #include <gst/tag/tag.h>
 
+#include <cstring>
 #include <string_view>
 
 namespace cudafilters {
@@ -21,7 +22,9 @@ std::string_view exif_segment_of(std::string_view jpeg) {
   if (!jpeg.starts_with(kStartOfImage)) return {};
   jpeg.remove_prefix(kMarkerBytes);
   while (jpeg.size() >= kHeaderBytes && !jpeg.starts_with(kStartOfScan)) {
-    const std::size_t end = kMarkerBytes + GST_READ_UINT16_BE(&jpeg[kMarkerBytes]);
+    guint16 length = 0;
+    std::memcpy(&length, &jpeg[kMarkerBytes], sizeof length);
+    const std::size_t end = kMarkerBytes + GUINT16_FROM_BE(length);
     if (end < kHeaderBytes || end > jpeg.size()) break;
     const std::string_view content = jpeg.substr(kHeaderBytes, end - kHeaderBytes);
     if (jpeg.starts_with(kApp1) && content.starts_with(kExifName)) {
