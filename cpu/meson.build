@@ -3,6 +3,15 @@ cpu_deps = [
   dependency('tbb', version: '>= 2021.8', include_type: 'system'),
 ]
 
+# Scalable vectors cannot be members of a struct.
+cpu_args = ['-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)']
+if sanitized
+  # Each instruction set takes long to instrument, and only this machine's would run.
+  cpu_args += ['-march=native', '-DHWY_COMPILE_ONLY_STATIC']
+  # Otherwise every vector of the inner loops stays in memory, which nearly doubles their time.
+  cpu_args += ['-O2', '-fno-sanitize-address-use-after-scope']
+endif
+
 cpu_lib = static_library(
   'cudafilters-cpu',
   'across.cpp',
@@ -22,8 +31,7 @@ cpu_lib = static_library(
   'separable.cpp',
   'smooth.cpp',
   'woven.cpp',
-  # Scalable vectors cannot be members of a struct.
-  cpp_args: '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)',
+  cpp_args: cpu_args,
   dependencies: [core_dep, cpu_deps],
   gnu_symbol_visibility: 'hidden',
 )
