@@ -6,10 +6,23 @@
 namespace cudafilters {
 namespace {
 
+const Placement kNowhere{{0, 0, 1, 1}, {}, {}};
+
 Change resized(const GstVideoInfo* from, const GstVideoInfo* to) {
   const Size size{to->width, to->height};
   const Size before{from->width, from->height};
   return {.scales = size != before, .size = size, .placement = Placement::stretching(before, size)};
+}
+
+/// The scale transform does not tell of borders, which scalers add by default to keep the picture's
+/// shape. Thinner ones move a box no more than rounding does.
+bool may_add_borders(const GstVideoInfo& from, const GstVideoInfo& to) {
+  constexpr double kThinnest = 2;
+  const auto shape = [](const GstVideoInfo& of) {
+    return static_cast<double>(of.width) * of.par_n / of.height / of.par_d;
+  };
+  const double widening = shape(to) / shape(from);
+  return std::max(to.width * (1 - 1 / widening), to.height * (1 - widening)) > kThinnest;
 }
 
 #if GST_CHECK_VERSION(1, 28, 0)
@@ -20,7 +33,7 @@ Placement placement_of(const GstVideoMetaTransformMatrix& transform) {
   const auto& matrix = transform.matrix;
   const bool upright = matrix[0][1] == 0 && matrix[1][0] == 0;
   const bool transposed = matrix[0][0] == 0 && matrix[1][1] == 0;
-  if (source == Rect{} || upright == transposed) return {{0, 0, 1, 1}, {}, {}};
+  if (source == Rect{} || upright == transposed) return kNowhere;
 
   int left = source.x;
   int top = source.y;
@@ -52,7 +65,10 @@ std::optional<Change> change_of(GQuark type, gpointer data) {
   if (GST_META_TRANSFORM_IS_COPY(type)) return Change{};
   if (GST_VIDEO_META_TRANSFORM_IS_SCALE(type)) {
     const auto* scale = static_cast<const GstVideoMetaTransform*>(data);
-    return resized(scale->in_info, scale->out_info);
+    Change change = resized(scale->in_info, scale->out_info);
+    change.rearranges = may_add_borders(*scale->in_info, *scale->out_info);
+    if (change.rearranges) change.placement = kNowhere;
+    return change;
   }
 #if GST_CHECK_VERSION(1, 28, 0)
   if (GST_VIDEO_META_TRANSFORM_IS_MATRIX(type)) {

@@ -19,7 +19,8 @@ struct Change {
   bool rearranges = false;   ///< It crops, pads, flips or turns.
   std::optional<Size> size;  ///< Of the new frame, if the transform tells.
 
-  /// Empty for a copy. It has no area if the picture is turned by other than right angles.
+  /// Empty for a copy. It has no area if the picture is turned by other than right angles, or if
+  /// the transform leaves open where it lies.
   std::optional<Placement> placement = std::nullopt;
 };
 

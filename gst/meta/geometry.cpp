@@ -20,6 +20,9 @@ bool scale(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geometry& geomet
   GstVideoInfo output = geometry.to;
   output.width = area.width;
   output.height = area.height;
+  // A picture that keeps its shape is known to have no borders.
+  gst_util_fraction_multiply(input.par_n, input.par_d, input.width * area.height,
+                             input.height * area.width, &output.par_n, &output.par_d);
   GstVideoMetaTransform sizes{&input, &output};
   return transform(meta, from, to, gst_video_meta_transform_scale_get_quark(), &sizes);
 }

@@ -60,6 +60,8 @@ void WantedTypes::update(const std::string& list, const Findings& findings) {
   for (const Search& search : findings.searches()) {
     (search.inferred ? inferred_ : declared_).insert(search.type);
   }
+  // Boxes that were lost show a detector as well as those that arrive.
+  inferred_.insert(findings.lost_types().begin(), findings.lost_types().end());
   if (given_.empty()) return;
   std::set<GQuark> types;
   for (const Detection& found : findings.boxes()) types.insert(found.type);
@@ -133,7 +135,9 @@ std::vector<TypeNames> WantedTypes::requirements(const Findings& findings) const
 
   for (const std::string& type : declared_) required.push_back({type});
   // A detector that declares nothing shows itself only by its boxes, of whichever of its types.
-  if (!inferred_.empty() || declared_.empty()) required.push_back(inferred_);
+  TypeNames undeclared = inferred_;
+  std::erase_if(undeclared, [&](const std::string& type) { return declared_.contains(type); });
+  if (!undeclared.empty() || declared_.empty()) required.push_back(undeclared);
   for (const Search& search : findings.searches()) {
     if (search.inferred && search.area != Rect{}) required.push_back({search.type});
   }

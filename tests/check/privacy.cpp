@@ -154,6 +154,29 @@ GST_START_TEST(a_mark_survives_what_shows_nothing_new) {
 }
 GST_END_TEST
 
+// As videoscale does before 1.28.
+GST_START_TEST(a_scaler_that_may_have_added_borders_in_silence_leaves_no_evidence) {
+  const auto blurred_after_scaling = [](const Video& before) {
+    const BufferPtr examined = make_frame(before, 0);
+    gst_cuda_filters_mark_examined(examined.get(), "face");
+    BufferPtr scaled = frame_with({{"face", kLeft}});
+    GstVideoInfo from = before.info();
+    GstVideoInfo to = video().info();
+    GstVideoMetaTransform sizes{&from, &to};
+    GstMeta* mark = &gst_buffer_get_custom_meta(examined.get(), "CudaFiltersExamined")->meta;
+    mark->info->transform_func(scaled.get(), mark, examined.get(),
+                               gst_video_meta_transform_scale_get_quark(), &sizes);
+    Rig rig(on_backend("cudagauss region=meta"));
+    rig.set_input(video().caps());
+    rig.push(std::move(scaled));
+    return blurred_parts(rig.finish().at(0).samples);
+  };
+  expect(blurred_after_scaling({"GRAY8", 129, 96}) == "L");
+  expect(blurred_after_scaling({"GRAY8", 128, 72}) == "LRB");
+  expect(blurred_after_scaling({"GRAY8", 96, 96}) == "LRB");
+}
+GST_END_TEST
+
 GST_START_TEST(a_rectangle_outside_the_frame_is_named_once) {
   expect(only_warning_of("region=rects rects=<<4,4,9,9>,<64,0,9,9>>", {})
              .starts_with("The rectangle <64,0,9,9> lies outside the frame of 64x48."));
@@ -242,6 +265,24 @@ GST_START_TEST(one_detector_does_not_vouch_for_another_that_skips) {
   for (Output& output : label.take_outputs()) blur.push(std::move(output.buffer));
   const Shots shots = blur.finish();
   expect(blurred_parts(shots.at(0).samples) == "L" && blurred_parts(shots.at(1).samples) == "LRB");
+}
+GST_END_TEST
+
+GST_START_TEST(a_detector_is_known_by_the_boxes_that_it_lost) {
+  Rig before(on_backend("cudagauss sigma=0"));
+  Rig label(on_backend("cudalabel min-area=9999"));
+  Rig blur(on_backend("cudagauss region=meta hold=0"));
+  for (const Rig* rig : {&before, &label, &blur}) rig->set_input(video().caps());
+  before.push(frame_with({{"face", kLeft}}, 0));
+  BufferPtr bare(gst_buffer_make_writable(before.take_outputs().at(0).buffer.release()));
+  for (GstMeta* meta : {gst_buffer_get_meta(bare.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE),
+                        &gst_buffer_get_custom_meta(bare.get(), "CudaFiltersExamined")->meta}) {
+    gst_buffer_remove_meta(bare.get(), meta);
+  }
+  label.push(std::move(bare));
+  label.push(frame_with({}, 1));
+  for (Output& output : label.take_outputs()) blur.push(std::move(output.buffer));
+  expect(blurred_parts(blur.finish().at(1).samples) == "LRB");
 }
 GST_END_TEST
 
@@ -416,6 +457,7 @@ void add_privacy_tests(TCase* tests) {
   tcase_add_test(tests, a_type_that_nobody_looked_for_hides_the_frame_and_is_named_once);
   tcase_add_test(tests, a_mark_does_not_hide_that_the_boxes_have_another_name);
   tcase_add_test(tests, a_mark_survives_what_shows_nothing_new);
+  tcase_add_test(tests, a_scaler_that_may_have_added_borders_in_silence_leaves_no_evidence);
   tcase_add_test(tests, a_rectangle_outside_the_frame_is_named_once);
   tcase_add_test(tests, a_detector_may_say_what_it_looked_for_and_where);
   if (!built_with_analytics()) {
@@ -423,6 +465,7 @@ void add_privacy_tests(TCase* tests) {
   }
   tcase_add_test(tests, the_labeller_vouches_only_for_regions_that_all_have_boxes);
   tcase_add_test(tests, one_detector_does_not_vouch_for_another_that_skips);
+  tcase_add_test(tests, a_detector_is_known_by_the_boxes_that_it_lost);
   tcase_add_test(tests, a_face_that_moves_while_it_is_missed_stays_covered);
   tcase_add_test(tests, only_the_box_of_a_missed_face_grows);
   tcase_add_loop_test(tests, a_box_that_is_dropped_after_any_of_our_elements_is_missed, 0,

@@ -249,7 +249,13 @@ GST_START_TEST(a_picture_that_was_rearranged_on_the_way_is_an_error) {
   const std::string smaller_and_back =
       "videoscale add-borders=false ! video/x-raw,width=53,height=41"
       " ! videoscale add-borders=false ! video/x-raw,width=160,height=120";
-  expect(Pipeline(trip_through(smaller_and_back)).play() == Pipeline(source() + "identity").play());
+  const std::string stretch = on_backend("cudaresize fit=stretch");
+  const std::string stretched_and_back =
+      concat(stretch, " ! video/x-raw,width=60,height=90,pixel-aspect-ratio=1/1 ! ", stretch,
+             " ! video/x-raw,width=160,height=120,pixel-aspect-ratio=1/1");
+  for (const std::string& between : {smaller_and_back, stretched_and_back}) {
+    expect(Pipeline(trip_through(between)).play() == Pipeline(source() + "identity").play());
+  }
 }
 GST_END_TEST
 
