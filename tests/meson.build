@@ -5,6 +5,7 @@ support_dep = declare_dependency(
     'support',
     'support/data.cpp',
     'support/pipeline.cpp',
+    'support/shot.cpp',
     'support/video.cpp',
     dependencies: support_deps,
     build_by_default: false,
@@ -38,6 +39,12 @@ endif
 
 gst_check_dep = dependency('gstreamer-check-1.0', include_type: 'system', required: get_option('tests').require(gst_app_dep.found()))
 if gst_check_dep.found()
+  expect_deps = [core_dep, gst_check_dep]
+  expect_dep = declare_dependency(
+    link_with: static_library('expect', 'support/expect.cpp', dependencies: expect_deps),
+    dependencies: expect_deps,
+  )
+  subdir('unit')
   subdir('check')
 endif
 

@@ -6,6 +6,7 @@
 #include <future>
 #include <iostream>
 #include <list>
+#include <span>
 #include <stdexcept>
 
 #include "tests/benchmarks/benchmarks.hpp"
@@ -37,6 +38,15 @@ std::string work_of(int index, std::string_view backend) {
   return elements.at(index % elements.size());
 }
 
+std::size_t digest_of(const Output& output) {
+  const auto digest = [](const auto& values) {
+    return std::hash<std::string_view>()(
+        {reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes()});
+  };
+  const Shot shot(output);
+  return digest(shot.samples) ^ digest(shot.regions);
+}
+
 class Camera {
  public:
   Camera(const std::string& work, const std::vector<BufferPtr>& pictures)
@@ -46,30 +56,27 @@ class Camera {
   }
 
   /// Maps every output. The last input stays under way, since cudainterp holds it back.
-  void film(int frames) {
+  void film(int frames, bool checks) {
     for (int i = 0; i < frames; ++i, ++next_) {
       GstBuffer* frame = gst_buffer_copy(pictures_->at(next_ % kPictures).get());
       frame->pts = next_ * kFrameTime;
       gst_app_src_push_buffer(GST_APP_SRC(pipeline_.element("source").get()), frame);
-      while (shown_until() < next_ * kFrameTime) last_ = pull_and_map(pipeline_);
+      while (shown_until_ < next_ * kFrameTime) {
+        const Output output = pull_and_map(pipeline_);
+        shown_until_ = output.buffer->pts + output.buffer->duration;
+        if (checks) digests_.push_back(digest_of(output));
+      }
     }
   }
 
-  [[nodiscard]] Shot last_shot() const {
-    if (!last_) throw std::runtime_error("A frame is missing.");
-    return Shot(*last_);
-  }
-
+  [[nodiscard]] const std::vector<std::size_t>& digests() const { return digests_; }
   [[nodiscard]] int frames_filmed() const { return next_; }
 
  private:
-  [[nodiscard]] GstClockTime shown_until() const {
-    return last_ ? last_->buffer->pts + last_->buffer->duration : 0;
-  }
-
   Pipeline pipeline_;
   const std::vector<BufferPtr>* pictures_;
-  std::optional<Output> last_;
+  GstClockTime shown_until_ = 0;
+  std::vector<std::size_t> digests_;  ///< Of the outputs that were checked.
   int next_ = 0;
 };
 
@@ -80,22 +87,30 @@ double frames_per_second(std::string_view backend, int frames_per_round) {
   std::list<Camera> cameras;
   for (int i = 0; i < kPipelines; ++i) cameras.emplace_back(work_of(i, backend), pictures);
 
-  const double rate = median_of_rounds([&] {
-    const auto start = std::chrono::steady_clock::now();
+  const auto film_together = [&](bool checks) {
     std::vector<std::future<void>> running;
+    running.reserve(kPipelines);
     for (Camera& camera : cameras) {
-      running.push_back(std::async(std::launch::async, &Camera::film, &camera, frames_per_round));
+      running.push_back(
+          std::async(std::launch::async, &Camera::film, &camera, frames_per_round, checks));
     }
     for (std::future<void>& run : running) run.get();
+  };
+  const double rate = median_of_rounds([&] {
+    const auto start = std::chrono::steady_clock::now();
+    film_together(false);
     return kPipelines * frames_per_round /
            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   });
 
+  // Reading every sample would take longer than the work, so it has a round of its own.
+  film_together(true);
   for (int i = 0; const Camera& camera : cameras) {
     const std::string work = work_of(i++, backend);
     Camera alone(work, pictures);
-    alone.film(camera.frames_filmed());
-    if (alone.last_shot() != camera.last_shot()) {
+    alone.film(camera.frames_filmed() - frames_per_round, false);
+    alone.film(frames_per_round, true);
+    if (alone.digests() != camera.digests()) {
       throw std::runtime_error(work + ": a frame differs from that of a run alone.");
     }
   }

@@ -18,6 +18,9 @@ namespace {
 
 constexpr int kPictures = 8;
 
+/// Of time and of memory for each pixel.
+constexpr double kMostGrowth = 1.5;
+
 /// The part of the output's luma that both sizes must agree on.
 constexpr int kCheckedStart = 256;
 constexpr int kCheckedSide = 512;
@@ -140,6 +143,9 @@ void check(const Work& work, const Cost& small, const Cost& large) {
       darkest == brightest) {
     throw std::runtime_error(std::format("{}: the large frame is wrong.", work.element));
   }
+  if (std::max(large.nanoseconds / small.nanoseconds, large.bytes / small.bytes) > kMostGrowth) {
+    throw std::runtime_error(std::format("{}: the cost outgrows the frame.", work.element));
+  }
 }
 
 }  // namespace
@@ -161,11 +167,11 @@ void time_scaling() {
                            {.element = "cudainterp", .outputs_per_input = 2, .tolerance = 1}}) {
     const Cost small = small_clip.cost_of(work);
     const Cost large = large_clip.cost_of(work);
-    check(work, small, large);
     std::cout << std::format("| `{}` | {:.2f} | {:.2f} | {:.2f}× | {:.1f} | {:.1f} | {:.2f}× |\n",
                              work.element, small.nanoseconds, large.nanoseconds,
                              large.nanoseconds / small.nanoseconds, small.bytes, large.bytes,
                              large.bytes / small.bytes);
+    check(work, small, large);
   }
   std::cout << '\n';
 }

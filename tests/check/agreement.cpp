@@ -10,11 +10,12 @@ namespace {
 /// Separable filters sum in another order on each backend, and each has its own logarithm. All else
 /// is the same arithmetic.
 int tolerance_of(const Subject& subject) {
-  const auto is = [&](const char* name) { return subject.element.starts_with(name); };
-  return is("cudaconvolve") || is("cudagauss") || is("cudaresize") ||
-                 is("cudadct mode=coefficients")
-             ? 1
-             : 0;
+  if (subject.sets({"cudaresize"})) {
+    const bool resamples = subject.output_caps.find("width=") != std::string::npos;
+    return resamples && !subject.sets({"method=nearest", "method=decimate"}) ? 1 : 0;
+  }
+  if (subject.sets({"style=fill", "style=pixelate"})) return 0;
+  return subject.sets({"cudaconvolve", "cudagauss", "cudadct mode=coefficients"}) ? 1 : 0;
 }
 
 void expect_agreement(const Visit& visit) {
@@ -28,17 +29,16 @@ void expect_agreement(const Visit& visit) {
          concat(visit.subject.element, " on ", visit.video.caps(), " differs by ", difference));
 }
 
-GST_START_TEST(backends_agree) {
-  for (const Video& video : every_format_and_size()) expect_agreement({subjects()[__i__], video});
+TEST(backends_agree) {
+  for (const Video& video : every_format_and_size())
+    expect_agreement({subjects()[instance], video});
 }
-GST_END_TEST
 
-GST_START_TEST(the_tour_agrees_and_leaves_out_no_kernel) {
+TEST(the_tour_agrees_and_leaves_out_no_kernel) {
   for (const Visit& visit : kernel_tour()) expect_agreement(visit);
   const std::string left_out = kernels_never_launched();
   expect(left_out.empty(), "Add work to kernel_tour() for:\n" + left_out);
 }
-GST_END_TEST
 
 /// The bytes that a blur of one frame allocates, besides the frames.
 std::size_t scratch_of(const std::string& element, const Video& video) {
@@ -50,7 +50,7 @@ std::size_t scratch_of(const std::string& element, const Video& video) {
   return allocated_by(element) - allocated_by("cudadct");
 }
 
-GST_START_TEST(scratch_memory_stays_within_five_frames_and_16_mb) {
+TEST(scratch_memory_stays_within_five_frames_and_16_mb) {
   const Video video{"RGBA", 3840, 2160};
   for (const char* element :
        {"cudagauss", "cudagauss sigma=20", "cudagauss sigma=10000",
@@ -59,14 +59,12 @@ GST_START_TEST(scratch_memory_stays_within_five_frames_and_16_mb) {
     expect(scratch_of(element, video) <= 5 * video.info().size + 16'000'000, element);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(interpolation_at_4k_stays_under_1_gb) {
+TEST(interpolation_at_4k_stays_under_1_gb) {
   traffic().reset();
   Rig(on_backend("cudainterp"), "video/x-raw,framerate=50/1").run({"NV12", 3840, 2160});
   expect(traffic().allocated_bytes < 1'000'000'000);
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -61,15 +61,14 @@ guint track(Meta* meta, guint64 number) {
   return entry.id;
 }
 
-GST_START_TEST(detections_follow_a_letterbox_and_a_turn) {
+TEST(detections_follow_a_letterbox_and_a_turn) {
   const auto describe = [](Meta* meta) { detect(meta, {300, 300, 600, 300}); };
   expect(Moved("fit=letterbox", ",width=640,height=640", describe).box(0) ==
          Rect{100, 240, 200, 100});
   expect(Moved("video-direction=90r", "", describe).box(0) == Rect{480, 300, 300, 600});
 }
-GST_END_TEST
 
-GST_START_TEST(detections_come_back_with_the_original_and_are_hidden) {
+TEST(detections_come_back_with_the_original_and_are_hidden) {
   const Video video{"GRAY8", 1920, 1080};
   Rig keeper(on_backend("cudaresize keep-source=true fit=letterbox"),
              "video/x-raw,width=640,height=640");
@@ -101,10 +100,9 @@ GST_START_TEST(detections_come_back_with_the_original_and_are_hidden) {
          blurred("region=rects rects=<<300,300,600,300>>"));
   expect(blurred("region=meta min-confidence=0.6") == back.samples());
 }
-GST_END_TEST
 
 // The copy that videorate makes has lost them in GStreamer 1.28.0 to 1.28.2.
-GST_START_TEST(detections_are_hidden_even_if_a_copy_loses_them) {
+TEST(detections_are_hidden_even_if_a_copy_loses_them) {
   const Video video{"GRAY8", 64, 48};
   const BufferPtr frame = make_frame(video, 0);
   detect(gst_buffer_add_analytics_relation_meta(frame.get()), {8, 8, 32, 32});
@@ -120,9 +118,8 @@ GST_START_TEST(detections_are_hidden_even_if_a_copy_loses_them) {
     expect(blur.finish().at(0).samples != sharp.samples(), between);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(analytics_without_a_detection_are_no_evidence) {
+TEST(analytics_without_a_detection_are_no_evidence) {
   for (const bool classified : {false, true}) {
     const Rig rig(on_backend("cudagauss region=meta on-missing-meta=error"));
     rig.set_input(Video().caps());
@@ -136,10 +133,9 @@ GST_START_TEST(analytics_without_a_detection_are_no_evidence) {
     expect(rig.offer(std::move(frame)) == GST_FLOW_ERROR && rig.reports("no detection meta"));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(absurd_detections_leave_the_picture_alone) {
-  const Subject& subject = subjects()[__i__];
+TEST(absurd_detections_leave_the_picture_alone) {
+  const Subject& subject = subjects()[instance];
   const Shots shots = subject.rig().run({}, [](const Video& video, int index) {
     BufferPtr frame = make_frame(video, index);
     Meta* meta = gst_buffer_add_analytics_relation_meta(frame.get());
@@ -158,9 +154,8 @@ GST_START_TEST(absurd_detections_leave_the_picture_alone) {
   });
   expect(shots == subject.run({}), subject.element);
 }
-GST_END_TEST
 
-GST_START_TEST(a_crop_drops_detections_with_what_describes_only_them) {
+TEST(a_crop_drops_detections_with_what_describes_only_them) {
   const Moved moved("crop=<100,100,400,400>", "", [](Meta* meta) {
     for (const Rect box : {Rect{0, 0, 100, 100}, {50, 450, 100, 100}}) {
       const guint detection = detect(meta, box);
@@ -180,9 +175,8 @@ GST_START_TEST(a_crop_drops_detections_with_what_describes_only_them) {
     expect(number == expected);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_new_frame_has_the_grown_detections_of_both_neighbours) {
+TEST(a_new_frame_has_the_grown_detections_of_both_neighbours) {
   const Video video{"GRAY8", 320, 240};
   const Rect box{100, 100, 50, 50};
   Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=50/1");
@@ -206,7 +200,6 @@ GST_START_TEST(a_new_frame_has_the_grown_detections_of_both_neighbours) {
   }
   expect(box_in(meta, 0) != box_in(meta, 2));
 }
-GST_END_TEST
 
 /// Stands in for a group of GStreamer 1.30, which stores the id of each member.
 const GstAnalyticsMtdImpl* group_kind() {
@@ -238,16 +231,15 @@ std::vector<Rect> members_in(Meta* meta) {
   return boxes;
 }
 
-GST_START_TEST(a_group_keeps_its_members_when_earlier_entries_are_dropped) {
+TEST(a_group_keeps_its_members_when_earlier_entries_are_dropped) {
   const Moved moved("crop=<100,100,400,400>", "", [](Meta* meta) {
     add_group_of(meta, detect(meta, {0, 0, 50, 50}));
     add_group_of(meta, detect(meta, {200, 200, 50, 50}));
   });
   expect(members_in(moved.meta()) == std::vector<Rect>{{100, 100, 50, 50}});
 }
-GST_END_TEST
 
-GST_START_TEST(a_new_frame_has_the_groups_of_the_earlier_neighbour) {
+TEST(a_new_frame_has_the_groups_of_the_earlier_neighbour) {
   Rig rig(on_backend("cudainterp mode=blend"), "video/x-raw,framerate=50/1");
   rig.set_input(Video().caps());
   for (int i = 0; i < 2; ++i) {
@@ -260,12 +252,11 @@ GST_START_TEST(a_new_frame_has_the_groups_of_the_earlier_neighbour) {
   expect(members_in(gst_buffer_get_analytics_relation_meta(outputs.at(1).buffer.get())) ==
          std::vector<Rect>{{0, 0, 9, 9}});
 }
-GST_END_TEST
 
 // As it has when a later GStreamer appends fields.
 gsize size_of(GstAnalyticsMtd entry) { return gst_analytics_mtd_get_size(&entry); }
 
-GST_START_TEST(a_detection_keeps_bytes_that_we_do_not_know) {
+TEST(a_detection_keeps_bytes_that_we_do_not_know) {
   constexpr guint8 kLater = 0x5A;
   gsize known = 0;
   const Moved moved("", ",width=960,height=540", [&](Meta* meta) {
@@ -284,12 +275,10 @@ GST_START_TEST(a_detection_keeps_bytes_that_we_do_not_know) {
          static_cast<guint8*>(gst_analytics_relation_meta_get_mtd_data(moved.meta(), 0))[known] ==
              kLater);
 }
-GST_END_TEST
 
-GST_START_TEST(an_empty_meta_stays_empty) {
+TEST(an_empty_meta_stays_empty) {
   expect(Moved("fit=crop", ",width=64,height=64", [](Meta* /*meta*/) {}).length() == 0);
 }
-GST_END_TEST
 
 /// The number of detections of `type`.
 int count_of(const Output& output, const char* type) {
@@ -306,8 +295,8 @@ int count_of(const Output& output, const char* type) {
 }
 
 // The input stays shared, as after a tee, so that passing it on takes a copy too.
-GST_START_TEST(every_element_keeps_detections) {
-  const Subject& subject = subjects()[__i__];
+TEST(every_element_keeps_detections) {
+  const Subject& subject = subjects()[instance];
   for (const std::string& caps : {subject.output_caps, std::string("video/x-raw")}) {
     Rig rig(on_backend(subject.element), caps);
     rig.set_input(Video().caps());
@@ -327,7 +316,6 @@ GST_START_TEST(every_element_keeps_detections) {
     }
   }
 }
-GST_END_TEST
 
 /// A ball, which moves a little in each frame.
 std::string labelled_ball() {
@@ -335,16 +323,15 @@ std::string labelled_ball() {
          on_backend("cudalabel");
 }
 
-GST_START_TEST(a_second_labeller_replaces_the_regions) {
+TEST(a_second_labeller_replaces_the_regions) {
   const Pipeline pipeline(labelled_ball() + " ! " + on_backend("cudalabel output=overlay"));
   pipeline.set_state(GST_STATE_PLAYING);
   const std::optional<Output> output = pipeline.pull();
   expect(output && count_of(*output, "region") == 1);
 }
-GST_END_TEST
 
 #if GST_CHECK_VERSION(1, 28, 0)
-GST_START_TEST(the_stock_tracker_follows_a_region) {
+TEST(the_stock_tracker_follows_a_region) {
   const Pipeline pipeline(labelled_ball() + " ! ioutracker iou-score-threshold=0.2");
   pipeline.set_state(GST_STATE_PLAYING);
   std::vector<guint64> tracks;
@@ -359,26 +346,23 @@ GST_START_TEST(the_stock_tracker_follows_a_region) {
   }
   expect(tracks == std::vector(6, tracks.at(0)));
 }
-GST_END_TEST
 
-GST_START_TEST(a_tilted_box_stays_while_any_of_it_shows) {
+TEST(a_tilted_box_stays_while_any_of_it_shows) {
   const auto upright_bar = [](Meta* meta) {
     gst_analytics_relation_meta_add_oriented_od_mtd(meta, 0, 600, 500, 400, 20, G_PI_2, 1, nullptr);
   };
   expect(Moved("crop=<0,0,1000,450>", "", upright_bar).length() == 1);
   expect(Moved("crop=<0,0,700,1000>", "", upright_bar).length() == 0);
 }
-GST_END_TEST
 
-GST_START_TEST(a_tilted_box_that_is_stretched_becomes_the_upright_one_round_it) {
+TEST(a_tilted_box_that_is_stretched_becomes_the_upright_one_round_it) {
   const Moved moved("fit=stretch", ",width=480,height=1080", [](Meta* meta) {
     gst_analytics_relation_meta_add_oriented_od_mtd(meta, 0, 600, 500, 400, 40, G_PI_2, 1, nullptr);
   });
   expect(moved.box(0) == Rect{195, 320, 10, 400});
 }
-GST_END_TEST
 
-GST_START_TEST(a_mirror_tilts_a_box_the_other_way) {
+TEST(a_mirror_tilts_a_box_the_other_way) {
   const Moved moved("video-direction=horiz", "", [](Meta* meta) {
     gst_analytics_relation_meta_add_oriented_od_mtd(meta, 0, -10, 20, 30, 40, 0.25, 1, nullptr);
   });
@@ -389,9 +373,8 @@ GST_START_TEST(a_mirror_tilts_a_box_the_other_way) {
                                              &angle, nullptr);
   expect(box == Rect{1900, 20, 30, 40} && angle == static_cast<float>(2 * G_PI - 0.25));
 }
-GST_END_TEST
 
-GST_START_TEST(a_mask_follows_only_whole_and_upright) {
+TEST(a_mask_follows_only_whole_and_upright) {
   const BufferPtr mask = make_padded_frame({"GRAY8", 8, 8}, 0, {});
   const auto describe = [&](Meta* meta) {
     guint region = 1;
@@ -416,7 +399,6 @@ GST_START_TEST(a_mask_follows_only_whole_and_upright) {
   }
   expect(GST_MINI_OBJECT_REFCOUNT_VALUE(mask.get()) == 1);
 }
-GST_END_TEST
 #endif
 
 }  // namespace

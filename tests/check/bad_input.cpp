@@ -58,8 +58,8 @@ void expect_work_or_explanation(
          name + ": " + error->message);
 }
 
-GST_START_TEST(a_short_buffer_is_an_error) {
-  const Subject& subject = subjects()[__i__];
+TEST(a_short_buffer_is_an_error) {
+  const Subject& subject = subjects()[instance];
   for (const bool with_meta : {false, true}) {
     for (const gsize size : {gsize{0}, gsize{100}, kFrameBytes - 1}) {
       const auto shorten = [&](GstBuffer* frame) {
@@ -71,10 +71,9 @@ GST_START_TEST(a_short_buffer_is_an_error) {
   }
   expect(refuses(subject, gst_buffer_remove_all_memory, "has 0 bytes"), subject.element);
 }
-GST_END_TEST
 
-GST_START_TEST(a_video_meta_that_points_outside_is_an_error) {
-  const Subject& subject = subjects()[__i__];
+TEST(a_video_meta_that_points_outside_is_an_error) {
+  const Subject& subject = subjects()[instance];
   for (int plane = 0; plane < 3; ++plane) {
     for (const gsize offset : {kFrameBytes - 1, gsize{1} << 32, gsize{1} << 63, G_MAXSIZE - 63}) {
       const auto move = [&](GstBuffer* frame) {
@@ -90,10 +89,9 @@ GST_START_TEST(a_video_meta_that_points_outside_is_an_error) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_video_meta_of_another_picture_is_an_error) {
-  const Subject& subject = subjects()[__i__];
+TEST(a_video_meta_of_another_picture_is_an_error) {
+  const Subject& subject = subjects()[instance];
   using Meta = GstVideoMeta;
   for (void (*change)(Meta*) :
        {+[](Meta* meta) { meta->format = GST_VIDEO_FORMAT_Y444; },
@@ -103,7 +101,6 @@ GST_START_TEST(a_video_meta_of_another_picture_is_an_error) {
     expect(refuses(subject, spoil, "disagrees with the caps"), subject.element);
   }
 }
-GST_END_TEST
 
 GstPadProbeReturn offer_pool_at_odd_addresses(GstPad* /*pad*/, GstPadProbeInfo* info,
                                               gpointer /*data*/) {
@@ -122,8 +119,8 @@ GstPadProbeReturn offer_pool_at_odd_addresses(GstPad* /*pad*/, GstPadProbeInfo* 
   return GST_PAD_PROBE_HANDLED;
 }
 
-GST_START_TEST(a_pool_at_odd_addresses_gets_only_samples_of_one_byte) {
-  const Subject& subject = subjects()[__i__];
+TEST(a_pool_at_odd_addresses_gets_only_samples_of_one_byte) {
+  const Subject& subject = subjects()[instance];
   for (const Video& video : {Video{"GRAY8", 75, 37}, Video{"GRAY16_LE", 75, 37}}) {
     Rig rig = subject.rig();
     gst_pad_add_probe(rig.harness()->sinkpad,
@@ -141,7 +138,6 @@ GST_START_TEST(a_pool_at_odd_addresses_gets_only_samples_of_one_byte) {
     expect(shots == subject.run(video), subject.element);
   }
 }
-GST_END_TEST
 
 GstPadProbeReturn offer_faulty_pool(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer spoil) {
   GstQuery* query = gst_pad_probe_info_get_query(info);
@@ -165,8 +161,8 @@ GstPadProbeReturn offer_faulty_pool(GstPad* /*pad*/, GstPadProbeInfo* info, gpoi
   return GST_PAD_PROBE_HANDLED;
 }
 
-GST_START_TEST(a_pool_of_faulty_frames_is_not_written_to) {
-  const Subject& subject = subjects()[__i__];
+TEST(a_pool_of_faulty_frames_is_not_written_to) {
+  const Subject& subject = subjects()[instance];
   const Video video{"GRAY16_LE", 64, 48};
   const Shots expected = subject.run(video);
   const auto meta_of = gst_buffer_get_video_meta;
@@ -184,10 +180,9 @@ GST_START_TEST(a_pool_of_faulty_frames_is_not_written_to) {
     expect(rig.run(video) == expected, subject.element);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(caps_refuse_frames_beyond_the_limit) {
-  const Rig rig = subjects()[__i__].rig();
+TEST(caps_refuse_frames_beyond_the_limit) {
+  const Rig rig = subjects()[instance].rig();
   const auto next_error = [&] { return pop_complaint(rig.bus(), GST_MESSAGE_ERROR); };
   expect(rig.accepts({"NV12", 16384, 16384}) && !rig.accepts({"YUY2", 64, 48}) && !next_error());
   for (const int side : {16385, G_MAXINT}) {
@@ -207,9 +202,8 @@ GST_START_TEST(caps_refuse_frames_beyond_the_limit) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_question_about_frames_beyond_the_limit_only_gets_an_answer) {
+TEST(a_question_about_frames_beyond_the_limit_only_gets_an_answer) {
   const Pipeline pipeline("appsrc ! " + on_backend("cudagauss name=ours"));
   pipeline.set_state(GST_STATE_PAUSED);
   const ObjectPtr<GstPad> pad(gst_element_get_static_pad(pipeline.element("ours").get(), "sink"));
@@ -217,10 +211,9 @@ GST_START_TEST(a_question_about_frames_beyond_the_limit_only_gets_an_answer) {
   expect(gst_pad_query_accept_caps(pad.get(), caps.get()) == FALSE);
   pipeline.set_state(GST_STATE_READY);
 }
-GST_END_TEST
 
-GST_START_TEST(absurd_rates_and_pixel_shapes_work_or_are_explained) {
-  const Subject& subject = subjects()[__i__];
+TEST(absurd_rates_and_pixel_shapes_work_or_are_explained) {
+  const Subject& subject = subjects()[instance];
   for (const char* field : {"framerate", "pixel-aspect-ratio"}) {
     for (const char* ratio : {"2147483647/1", "1/2147483647", "2147483647/2147483646", "0/1"}) {
       const std::string caps = concat(Video().caps(), ",", field, "=", ratio);
@@ -232,19 +225,17 @@ GST_START_TEST(absurd_rates_and_pixel_shapes_work_or_are_explained) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(an_absurd_output_rate_is_an_error) {
+TEST(an_absurd_output_rate_is_an_error) {
   for (const char* output : {"video/x-raw", "video/x-raw,framerate=2147483647/1"}) {
     const Rig rig(on_backend("cudainterp"), output);
     rig.set_input(Video().caps() + ",framerate=2147483647/1");
     expect(rig.offer(make_frame({}, 0)) != GST_FLOW_OK && rig.reports("rate is 2147483647/1"));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(extreme_settings_work_or_are_explained) {
-  const Subject& subject = subjects()[__i__];
+TEST(extreme_settings_work_or_are_explained) {
+  const Subject& subject = subjects()[instance];
   for (GParamSpec* spec : own_properties(subject.rig().element())) {
     if ((spec->flags & GST_PARAM_MUTABLE_PLAYING) == 0) continue;
     for (const std::string& value : extreme_values(spec)) {
@@ -255,10 +246,9 @@ GST_START_TEST(extreme_settings_work_or_are_explained) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(absurd_boxes_leave_the_picture_alone) {
-  const Subject& subject = subjects()[__i__];
+TEST(absurd_boxes_leave_the_picture_alone) {
+  const Subject& subject = subjects()[instance];
   const auto add_boxes = [](GstBuffer* frame) {
     constexpr std::array<guint, 6> kNumbers{0, 9, 1U << 30, G_MAXINT, 1U << 31, G_MAXUINT};
     for (const guint start : kNumbers) {
@@ -271,11 +261,13 @@ GST_START_TEST(absurd_boxes_leave_the_picture_alone) {
   };
   const Shots shots = subject.rig().run({}, spoiled_by(add_boxes));
   const bool blurs_boxes = subject.element.ends_with("region=meta");
-  expect(blurs_boxes ? shots.size() == 3 : shots == subject.run({}), subject.element);
+  expect(blurs_boxes
+             ? shots.size() == 3
+             : std::ranges::equal(shots, subject.run({}), {}, &Shot::samples, &Shot::samples),
+         subject.element);
 }
-GST_END_TEST
 
-GST_START_TEST(a_flood_of_boxes_passes_through) {
+TEST(a_flood_of_boxes_passes_through) {
   constexpr int kBoxes = 100'000;
   for (const auto& [element, output] : {std::pair{"cudagauss region=meta", ""},
                                         {"cudaresize", ",width=32,height=24"},
@@ -293,7 +285,6 @@ GST_START_TEST(a_flood_of_boxes_passes_through) {
            element);
   }
 }
-GST_END_TEST
 
 /// Sets fields as they are written in caps.
 void set_fields(GstStructure* structure, const std::string& fields) {
@@ -304,8 +295,8 @@ void set_fields(GstStructure* structure, const std::string& fields) {
   }
 }
 
-GST_START_TEST(malformed_results_that_are_not_needed_do_no_harm) {
-  const Subject& subject = subjects()[__i__];
+TEST(malformed_results_that_are_not_needed_do_no_harm) {
+  const Subject& subject = subjects()[instance];
   for (const char* fields : {"other=1", "count=(int)0,width=wide,mask=7,labels=<1>",
                              "count=(uint)4000000000,row-size=(uint)0,table=(buffer)00"}) {
     const auto attach = [&](GstBuffer* frame) {
@@ -316,9 +307,8 @@ GST_START_TEST(malformed_results_that_are_not_needed_do_no_harm) {
     expect(subject.rig().run({}, spoiled_by(attach)) == subject.run({}), subject.element);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_malformed_plane_is_an_error) {
+TEST(a_malformed_plane_is_an_error) {
   struct Reader {
     Subject subject;
     const char* fields;
@@ -349,9 +339,8 @@ GST_START_TEST(a_malformed_plane_is_an_error) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_malformed_original_is_an_error) {
+TEST(a_malformed_original_is_an_error) {
   const std::string frame_caps = "caps=(GstCaps)[video/x-raw,format=";
   for (const std::string& change : std::vector<std::string>{
            "buffer=(buffer)00", "buffer=7", "staged=(buffer)00", "caps=(GstCaps)[audio/x-raw]",
@@ -375,7 +364,6 @@ GST_START_TEST(a_malformed_original_is_an_error) {
            concat(change, ": ", error));
   }
 }
-GST_END_TEST
 
 void cap_memory() {
   constexpr rlim_t kBytes = 512 << 20;

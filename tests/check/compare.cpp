@@ -32,7 +32,7 @@ void set_sample(const Rig& rig, const BufferPtr& buffer, const std::string& caps
   g_object_set(rig.element(), "reference-sample", sample.get(), nullptr);
 }
 
-GST_START_TEST(the_message_has_the_count_and_the_level) {
+TEST(the_message_has_the_count_and_the_level) {
   const Rig rig(on_backend("cudacompare reference=otsu post-messages=true"));
   rig.set_input(gray().caps());
   rig.push(two_levels(40));
@@ -45,9 +45,8 @@ GST_START_TEST(the_message_has_the_count_and_the_level) {
   rig.push(two_levels(40));
   expect(!pop_result(rig.bus(), "cudacompare"));
 }
-GST_END_TEST
 
-GST_START_TEST(the_count_is_that_of_the_mask_at_any_size) {
+TEST(the_count_is_that_of_the_mask_at_any_size) {
   for (const Video& video : every_format_and_size()) {
     Rig rig(on_backend("cudacompare op=less post-messages=true"));
     rig.set_input(video.caps());
@@ -56,9 +55,8 @@ GST_START_TEST(the_count_is_that_of_the_mask_at_any_size) {
            video.caps());
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_flush_new_caps_or_a_new_mode_restart_the_reference) {
+TEST(a_flush_new_caps_or_a_new_mode_restart_the_reference) {
   for (const char* reference : {"previous", "first", "average"}) {
     Rig rig(on_backend(concat("cudacompare op=differs reference=", reference)));
     rig.set_input(gray().caps());
@@ -78,9 +76,8 @@ GST_START_TEST(a_flush_new_caps_or_a_new_mode_restart_the_reference) {
     expect(set_pixels(rig, two_levels(90)) == 0, reference);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_sample_may_be_replaced_while_playing) {
+TEST(a_sample_may_be_replaced_while_playing) {
   Rig rig(on_backend("cudacompare op=differs reference=sample"));
   rig.set_input(gray().caps());
   set_sample(rig, two_levels(10), gray().caps());
@@ -93,9 +90,8 @@ GST_START_TEST(a_sample_may_be_replaced_while_playing) {
   g_object_get(rig.element(), "reference-sample", &kept, nullptr);
   expect(gst_buffer_get_size(gst_sample_get_buffer(kept)) == rgb.info().size);
 }
-GST_END_TEST
 
-GST_START_TEST(a_frame_equals_itself_as_a_sample_in_every_format) {
+TEST(a_frame_equals_itself_as_a_sample_in_every_format) {
   for (const Video& video : every_format_in(75, 37)) {
     Rig rig(on_backend("cudacompare op=differs reference=sample"));
     rig.set_input(video.caps());
@@ -104,9 +100,8 @@ GST_START_TEST(a_frame_equals_itself_as_a_sample_in_every_format) {
     expect(set_pixels(rig, make_frame(video, 1)) > 0, video.caps());
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_bad_sample_is_an_error) {
+TEST(a_bad_sample_is_an_error) {
   const auto complains = [](const BufferPtr& buffer, const std::string& caps, const char* words) {
     const Rig rig(on_backend("cudacompare reference=sample"));
     rig.set_input(gray().caps());
@@ -121,9 +116,8 @@ GST_START_TEST(a_bad_sample_is_an_error) {
   complains(two_levels(0), Video{"GRAY8", 20, 8}.caps(), "is 20x8, and the video is 40x4");
   complains(two_levels(0), Video{"YUY2", 40, 4}.caps(), "160 bytes, too few");
 }
-GST_END_TEST
 
-GST_START_TEST(passthrough_copies_nothing_and_attaches_the_mask) {
+TEST(passthrough_copies_nothing_and_attaches_the_mask) {
   Rig rig(on_backend("cudacompare output=passthrough"));
   rig.set_input(gray().caps());
   const BufferPtr frame = two_levels(50);
@@ -135,7 +129,6 @@ GST_START_TEST(passthrough_copies_nothing_and_attaches_the_mask) {
   std::fill_n(expected.begin(), 50, 255);
   expect(values_of<guint8>(plane_of(output, "mask")) == expected);
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -14,27 +14,25 @@ std::string name_of(const Subject& subject, const Video& video = {}) {
 }
 
 /// The geometry suite checks where these modes put things.
-bool rearranges(const Subject& subject) {
-  return subject.element.find("fit=") != std::string::npos ||
-         subject.element.find("video-direction=") != std::string::npos;
+bool rearranges(const Subject& subject) { return subject.sets({"fit=", "video-direction="}); }
+
+bool remembers_frames(const Subject& subject) {
+  return subject.sets({"reference=average", "reference=first", "reference=previous"});
 }
 
-/// cudacompare's own tests check what these modes take from earlier frames, or from the whole
-/// frame.
-bool chooses_reference(const Subject& subject) {
-  return subject.element.find("reference=") != std::string::npos;
+/// As the manual says. The other subjects keep their input's format.
+bool converts(const Subject& subject) {
+  if (subject.sets({"cudacompare", "cudaintegral"})) {
+    return !subject.sets({"output=passthrough", "mode=tables"});
+  }
+  return subject.sets({"output=mask", "output=labels"}) ||
+         subject.output_caps.find("format=") != std::string::npos;
 }
 
 /// In the frames between inputs. The motion suite checks by how much.
 bool grows_boxes(const Subject& subject) {
   return subject.element.starts_with("cudainterp") && !subject.element.ends_with("mode=blend") &&
          !subject.element.ends_with("mode=repeat");
-}
-
-bool keeps_format(const Subject& subject) {
-  Rig rig = subject.rig();
-  rig.run({});
-  return rig.output_has("format=" + Video().format);
 }
 
 /// Flow on the CPU and sanitizers are slow. Smaller frames, or cudainterp's default preset, cover
@@ -46,8 +44,8 @@ bool takes_too_long(const Subject& subject, const Video& video) {
   return kSanitized && interpolates && subject.element.find("preset=") != std::string::npos;
 }
 
-GST_START_TEST(every_format_and_size_gives_the_same_frames_twice) {
-  const Subject& subject = subjects()[__i__];
+TEST(every_format_and_size_gives_the_same_frames_twice) {
+  const Subject& subject = subjects()[instance];
   for (const Video& video : every_format_and_size()) {
     if (takes_too_long(subject, video)) continue;
     const Shots shots = subject.run(video);
@@ -57,10 +55,9 @@ GST_START_TEST(every_format_and_size_gives_the_same_frames_twice) {
     expect(shots == subject.run(video), name_of(subject, video));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(padding_is_never_read) {
-  const Subject& subject = subjects()[__i__];
+TEST(padding_is_never_read) {
+  const Subject& subject = subjects()[instance];
   for (const Video& video : every_format_in(75, 37)) {
     if (takes_too_long(subject, video)) continue;
     const Shots clean = subject.run(video);
@@ -72,10 +69,9 @@ GST_START_TEST(padding_is_never_read) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_frame_may_be_split_over_memories) {
-  const Subject& subject = subjects()[__i__];
+TEST(a_frame_may_be_split_over_memories) {
+  const Subject& subject = subjects()[instance];
   const Video video;
   // Inside a plane, and between two.
   for (const int cut : {1001, video.width * video.height}) {
@@ -90,10 +86,9 @@ GST_START_TEST(a_frame_may_be_split_over_memories) {
     expect(subject.rig().run(video, split) == subject.run(video), name_of(subject));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(caps_may_change) {
-  const Subject& subject = subjects()[__i__];
+TEST(caps_may_change) {
+  const Subject& subject = subjects()[instance];
   Rig rig = subject.rig();
   Shots expected;
   GstClockTime start = 0;
@@ -110,10 +105,9 @@ GST_START_TEST(caps_may_change) {
   }
   expect(rig.finish() == expected, name_of(subject));
 }
-GST_END_TEST
 
-GST_START_TEST(a_flush_forgets_earlier_frames) {
-  const Subject& subject = subjects()[__i__];
+TEST(a_flush_forgets_earlier_frames) {
+  const Subject& subject = subjects()[instance];
   Rig rig = subject.rig();
   rig.set_input(Video().caps());
   for (const int index : {7, 8}) rig.push(make_frame({}, index));
@@ -123,10 +117,9 @@ GST_START_TEST(a_flush_forgets_earlier_frames) {
   rig.send(gst_event_new_flush_stop(TRUE));
   expect(rig.run({}) == subject.run({}), name_of(subject));
 }
-GST_END_TEST
 
-GST_START_TEST(a_pipeline_seeks_and_restarts) {
-  const Subject& subject = subjects()[__i__];
+TEST(a_pipeline_seeks_and_restarts) {
+  const Subject& subject = subjects()[instance];
   const Pipeline pipeline(concat("videotestsrc pattern=ball ! ", Video().caps(), " ! ",
                                  on_backend(subject.element), " ! ", subject.output_caps));
   const auto play_from = [&](int first) {
@@ -139,17 +132,28 @@ GST_START_TEST(a_pipeline_seeks_and_restarts) {
   const Shots whole = play_from(0);
   const auto middle = std::ranges::find(whole, 4 * kFrameTime, &Shot::time);
   expect(middle != whole.end(), name_of(subject));
-  expect(play_from(4) == Shots(middle, whole.end()) || chooses_reference(subject),
-         name_of(subject));
+  const Shots rest = play_from(4);
+  if (remembers_frames(subject)) {
+    // As if the stream began there.
+    Rig rig = subject.rig();
+    rig.set_input(Video().caps());
+    const Pipeline source("videotestsrc pattern=ball num-buffers=8 ! " + Video().caps());
+    source.set_state(GST_STATE_PLAYING);
+    while (std::optional<Output> frame = source.pull()) {
+      if (frame->buffer->pts >= middle->time) rig.push(std::move(frame->buffer));
+    }
+    expect(rest == rig.finish(), name_of(subject));
+  } else {
+    expect(rest == Shots(middle, whole.end()), name_of(subject));
+  }
   for (const GstState state : {GST_STATE_READY, GST_STATE_NULL}) {
     pipeline.set_state(state);
     expect(play_from(0) == whole, name_of(subject));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(metas_are_kept_and_follow_the_picture) {
-  const Subject& subject = subjects()[__i__];
+TEST(metas_are_kept_and_follow_the_picture) {
+  const Subject& subject = subjects()[instance];
   const Video video{"I420", 111, 47};
   const CapsPtr clock(gst_caps_new_empty_simple("timestamp/x-test"));
   Rig rig = subject.rig();
@@ -180,22 +184,20 @@ GST_START_TEST(metas_are_kept_and_follow_the_picture) {
            name_of(subject));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(color_fields_pass_through) {
-  const Subject& subject = subjects()[__i__];
-  if (!keeps_format(subject)) return;
+TEST(the_format_and_its_color_fields_pass_through_unless_it_converts) {
+  const Subject& subject = subjects()[instance];
   const std::string color =
       "colorimetry=bt2100-pq,chroma-site=cosited,content-light-level=(string)1000:400";
   const Rig rig = subject.rig();
   rig.set_input(Video().caps() + "," + color);
   rig.push(make_frame({}, 0));
-  expect(rig.output_has(color), name_of(subject));
+  expect(rig.output_has("format=I420") != converts(subject), name_of(subject));
+  expect(rig.output_has(color) != converts(subject), name_of(subject));
 }
-GST_END_TEST
 
-GST_START_TEST(frames_flagged_as_gaps_are_processed) {
-  const Subject& subject = subjects()[__i__];
+TEST(frames_flagged_as_gaps_are_processed) {
+  const Subject& subject = subjects()[instance];
   const auto flagged = [](const Video& video, int index) {
     BufferPtr frame = make_frame(video, index);
     GST_BUFFER_FLAG_SET(frame.get(), GST_BUFFER_FLAG_GAP);
@@ -203,10 +205,9 @@ GST_START_TEST(frames_flagged_as_gaps_are_processed) {
   };
   expect(subject.rig().run({}, flagged) == subject.run({}), name_of(subject));
 }
-GST_END_TEST
 
-GST_START_TEST(upstream_learns_how_many_of_its_buffers_downstream_holds) {
-  Rig rig(on_backend(subjects()[__i__].element));
+TEST(upstream_learns_how_many_of_its_buffers_downstream_holds) {
+  Rig rig(on_backend(subjects()[instance].element));
   constexpr guint kHeld = 9;
   gst_pad_add_probe(
       rig.harness()->sinkpad, combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PUSH),
@@ -230,10 +231,14 @@ GST_START_TEST(upstream_learns_how_many_of_its_buffers_downstream_holds) {
   const bool passed_on = gst_buffer_peek_memory(rig.take_outputs().at(0).buffer.get(), 0) ==
                          gst_buffer_peek_memory(first.get(), 0);
   // That mode passes on the frames in which nothing was found.
-  const bool may_pass_on = passed_on || subjects()[__i__].element.ends_with("region=meta");
-  expect((least >= kHeld) == may_pass_on, name_of(subjects()[__i__]));
+  const bool may_pass_on = passed_on || subjects()[instance].element.ends_with("region=meta");
+  expect((least >= kHeld) == may_pass_on, name_of(subjects()[instance]));
 }
-GST_END_TEST
+
+bool needs_whole_frames(const Subject& subject) {
+  return subject.sets({"cudaintegral", "cudainterp", "cudalabel", "video-direction=90",
+                       "video-direction=ul-lr", "video-direction=ur-ll"});
+}
 
 /// In caps, or with an error that says what to do.
 bool refuses_fields(const Subject& subject, const Video& video) {
@@ -243,25 +248,32 @@ bool refuses_fields(const Subject& subject, const Video& video) {
   return rig.offer(make_frame(video, 0)) == GST_FLOW_ERROR && rig.reports("Add a deinterlace");
 }
 
-GST_START_TEST(fields_are_kept_apart_or_refused) {
-  const Subject& subject = subjects()[__i__];
+TEST(fields_are_kept_apart_or_refused) {
+  const Subject& subject = subjects()[instance];
   const Video video{"GRAY8", 64, 48, "interleaved"};
-  if (refuses_fields(subject, video)) return;
+  expect(refuses_fields(subject, video) == needs_whole_frames(subject), name_of(subject));
+  if (needs_whole_frames(subject)) return;
   const Rig apart = subject.rig();
   gst_harness_push_event(
       apart.harness(),
       gst_event_new_caps(
           CapsPtr(gst_caps_from_string(Video{"GRAY8", 64, 48, "fields"}.caps().c_str())).get()));
   expect(apart.reports("stored apart"), name_of(subject));
-  if (chooses_reference(subject)) return;
+  // Its level comes from both fields.
+  if (subject.sets({"reference=otsu"})) return;
 
   const auto other_bottom_field = [](const Video& of, int index) {
     BufferPtr frame = make_frame(of, index);
-    for (gsize y = 1; y < 48; y += 2) gst_buffer_memset(frame.get(), y * 64, 255, 64);
+    for (gsize y = 1; index == 2 && y < 48; y += 2) gst_buffer_memset(frame.get(), y * 64, 255, 64);
     return frame;
   };
-  const Samples before = subject.run(video).front().samples;
-  const Samples after = subject.rig().run(video, other_bottom_field).front().samples;
+  const auto result_in = [](const Shot& shot) {
+    if (!shot.planes.contains("mask")) return shot.samples;
+    const std::vector<guint8>& mask = shot.planes.at("mask").bytes;
+    return Samples(mask.begin(), mask.end());
+  };
+  const Samples before = result_in(subject.run(video).back());
+  const Samples after = result_in(subject.rig().run(video, other_bottom_field).back());
   const bool resizes = subject.output_caps.find("width") != std::string::npos;
   const std::size_t width = resizes ? kResized.width : 64;
   const std::size_t height = resizes ? kResized.height : 48;
@@ -272,13 +284,12 @@ GST_START_TEST(fields_are_kept_apart_or_refused) {
   expect(field_changed[0] != field_changed[1] && (field_changed[1] || rearranges(subject)),
          name_of(subject));
 }
-GST_END_TEST
 
 // Converted to RGB, which reads the chroma row that interlacing adds at this height.
-GST_START_TEST(the_last_line_of_interlaced_video_keeps_its_color) {
-  const Subject& subject = subjects()[__i__];
+TEST(the_last_line_of_interlaced_video_keeps_its_color) {
+  const Subject& subject = subjects()[instance];
   const Video video{"I420", 64, 54, "interleaved"};
-  if (refuses_fields(subject, video) || !keeps_format(subject)) return;
+  if (needs_whole_frames(subject) || converts(subject)) return;
   const bool resizes = subject.output_caps.find("width") != std::string::npos;
   Rig rig(on_backend(subject.element), resizes ? "video/x-raw,width=36,height=30" : "video/x-raw");
   if (resizes) g_object_set(rig.element(), "pad-color", 0xFF828282, nullptr);
@@ -293,7 +304,6 @@ GST_START_TEST(the_last_line_of_interlaced_video_keeps_its_color) {
   const Samples rgb = converter.finish().at(0).samples;
   expect(std::ranges::max(rgb) - std::ranges::min(rgb) <= 3, name_of(subject));
 }
-GST_END_TEST
 
 }  // namespace
 
@@ -306,7 +316,8 @@ void add_conformance_tests(TCase* tests) {
   tcase_add_loop_test(tests, a_flush_forgets_earlier_frames, 0, count);
   tcase_add_loop_test(tests, a_pipeline_seeks_and_restarts, 0, count);
   tcase_add_loop_test(tests, metas_are_kept_and_follow_the_picture, 0, count);
-  tcase_add_loop_test(tests, color_fields_pass_through, 0, count);
+  tcase_add_loop_test(tests, the_format_and_its_color_fields_pass_through_unless_it_converts, 0,
+                      count);
   tcase_add_loop_test(tests, frames_flagged_as_gaps_are_processed, 0, count);
   tcase_add_loop_test(tests, upstream_learns_how_many_of_its_buffers_downstream_holds, 0, count);
   tcase_add_loop_test(tests, fields_are_kept_apart_or_refused, 0, count);

@@ -55,7 +55,7 @@ double coefficient(const std::vector<double>& luma, const GstVideoInfo& info, in
   return sum / (kStep * middle / 128);
 }
 
-GST_START_TEST(the_plane_holds_the_quantised_luma_coefficients) {
+TEST(the_plane_holds_the_quantised_luma_coefficients) {
   std::vector<Video> videos = every_format_in(75, 37);
   videos.push_back({"NV12", 75, 37, "interleaved"});
   for (const Video& video : videos) {
@@ -77,9 +77,8 @@ GST_START_TEST(the_plane_holds_the_quantised_luma_coefficients) {
     expect(worst <= 0.5001, video.caps());
   }
 }
-GST_END_TEST
 
-GST_START_TEST(the_message_has_the_psnr_and_the_share_of_zeros) {
+TEST(the_message_has_the_psnr_and_the_share_of_zeros) {
   for (const char* mode : {"quantize", "denoise"}) {
     for (const Video& video : every_format_in(75, 37)) {
       Rig rig(on_backend(
@@ -103,9 +102,8 @@ GST_START_TEST(the_message_has_the_psnr_and_the_share_of_zeros) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(results_come_only_when_asked_for) {
+TEST(results_come_only_when_asked_for) {
   Rig rig(on_backend("cudadct mode=denoise sigma=0"));
   rig.set_input(Video().caps());
   rig.push(make_frame({}, 0));
@@ -115,7 +113,6 @@ GST_START_TEST(results_come_only_when_asked_for) {
   expect(has_fields(pop_result(rig.bus(), "cudadct").get(), "psnr=(double)inf"));
   for (const Output& output : rig.take_outputs()) expect(plane_of(output, "dct") == nullptr);
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -67,9 +67,9 @@ std::vector<Setting> changes_for(const Subject& subject, Dice& dice) {
   return changes;
 }
 
-GST_START_TEST(a_frame_has_the_old_setting_or_the_new_one) {
-  const Subject& subject = subjects()[__i__];
-  Dice dice(__i__);
+TEST(a_frame_has_the_old_setting_or_the_new_one) {
+  const Subject& subject = subjects()[instance];
+  Dice dice(instance);
   const std::optional<Samples> before = picture_of(subject);
   for (const Setting& change : changes_for(subject, dice)) {
     const std::optional<Samples> after = picture_of(subject, &change);
@@ -90,11 +90,10 @@ GST_START_TEST(a_frame_has_the_old_setting_or_the_new_one) {
     expect(play(3).back().samples == after, subject.element + change.text());
   }
 }
-GST_END_TEST
 
 // A pipeline stops from its end, so upstream may still negotiate with an element that has stopped.
-GST_START_TEST(upstream_may_ask_for_a_pool_while_it_stops) {
-  const Rig rig = subjects()[__i__].rig();
+TEST(upstream_may_ask_for_a_pool_while_it_stops) {
+  const Rig rig = subjects()[instance].rig();
   const CapsPtr caps(gst_caps_from_string(Video().caps().c_str()));
   std::atomic<int> answers = 0;
   const std::jthread upstream([&](const std::stop_token& token) {
@@ -111,12 +110,11 @@ GST_START_TEST(upstream_may_ask_for_a_pool_while_it_stops) {
     gst_element_set_state(rig.element(), GST_STATE_READY);
     gst_element_set_state(rig.element(), GST_STATE_PLAYING);
   }
-  expect(!pop_complaint(rig.bus(), GST_MESSAGE_ERROR), subjects()[__i__].element);
+  expect(!pop_complaint(rig.bus(), GST_MESSAGE_ERROR), subjects()[instance].element);
 }
-GST_END_TEST
 
-GST_START_TEST(an_event_that_meets_it_half_stopped_is_no_error) {
-  const Subject& subject = subjects()[__i__];
+TEST(an_event_that_meets_it_half_stopped_is_no_error) {
+  const Subject& subject = subjects()[instance];
   const CapsPtr caps(gst_caps_from_string(Video{"NV12", 32, 24}.caps().c_str()));
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);
@@ -131,7 +129,6 @@ GST_START_TEST(an_event_that_meets_it_half_stopped_is_no_error) {
            concat(subject.element, " ", GST_EVENT_TYPE_NAME(event.get())));
   }
 }
-GST_END_TEST
 
 /// A source of endless video, and three elements picked at random.
 class Chain {
@@ -178,29 +175,31 @@ void seek(const Pipeline& pipeline, double rate, GstSeekFlags flags, int first, 
                    static_cast<gint64>(last * kFrameTime));
 }
 
-/// A capsfilter that an event meets half stopped makes the source or a queue post an error.
-/// Only those are let pass, and only while it stops.
-void stop(const Pipeline& pipeline, GstState state) {
-  pipeline.set_state(GST_STATE_PAUSED);
-  gst_element_set_state(pipeline.get(), GST_STATE_READY);
-  while (const MiniObjectPtr<GstMessage> message{
-      gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline.get()), GST_MESSAGE_ERROR)}) {
-    g_autoptr(GError) error = nullptr;
-    gst_message_parse_error(message.get(), &error, nullptr);
-    if (GST_IS_BASE_TRANSFORM(message->src)) throw std::runtime_error(error->message);
+gboolean forgive_when_half_stopped(GstPad* pad, GstObject* filter, GstEvent* event) {
+  const auto stock = reinterpret_cast<GstPadEventFunction>(pad->eventdata);
+  const bool passed = stock(pad, filter, event) != FALSE;
+  return static_cast<gboolean>(passed ||
+                               gst_pad_is_active(GST_BASE_TRANSFORM_SRC_PAD(filter)) == FALSE);
+}
+
+/// A stock capsfilter refuses an event that meets it half stopped, and the source or a queue then
+/// posts an error. Without those, every error is ours.
+void mend_capsfilters(const Pipeline& pipeline) {
+  for (const GList* item = GST_BIN_CHILDREN(pipeline.get()); item != nullptr; item = item->next) {
+    if (std::string_view(G_OBJECT_TYPE_NAME(item->data)) != "GstCapsFilter") continue;
+    GstPad* pad = GST_BASE_TRANSFORM_SINK_PAD(item->data);
+    gst_pad_set_event_function_full(pad, forgive_when_half_stopped,
+                                    reinterpret_cast<gpointer>(GST_PAD_EVENTFUNC(pad)), nullptr);
   }
-  pipeline.set_state(state);
 }
 
 void disturb(const Pipeline& pipeline, Dice& dice) {
   const int action = dice.below(3);
   if (action == 0) {
     const GstState state = dice.pick({GST_STATE_NULL, GST_STATE_READY, GST_STATE_PAUSED});
-    if (state == GST_STATE_PAUSED) {
-      pipeline.set_state(state);
-    } else {
-      stop(pipeline, state);
-    }
+    // The bus forgets its errors in NULL.
+    if (state == GST_STATE_NULL) pipeline.set_state(GST_STATE_READY);
+    pipeline.set_state(state);
     g_usleep(dice.below(1000));
     // A paused segment may be over, and then no frame comes.
     if (state != GST_STATE_PAUSED) pipeline.preroll();
@@ -221,12 +220,13 @@ Shots first_frames_of(const Pipeline& pipeline) {
   return pipeline.play();
 }
 
-GST_START_TEST(a_disturbed_pipeline_plays_like_a_new_one) {
-  Dice dice(__i__);
+TEST(a_disturbed_pipeline_plays_like_a_new_one) {
+  Dice dice(instance);
   const Chain chain(dice);
   std::string log = chain.text();
   try {
     const Pipeline pipeline(chain.text());
+    mend_capsfilters(pipeline);
     // So it runs freely, and each disturbance meets it somewhere else.
     gst_app_sink_set_drop(GST_APP_SINK(pipeline.element("sink").get()), TRUE);
     pipeline.preroll();
@@ -247,7 +247,6 @@ GST_START_TEST(a_disturbed_pipeline_plays_like_a_new_one) {
     expect(false, concat(log, ": ", error.what()));
   }
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -17,7 +17,7 @@ std::string negotiated(const std::string& element, const std::string& input,
   return concat(info.width, "x", info.height, " of ", info.par_n, ":", info.par_d);
 }
 
-GST_START_TEST(sizes_are_those_of_videoscale) {
+TEST(sizes_are_those_of_videoscale) {
   for (const char* input :
        {",width=1920,height=1080", ",width=641,height=479,pixel-aspect-ratio=1/1",
         ",width=720,height=576,pixel-aspect-ratio=64/45"}) {
@@ -32,10 +32,9 @@ GST_START_TEST(sizes_are_those_of_videoscale) {
     }
   }
 }
-GST_END_TEST
 
 // Not against videoscale, which in GStreamer 1.28 distorts the picture here.
-GST_START_TEST(wide_pixels_keep_the_shape_of_the_picture) {
+TEST(wide_pixels_keep_the_shape_of_the_picture) {
   const auto from_hd = [](const char* size) {
     return negotiated(on_backend("cudaresize"), ",width=1920,height=1080",
                       concat(size, ",pixel-aspect-ratio=4/3"));
@@ -44,9 +43,8 @@ GST_START_TEST(wide_pixels_keep_the_shape_of_the_picture) {
   expect(from_hd(",height=360") == "480x360 of 4:3");
   expect(from_hd(",width=[16,320]") == "320x240 of 4:3");
 }
-GST_END_TEST
 
-GST_START_TEST(sizes_follow_the_crop_the_turn_and_the_fit) {
+TEST(sizes_follow_the_crop_the_turn_and_the_fit) {
   const auto from_wide_pixels = [](const std::string& properties, const char* output) {
     return negotiated(on_backend("cudaresize " + properties),
                       ",width=720,height=576,pixel-aspect-ratio=64/45", output);
@@ -59,9 +57,8 @@ GST_START_TEST(sizes_follow_the_crop_the_turn_and_the_fit) {
     expect(from_wide_pixels(fit, ",width=64,height=64") == "64x64 of 1:1", fit);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(the_format_that_loses_least_is_picked) {
+TEST(the_format_that_loses_least_is_picked) {
   const auto picks = [](const std::string& input, const std::string& offered, const char* fields) {
     const Rig rig(on_backend("cudaresize"), offered);
     rig.set_input("video/x-raw,width=64,height=48,format=" + input);
@@ -74,16 +71,14 @@ GST_START_TEST(the_format_that_loses_least_is_picked) {
   // Neither the transfer function nor the primaries are converted.
   picks("P010_10LE,colorimetry=bt2100-pq", "video/x-raw,format=RGB", "colorimetry=1:1:14:7");
 }
-GST_END_TEST
 
-GST_START_TEST(no_conversion_leads_to_yuv) {
+TEST(no_conversion_leads_to_yuv) {
   const Rig rig(on_backend("cudaresize"), "video/x-raw,format=NV12");
   const CapsPtr possible(gst_pad_peer_query_caps(rig.harness()->srcpad, nullptr));
   const CapsPtr same(gst_caps_from_string("video/x-raw(ANY),format=NV12"));
   expect(gst_caps_is_empty(possible.get()) == FALSE &&
          gst_caps_is_subset(possible.get(), same.get()) != FALSE);
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -58,7 +58,7 @@ std::optional<Rect> moved(Rect box, const std::string& properties, const std::st
   return Rect(roi->x, roi->y, roi->w, roi->h);
 }
 
-GST_START_TEST(boxes_follow_the_picture) {
+TEST(boxes_follow_the_picture) {
   constexpr Rect kBox{300, 300, 600, 300};
   const std::string square = ",width=640,height=640";
   expect(moved(kBox, "fit=letterbox", square) == Rect{100, 240, 200, 100});
@@ -73,7 +73,6 @@ GST_START_TEST(boxes_follow_the_picture) {
   expect(moved({1919, 0, 1, 1}, "", ",width=64,height=36") == Rect{63, 0, 1, 1});
   expect(moved({-30, 30, 60, -1}, "", ",width=64,height=36") == Rect{0, 1, 1, 35});
 }
-GST_END_TEST
 
 bool click_lands_at(const Rig& rig, std::array<double, 2> click, std::array<double, 2> expected) {
   gst_harness_push_upstream_event(
@@ -87,7 +86,7 @@ bool click_lands_at(const Rig& rig, std::array<double, 2> click, std::array<doub
   return false;
 }
 
-GST_START_TEST(clicks_are_mapped_back) {
+TEST(clicks_are_mapped_back) {
   const Rig boxed = resizer("fit=letterbox", ",width=32,height=32");
   boxed.set_input(Video().caps());
   expect(click_lands_at(boxed, {10, 9.5}, {20, 11}));
@@ -97,9 +96,8 @@ GST_START_TEST(clicks_are_mapped_back) {
   turned.set_input(Video().caps());
   expect(click_lands_at(turned, {5, 30}, {38, 19}));
 }
-GST_END_TEST
 
-GST_START_TEST(a_crop_meta_names_the_picture) {
+TEST(a_crop_meta_names_the_picture) {
   const Video stored{"NV12", 64, 48};
   const Samples expected = first_frame(resizer("crop=<11,7,40,30>"), stored);
   // The caps describe either all that is stored, or only the picture.
@@ -119,9 +117,8 @@ GST_START_TEST(a_crop_meta_names_the_picture) {
     expect(through(rig, frame()).samples() == first_frame(resizer("crop=<12,8,20,10>"), stored));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(videocrop_leaves_the_cropping_to_us) {
+TEST(videocrop_leaves_the_cropping_to_us) {
   const auto play = [](const std::string& elements) {
     return Pipeline(concat("videotestsrc num-buffers=2 ! ", Video().caps(), " ! ", elements,
                            " ! video/x-raw,width=20,height=20"))
@@ -138,9 +135,8 @@ GST_START_TEST(videocrop_leaves_the_cropping_to_us) {
   expect(gst_query_find_allocation_meta(query.get(), GST_VIDEO_CROP_META_API_TYPE, nullptr) !=
          FALSE);
 }
-GST_END_TEST
 
-GST_START_TEST(a_crop_meta_outside_the_frame_is_an_error) {
+TEST(a_crop_meta_outside_the_frame_is_an_error) {
   for (const Rect rect : {Rect{1, 0, 64, 48}, {0, 0, 0, 0}, {-1, 0, 2, 2}}) {
     const Rig rig = resizer("");
     rig.set_input(Video().caps());
@@ -148,9 +144,8 @@ GST_START_TEST(a_crop_meta_outside_the_frame_is_an_error) {
     expect(rig.reports("outside its frame of 64x48"));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(the_rows_below_1080_leave_no_green_line) {
+TEST(the_rows_below_1080_leave_no_green_line) {
   const GstVideoInfo stored = Video{"NV12", 1920, 1088}.info();
   for (const bool by_crop_meta : {false, true}) {
     BufferPtr frame(gst_buffer_new_wrapped(g_malloc0(stored.size), stored.size));
@@ -167,17 +162,15 @@ GST_START_TEST(the_rows_below_1080_leave_no_green_line) {
                                [](int level) { return level == 128; }));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_frame_that_needs_no_work_is_passed_on) {
+TEST(a_frame_that_needs_no_work_is_passed_on) {
   Rig rig = resizer("fit=letterbox crop=<0,0,64,48> video-direction=auto");
   rig.set_input(Video().caps());
   const BufferPtr frame = make_frame({}, 0);
   expect(through(rig, share(frame.get())).buffer == frame);
 }
-GST_END_TEST
 
-GST_START_TEST(the_output_is_renegotiated_while_playing) {
+TEST(the_output_is_renegotiated_while_playing) {
   Rig rig = resizer("");
   rig.set_input(Video().caps());
   const auto next_is = [&](const std::string& properties, const std::string& fields) {
@@ -197,9 +190,8 @@ GST_START_TEST(the_output_is_renegotiated_while_playing) {
   next_is("fit=letterbox", ",format=RGB,width=50,height=50");
   expect(rig.output_has("pixel-aspect-ratio=1/1"));
 }
-GST_END_TEST
 
-GST_START_TEST(a_zoom_into_a_fixed_size_keeps_its_pool) {
+TEST(a_zoom_into_a_fixed_size_keeps_its_pool) {
   Rig rig = resizer("fit=stretch", ",width=32,height=32");
   rig.set_input(Video().caps());
   const Output first = through(rig, make_frame({}, 0));
@@ -208,7 +200,6 @@ GST_START_TEST(a_zoom_into_a_fixed_size_keeps_its_pool) {
     expect(through(rig, make_frame({}, 0)).buffer->pool == first.buffer->pool);
   }
 }
-GST_END_TEST
 
 /// What the last tag said that has arrived since the last call.
 std::string orientation_downstream(const Rig& rig) {
@@ -232,7 +223,7 @@ std::string send_orientation(const Rig& rig, const char* orientation,
   return orientation_downstream(rig);
 }
 
-GST_START_TEST(auto_turns_as_videoflip_does_and_marks_the_picture_upright) {
+TEST(auto_turns_as_videoflip_does_and_marks_the_picture_upright) {
   for (const char* tag : {"rotate-0", "rotate-90", "rotate-180", "rotate-270", "flip-rotate-0",
                           "flip-rotate-90", "flip-rotate-180", "flip-rotate-270"}) {
     Rig ours = resizer("video-direction=auto");
@@ -247,9 +238,8 @@ GST_START_TEST(auto_turns_as_videoflip_does_and_marks_the_picture_upright) {
         tag);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_tag_holds_for_its_stream_and_only_under_auto) {
+TEST(a_tag_holds_for_its_stream_and_only_under_auto) {
   const Rig rig = resizer("");
   const auto next_has = [&](const char* fields) {
     rig.push(make_frame({}, 0));
@@ -263,9 +253,8 @@ GST_START_TEST(a_tag_holds_for_its_stream_and_only_under_auto) {
   rig.send(gst_event_new_stream_start("another"));
   expect(next_has("width=64"));
 }
-GST_END_TEST
 
-GST_START_TEST(fields_turned_upside_down_change_their_order) {
+TEST(fields_turned_upside_down_change_their_order) {
   const Video video{"I420", 64, 48, "interleaved"};
   const auto top_first = [](const Output& output) {
     return GST_BUFFER_FLAG_IS_SET(output.buffer.get(), GST_VIDEO_BUFFER_FLAG_TFF);
@@ -285,10 +274,9 @@ GST_START_TEST(fields_turned_upside_down_change_their_order) {
   through(same_parity, make_frame(odd, 0));
   expect(same_parity.output_has("field-order=top-field-first"));
 }
-GST_END_TEST
 
 // The top field is white, and comes first.
-GST_START_TEST(flipped_fields_keep_the_order_that_downstream_demands) {
+TEST(flipped_fields_keep_the_order_that_downstream_demands) {
   const Video video{"GRAY8", 4, 4, "interleaved"};
   for (const char* stated : {"", ",field-order=top-field-first"}) {
     Rig rig(on_backend("cudaresize video-direction=vert"),
@@ -303,10 +291,9 @@ GST_START_TEST(flipped_fields_keep_the_order_that_downstream_demands) {
            stated);
   }
 }
-GST_END_TEST
 
 // Caps of this size that name no colorimetry mean BT.709.
-GST_START_TEST(yuv_is_never_relabelled) {
+TEST(yuv_is_never_relabelled) {
   const Video video{"I420", 1280, 720};
   const std::string small = "video/x-raw,format=I420,width=32,height=18,colorimetry=";
   const Rig with_choice(on_backend("cudaresize"), small + "{bt601,bt709}");
@@ -319,9 +306,8 @@ GST_START_TEST(yuv_is_never_relabelled) {
   expect(without.offer(make_frame(video, 0)) != GST_FLOW_OK &&
          without.reports("another YUV matrix or range"));
 }
-GST_END_TEST
 
-GST_START_TEST(what_the_size_implied_is_named_when_it_changes) {
+TEST(what_the_size_implied_is_named_when_it_changes) {
   struct Case {
     int from;
     int to;
@@ -352,10 +338,9 @@ GST_START_TEST(what_the_size_implied_is_named_when_it_changes) {
     }
   }
 }
-GST_END_TEST
 
 // A muxer would refuse the change of name when such a stream goes from SD to HD.
-GST_START_TEST(partial_colorimetry_that_is_read_right_keeps_its_name) {
+TEST(partial_colorimetry_that_is_read_right_keeps_its_name) {
   for (const char* element : {"cudaresize", "cudagauss"}) {
     const Rig rig(on_backend(element));
     for (const Video& video : {Video{"I420", 64, 360}, Video{"I420", 64, 720}}) {
@@ -365,10 +350,9 @@ GST_START_TEST(partial_colorimetry_that_is_read_right_keeps_its_name) {
     }
   }
 }
-GST_END_TEST
 
 // So a videoconvert before the element still converts.
-GST_START_TEST(partial_colorimetry_does_not_pass_for_another) {
+TEST(partial_colorimetry_does_not_pass_for_another) {
   const Rig rig(on_backend("cudaresize"), "video/x-raw,format=I420,colorimetry=bt709");
   for (const char* other : {"height=576,colorimetry=2:0:0:0", "height=720,colorimetry=1:0:0:0"}) {
     const CapsPtr input(gst_caps_from_string(concat("video/x-raw,", other).c_str()));
@@ -376,9 +360,8 @@ GST_START_TEST(partial_colorimetry_does_not_pass_for_another) {
     expect(gst_caps_is_empty(possible.get()) != FALSE, other);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_withdrawn_tag_gives_way_to_the_global_one_and_then_to_none) {
+TEST(a_withdrawn_tag_gives_way_to_the_global_one_and_then_to_none) {
   Rig rig = resizer("video-direction=auto");
   const auto turns = [&](const char* direction) {
     return through(rig, make_frame({}, 0)).samples() ==
@@ -398,9 +381,8 @@ GST_START_TEST(a_withdrawn_tag_gives_way_to_the_global_one_and_then_to_none) {
   withdraw(GST_TAG_SCOPE_GLOBAL);
   expect(turns("identity"));
 }
-GST_END_TEST
 
-GST_START_TEST(the_tag_follows_a_change_of_the_direction) {
+TEST(the_tag_follows_a_change_of_the_direction) {
   const Rig rig = resizer("");
   rig.set_input(Video().caps());
   send_orientation(rig, "rotate-90");
@@ -410,7 +392,6 @@ GST_START_TEST(the_tag_follows_a_change_of_the_direction) {
     expect(orientation_downstream(rig) == tag, direction);
   }
 }
-GST_END_TEST
 
 }  // namespace
 

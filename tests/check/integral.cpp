@@ -57,7 +57,7 @@ BufferPtr white(const Video& video) {
   return frame;
 }
 
-GST_START_TEST(tables_are_exact_at_every_width) {
+TEST(tables_are_exact_at_every_width) {
   for (const char* format : {"GRAY8", "P010_10LE", "GRAY16_LE"}) {
     for (int width = 1; width <= 130; ++width) {
       const Video video{format, width, 1 + width * 7 % 70};
@@ -68,9 +68,8 @@ GST_START_TEST(tables_are_exact_at_every_width) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(tables_widen_just_when_they_could_overflow) {
+TEST(tables_widen_just_when_they_could_overflow) {
   for (const auto& [video, types] : {std::pair{Video{"GRAY8", 257, 257}, "uint32 uint32"},
                                      {{"GRAY8", 257, 258}, "uint32 uint64"},
                                      {{"GRAY16_LE", 256, 256}, "uint32 uint64"},
@@ -79,7 +78,6 @@ GST_START_TEST(tables_widen_just_when_they_could_overflow) {
     expect(check_tables(video, white(video)) == types, video.caps());
   }
 }
-GST_END_TEST
 
 struct Statistics {
   double mean;
@@ -123,7 +121,7 @@ void check_windows(const Video& video, int radius, bool deviation) {
   expect(exact, concat(mode, " within ", radius, " on ", video.caps()));
 }
 
-GST_START_TEST(windows_are_exact_at_every_width) {
+TEST(windows_are_exact_at_every_width) {
   for (const char* format : {"GRAY8", "GRAY16_LE"}) {
     for (int width = 1; width <= 130; ++width) {
       for (const int radius : {7, 40}) {
@@ -134,9 +132,8 @@ GST_START_TEST(windows_are_exact_at_every_width) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(passthrough_attaches_what_would_be_shown) {
+TEST(passthrough_attaches_what_would_be_shown) {
   const Video deep{"P010_10LE", 64, 48};
   const auto shown = [&](const std::string& mode) {
     return output_of(mode, deep, make_frame(deep, 0)).samples();
@@ -152,9 +149,8 @@ GST_START_TEST(passthrough_attaches_what_would_be_shown) {
   expect(std::ranges::equal(values_of<guint8>(plane_of(output, "mask")), shown("mode=threshold")));
   expect(has_fields(plane_of(output, "mean"), "type=float32"));
 }
-GST_END_TEST
 
-GST_START_TEST(the_output_format_follows_the_mode_while_playing) {
+TEST(the_output_format_follows_the_mode_while_playing) {
   const Video deep{"P010_10LE", 64, 48};
   Rig rig(on_backend("cudaintegral"));
   rig.set_input(deep.caps());
@@ -171,7 +167,6 @@ GST_START_TEST(the_output_format_follows_the_mode_while_playing) {
            mode);
   }
 }
-GST_END_TEST
 
 }  // namespace
 

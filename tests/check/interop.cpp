@@ -37,9 +37,13 @@ Shots play_in(GstContext* context, const std::string& description) {
   return pipeline.play();
 }
 
-/// The stock cudadownload drops the regions.
+/// The stock cudadownload drops the results.
 Shots pictures_of(Shots shots) {
-  for (Shot& shot : shots) shot.regions.clear();
+  for (Shot& shot : shots) {
+    shot.regions.clear();
+    shot.boxes.clear();
+    shot.planes.clear();
+  }
   return shots;
 }
 
@@ -60,15 +64,15 @@ void check_pairings(const Subject& subject, const char* format, GstContext* cont
       traffic().reset();
       const Shots shots = play_in(context, text);
       if (expected.empty()) expected = shots;
-      expect(std::ssize(shots) >= kFrames && shots == (cuda_out ? pictures_of(expected) : expected),
-             text);
+      expect(std::ssize(shots) >= kFrames, text);
+      expect(cuda_out ? pictures_of(shots) == pictures_of(expected) : shots == expected, text);
       expect(!cuda_in || traffic().uploads == 0, text);
       expect(!cuda_out || traffic().downloads == 0, text);
     }
   }
 }
 
-GST_START_TEST(all_pairings_of_memory_give_the_same_bytes) {
+TEST(all_pairings_of_memory_give_the_same_bytes) {
   const MiniObjectPtr<GstContext> context = shared_context();
   constexpr std::array kFormats{"NV12", "I420", "P010_10LE", "RGBA", "RGB"};
   // All modes share the handling of memory, so they take turns with the formats.
@@ -76,9 +80,8 @@ GST_START_TEST(all_pairings_of_memory_give_the_same_bytes) {
     check_pairings(subjects()[i], kFormats.at(i % kFormats.size()), context.get());
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_chain_between_cuda_elements_makes_no_transfer) {
+TEST(a_chain_between_cuda_elements_makes_no_transfer) {
   const std::string chain =
       " ! cudainterp ! video/x-raw(ANY),framerate=50/1 ! cudaresize ! "
       "video/x-raw(ANY),width=400,height=300"
@@ -92,9 +95,8 @@ GST_START_TEST(a_chain_between_cuda_elements_makes_no_transfer) {
   expect(std::ssize(shots) == 2L * kFrames &&
          shots == pictures_of(Pipeline(frames + chain + " ! video/x-raw").play()));
 }
-GST_END_TEST
 
-GST_START_TEST(an_original_in_cuda_memory_comes_back_without_a_transfer) {
+TEST(an_original_in_cuda_memory_comes_back_without_a_transfer) {
   const std::string frames = source({"NV12", 640, 480});
   const std::string hidden = " ! cudagauss region=rects rects=<<100,100,200,200>>";
   traffic().reset();
@@ -108,9 +110,8 @@ GST_START_TEST(an_original_in_cuda_memory_comes_back_without_a_transfer) {
   expect(traffic().uploads == 0 && traffic().downloads == 0);
   expect(std::ssize(shots) == kFrames && shots == Pipeline(frames + hidden).play());
 }
-GST_END_TEST
 
-GST_START_TEST(branches_of_a_tee_read_cuda_memory_at_once) {
+TEST(branches_of_a_tee_read_cuda_memory_at_once) {
   const MiniObjectPtr<GstContext> context = shared_context();
   const std::string head = concat(source({"NV12", 1920, 1080}), " ! cudaupload ! ", kCudaCaps,
                                   " ! cudagauss sigma=20 ! ", kCudaCaps);
@@ -127,9 +128,8 @@ GST_START_TEST(branches_of_a_tee_read_cuda_memory_at_once) {
     expect(std::ssize(shots) == kFrames && shots == play_in(context.get(), alone), alone);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(pools_of_two_cuda_buffers_are_recycled_at_full_speed) {
+TEST(pools_of_two_cuda_buffers_are_recycled_at_full_speed) {
   const std::string frames = source({"NV12", 1920, 1080});
   const std::string work = "cudadct mode=denoise shifts=64";
   std::array<bool, 2> limited{};
@@ -142,10 +142,9 @@ GST_START_TEST(pools_of_two_cuda_buffers_are_recycled_at_full_speed) {
   expect(limited[0] && limited[1] && std::ssize(shots) == kFrames &&
          shots == Pipeline(concat(frames, " ! ", work, " ! video/x-raw")).play());
 }
-GST_END_TEST
 
 // The producer's pipeline has a context of its own, which no query reveals to the element.
-GST_START_TEST(memory_of_another_context_is_used_where_it_is) {
+TEST(memory_of_another_context_is_used_where_it_is) {
   const Video video{"NV12", 640, 480};
   const Pipeline producer(concat(source(video), " ! cudaupload ! ", kCudaCaps));
   producer.set_state(GST_STATE_PLAYING);
@@ -156,9 +155,8 @@ GST_START_TEST(memory_of_another_context_is_used_where_it_is) {
   expect(traffic().uploads == 0);
   expect(rig.finish() == Pipeline(source(video) + " ! cudadct backend=cpu").play());
 }
-GST_END_TEST
 
-GST_START_TEST(nv21_of_an_odd_height_gets_all_its_rows) {
+TEST(nv21_of_an_odd_height_gets_all_its_rows) {
   const MiniObjectPtr<GstContext> context = shared_context();
   for (const Video& video : {Video{"NV21", 512, 241}, {"NV21", 4096, 683}, {"NV21", 33, 1}}) {
     const std::string work = source(video) + " ! cudadct ! ";
@@ -169,7 +167,6 @@ GST_START_TEST(nv21_of_an_odd_height_gets_all_its_rows) {
            video.caps());
   }
 }
-GST_END_TEST
 
 /// What `element` proposes for CUDA memory. It may be null.
 PoolPtr pool_proposed_by(GstElement* element) {
@@ -181,7 +178,7 @@ PoolPtr pool_proposed_by(GstElement* element) {
   return PoolPtr(pool);
 }
 
-GST_START_TEST(every_allocation_query_gets_the_same_stream) {
+TEST(every_allocation_query_gets_the_same_stream) {
   const Pipeline pipeline(
       concat(source({"NV12", 320, 240}), " ! cudaupload ! ", kCudaCaps, " ! cudadct name=ours"));
   expect(std::ssize(pipeline.play()) == kFrames);
@@ -193,10 +190,9 @@ GST_START_TEST(every_allocation_query_gets_the_same_stream) {
   const PoolPtr second = pool_proposed_by(pipeline.element("ours").get());
   expect(stream_of(first) != nullptr && stream_of(first) == stream_of(second));
 }
-GST_END_TEST
 
 // Two contexts of one GPU stand in for two GPUs.
-GST_START_TEST(a_decoder_in_another_context_is_offered_no_pool) {
+TEST(a_decoder_in_another_context_is_offered_no_pool) {
   const auto decoded = [](bool apart, bool& offered) {
     const Pipeline pipeline(concat("filesrc location=tests/check/two_sizes.h264 ! h264parse ! ",
                                    "nvh264dec name=decoder ! queue ! ", kCudaCaps,
@@ -225,15 +221,13 @@ GST_START_TEST(a_decoder_in_another_context_is_offered_no_pool) {
   expect(together && !expected.empty());
   expect(decoded(true, apart) == expected && !apart);
 }
-GST_END_TEST
 
-GST_START_TEST(the_cpu_backend_negotiates_system_memory) {
+TEST(the_cpu_backend_negotiates_system_memory) {
   const std::string frames = source({"NV12", 640, 480});
   expect(Pipeline(frames + " ! cudaupload ! cudadownload ! cudadct backend=cpu ! cudaupload ! "
                            "cudadownload ! video/x-raw")
              .play() == Pipeline(frames + " ! cudadct backend=cpu").play());
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -128,7 +128,7 @@ double error_of(const Samples& ours, const Samples& truth,
   return sum / pixels;
 }
 
-GST_START_TEST(exact_flow_gives_the_exact_frames) {
+TEST(exact_flow_gives_the_exact_frames) {
   for (const Scene& scene : {Scene{{4, 0}, {0, 0}}, Scene{{0, -3}, {0, 1}}, Scene{{-5, 0}, {2, 0}},
                              Scene{{-2, 3}, {-2, 3}}}) {
     const Stepped outputs(scene, "flow-source=meta");
@@ -143,9 +143,8 @@ GST_START_TEST(exact_flow_gives_the_exact_frames) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(estimated_flow_takes_occlusions_from_the_frame_that_sees_them) {
+TEST(estimated_flow_takes_occlusions_from_the_frame_that_sees_them) {
   const Scene scene{{4, 0}, {0, 0}};
   const auto hidden_once = [&](int x, int y) {
     return !scene.on_square(x, y, 2) && scene.on_square(x, y, 0) != scene.on_square(x, y, 4);
@@ -156,9 +155,8 @@ GST_START_TEST(estimated_flow_takes_occlusions_from_the_frame_that_sees_them) {
   // Even the right motion, with both frames mixed, is as wrong there as a cross-fade.
   expect(error("") < error("mode=blend") * 2 / 3);
 }
-GST_END_TEST
 
-GST_START_TEST(warp_uses_the_earlier_frame_alone) {
+TEST(warp_uses_the_earlier_frame_alone) {
   const Scene scene;
   const Stepped outputs(scene, "mode=warp flow-source=meta scene-threshold=1",
                         [](GstBuffer* frame, int step) {
@@ -169,9 +167,8 @@ GST_START_TEST(warp_uses_the_earlier_frame_alone) {
   };
   expect(error_of(outputs[3].samples(), scene.samples(3), in_first_frame) < 0.5);
 }
-GST_END_TEST
 
-GST_START_TEST(attached_flow_describes_the_pair) {
+TEST(attached_flow_describes_the_pair) {
   const Scene scene;
   const Stepped outputs(scene, "attach-plane=true");
   expect(plane_of(outputs[0], "flow-forward") == nullptr);
@@ -189,9 +186,8 @@ GST_START_TEST(attached_flow_describes_the_pair) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(flow_that_is_missing_or_of_another_kind_is_an_error) {
+TEST(flow_that_is_missing_or_of_another_kind_is_an_error) {
   const Scene scene;
   for (const bool attached : {false, true}) {
     const Rig rig(on_backend("cudainterp flow-source=meta"), "video/x-raw,framerate=50/1");
@@ -203,9 +199,8 @@ GST_START_TEST(flow_that_is_missing_or_of_another_kind_is_an_error) {
     expect(rig.reports(attached ? "float32 with channels=2" : "no plane \"flow-forward\""));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(unknown_flow_counts_as_none) {
+TEST(unknown_flow_counts_as_none) {
   const Scene still{{0, 0}, {0, 0}};
   for (const float unknown :
        {std::numeric_limits<float>::quiet_NaN(), std::numeric_limits<float>::infinity(), -1e10F}) {
@@ -215,7 +210,6 @@ GST_START_TEST(unknown_flow_counts_as_none) {
     expect(outputs[1].samples() == still.samples(0));
   }
 }
-GST_END_TEST
 
 Rect face_of(const Output& output, int id) {
   const auto* face = gst_buffer_get_video_region_of_interest_meta_id(output.buffer.get(), id);
@@ -232,7 +226,7 @@ Rect hull(Rect a, Rect b) {
           std::max(a.y + a.height, b.y + b.height) - y};
 }
 
-GST_START_TEST(boxes_of_both_frames_grow_along_their_paths) {
+TEST(boxes_of_both_frames_grow_along_their_paths) {
   const Scene scene;
   const auto describe = [&](GstBuffer* frame, int step) {
     const auto [x, y, width, height] = scene.square(step);
@@ -255,9 +249,8 @@ GST_START_TEST(boxes_of_both_frames_grow_along_their_paths) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(captions_and_timecodes_appear_once) {
+TEST(captions_and_timecodes_appear_once) {
   for (const char* mode : {"mode=flow", "mode=repeat"}) {
     const Stepped outputs({}, mode, [](GstBuffer* frame, int step) {
       const std::array<guint8, 2> text{0x80, 0x80};
@@ -273,9 +266,8 @@ GST_START_TEST(captions_and_timecodes_appear_once) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_cut_is_posted_once_and_not_mixed) {
+TEST(a_cut_is_posted_once_and_not_mixed) {
   const Scene scene;
   for (const char* mode : {"mode=flow", "mode=blend", "mode=warp", "scene-threshold=1"}) {
     Rig rig(on_backend(std::string("cudainterp ") + mode), "video/x-raw,framerate=100/1");
@@ -295,7 +287,6 @@ GST_START_TEST(a_cut_is_posted_once_and_not_mixed) {
     expect(pop_result(rig.bus(), "cudainterp") == nullptr, mode);
   }
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -8,7 +8,7 @@
 namespace cudafilters::test {
 namespace {
 
-GST_START_TEST(looped_segments_in_slow_motion_follow_each_other) {
+TEST(looped_segments_in_slow_motion_follow_each_other) {
   Rig rig(on_backend("cudainterp rate=0.5"));
   rig.set_input(Video().caps());
   for (guint64 loop = 0; loop < 2; ++loop) {
@@ -21,9 +21,8 @@ GST_START_TEST(looped_segments_in_slow_motion_follow_each_other) {
     expect(gst_segment_is_equal(&found, &wanted) != FALSE);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(slow_motion_scales_gaps_and_the_rounding_of_times) {
+TEST(slow_motion_scales_gaps_and_the_rounding_of_times) {
   Rig rig(on_backend("cudainterp rate=0.25"));
   rig.set_input(Video().caps());
   rig.push(frame_at(0, 0));
@@ -34,9 +33,8 @@ GST_START_TEST(slow_motion_scales_gaps_and_the_rounding_of_times) {
   expect(tile(shots, 0, 88 * kFrameTime) && shots[4].samples == picture(1));
   expect(gaps_of(rig) == Gaps{{88 * kFrameTime, 4 * kFrameTime}});
 }
-GST_END_TEST
 
-GST_START_TEST(the_rate_may_change_while_playing) {
+TEST(the_rate_may_change_while_playing) {
   Rig rig(on_backend("cudainterp"));
   rig.set_input(Video().caps());
   send_segment(rig, time_segment(0, 4 * kFrameTime));
@@ -53,9 +51,8 @@ GST_START_TEST(the_rate_may_change_while_playing) {
   expect(shots[1].samples == picture(1) && shots[3].samples == picture(2) &&
          shots[5].samples == picture(3));
 }
-GST_END_TEST
 
-GST_START_TEST(seeks_position_and_duration_are_in_slowed_time) {
+TEST(seeks_position_and_duration_are_in_slowed_time) {
   const std::string description =
       concat("videotestsrc pattern=ball num-buffers=10 ! ", Video().caps(), " ! ",
              on_backend("cudainterp name=slow rate=0.25"));
@@ -78,9 +75,8 @@ GST_START_TEST(seeks_position_and_duration_are_in_slowed_time) {
   gst_element_query_position(slow.get(), GST_FORMAT_TIME, &time);
   expect(upstream > 0 && time == 4 * upstream);
 }
-GST_END_TEST
 
-GST_START_TEST(reverse_playback_gives_the_same_frames_backwards) {
+TEST(reverse_playback_gives_the_same_frames_backwards) {
   for (const char* element : {"cudainterp mode=blend", "cudainterp mode=blend rate=0.5"}) {
     Shots forward = Rig(on_backend(element), kDoubleRate).run({});
     Rig rig(on_backend(element), kDoubleRate);
@@ -97,9 +93,8 @@ GST_START_TEST(reverse_playback_gives_the_same_frames_backwards) {
     expect(rig.finish() == forward, element);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_gap_in_reverse_is_not_filled) {
+TEST(a_gap_in_reverse_is_not_filled) {
   Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input(Video().caps());
   GstSegment segment = time_segment(0, 101 * kFrameTime);
@@ -109,9 +104,8 @@ GST_START_TEST(a_gap_in_reverse_is_not_filled) {
   expect(half_frames(rig.finish()) == std::vector<GstClockTime>{201, 200, 3, 2});
   expect(gaps_of(rig) == Gaps{{2 * kFrameTime, 98 * kFrameTime}});
 }
-GST_END_TEST
 
-GST_START_TEST(late_outputs_are_left_out_and_their_inputs_kept) {
+TEST(late_outputs_are_left_out_and_their_inputs_kept) {
   const Shots all = Rig(on_backend("cudainterp"), kDoubleRate).run({});
   for (const bool qos : {true, false}) {
     Rig rig(on_backend(qos ? "cudainterp" : "cudainterp qos=false"), kDoubleRate);
@@ -126,9 +120,8 @@ GST_START_TEST(late_outputs_are_left_out_and_their_inputs_kept) {
             nullptr) == qos);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(upstream_hears_only_of_great_lateness_and_in_its_own_time) {
+TEST(upstream_hears_only_of_great_lateness_and_in_its_own_time) {
   const Rig rig(on_backend("cudainterp rate=0.25"));
   rig.set_input(Video().caps());
   for (const GstClockTimeDiff late : {4 * GST_SECOND, GST_SECOND / 10}) {
@@ -144,7 +137,6 @@ GST_START_TEST(upstream_hears_only_of_great_lateness_and_in_its_own_time) {
   }
   expect(lateness == GST_SECOND && time == 2000);
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -32,15 +32,15 @@ BufferPtr frame_near(const Video& video, GstClockTime time, Dice& dice) {
   return frame;
 }
 
-GST_START_TEST(outputs_rise_and_are_bounded) {
-  Dice dice(__i__);
+TEST(outputs_rise_and_are_bounded) {
+  Dice dice(instance);
   const guint per_second = dice.pick({1, 24, 50, 240});
   const double speed = dice.pick({0.25, 1.0, 1.0, 3.0});
   const std::string input_rate = dice.pick({"0/1", "1/1", "25/1", "30000/1001", "2147483647/1"});
   const bool reverse = dice.one_in(4);
   const std::string name = concat(input_rate, " to ", per_second, " at ", reverse ? -speed : speed);
 
-  const char* mode = __i__ % 2 == 0 ? "blend scene-threshold=1" : "repeat";
+  const char* mode = instance % 2 == 0 ? "blend scene-threshold=1" : "repeat";
   Rig rig(on_backend(concat("cudainterp max-gap=1000000000 mode=", mode, " rate=", speed)),
           concat("video/x-raw,framerate=", per_second, "/1"));
   Video video{"GRAY8", 4, 4};
@@ -80,7 +80,6 @@ GST_START_TEST(outputs_rise_and_are_bounded) {
     end = shot.time + shot.duration;
   }
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -31,15 +31,14 @@ std::vector<Schedule::Output> convert(FrameRate from, FrameRate to, int count) {
   return outputs;
 }
 
-GST_START_TEST(the_count_follows_from_the_rates) {
+TEST(the_count_follows_from_the_rates) {
   expect(convert({24, 1}, {60, 1}, 48).size() == 120);
   expect(convert({24, 1}, {60, 1}, 2).size() == 5);
   expect(convert({24, 1}, {60, 1}, 1).size() == 3);
   expect(convert({60, 1}, {24, 1}, 120).size() == 48);
 }
-GST_END_TEST
 
-GST_START_TEST(times_do_not_drift) {
+TEST(times_do_not_drift) {
   const auto outputs = convert({24000, 1001}, {60000, 1001}, 14400);
   expect(outputs.size() == 36000);
   for (guint64 i = 0; i < outputs.size(); ++i) {
@@ -48,9 +47,8 @@ GST_START_TEST(times_do_not_drift) {
     expect(outputs[i].time == exact && (outputs[i].phase == 0) == is_an_input);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(nothing_is_made_across_a_long_gap) {
+TEST(nothing_is_made_across_a_long_gap) {
   Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input(Video().caps());
   for (const int index : {1500, 1600}) rig.push(make_frame({}, index));
@@ -60,9 +58,8 @@ GST_START_TEST(nothing_is_made_across_a_long_gap) {
 
   expect(gaps_of(rig) == Gaps{{1501 * kFrameTime, 99 * kFrameTime}});
 }
-GST_END_TEST
 
-GST_START_TEST(nothing_is_made_across_a_discontinuity) {
+TEST(nothing_is_made_across_a_discontinuity) {
   const Shots shots =
       Rig(on_backend("cudainterp"), kDoubleRate).run({}, [](const Video& video, int index) {
         BufferPtr frame = make_frame(video, index);
@@ -72,9 +69,8 @@ GST_START_TEST(nothing_is_made_across_a_discontinuity) {
   expect(shots.size() == 6 && shots[1].samples == shots[0].samples &&
          shots[3].samples != shots[2].samples);
 }
-GST_END_TEST
 
-GST_START_TEST(a_lower_rate_holds_across_discontinuities) {
+TEST(a_lower_rate_holds_across_discontinuities) {
   for (const int step : {1, 2}) {
     Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=5/1");
     rig.set_input(Video().caps());
@@ -90,17 +86,15 @@ GST_START_TEST(a_lower_rate_holds_across_discontinuities) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_gap_starts_where_the_last_output_ends) {
+TEST(a_gap_starts_where_the_last_output_ends) {
   const Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=1/1");
   rig.set_input(Video().caps());
   for (const int index : {0, 1, 50}) rig.push(make_frame({}, index));
   expect(gaps_of(rig) == Gaps{{GST_SECOND, GST_SECOND}});
 }
-GST_END_TEST
 
-GST_START_TEST(frames_without_times_follow_each_other) {
+TEST(frames_without_times_follow_each_other) {
   const Shots shots =
       Rig(on_backend("cudainterp"), kDoubleRate).run({}, [](const Video& video, int index) {
         BufferPtr frame = make_frame(video, index);
@@ -109,16 +103,14 @@ GST_START_TEST(frames_without_times_follow_each_other) {
       });
   expect(shots == Rig(on_backend("cudainterp"), kDoubleRate).run({}));
 }
-GST_END_TEST
 
-GST_START_TEST(the_latency_is_one_input_frame) {
+TEST(the_latency_is_one_input_frame) {
   const Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input(Video().caps());
   expect(gst_harness_query_latency(rig.harness()) == kFrameTime);
 }
-GST_END_TEST
 
-GST_START_TEST(the_counters_say_what_became_of_the_frames) {
+TEST(the_counters_say_what_became_of_the_frames) {
   const auto counts = [](const char* element, const char* rate) {
     Rig rig(on_backend(element), concat("video/x-raw,framerate=", rate));
     rig.run({});
@@ -129,18 +121,16 @@ GST_START_TEST(the_counters_say_what_became_of_the_frames) {
   expect(counts("cudainterp", "25/2") == Counts{3, 2, 1, 0, 0});
   expect(counts("cudainterp", "0/1") == Counts{3, 3, 0, 0, 0});
 }
-GST_END_TEST
 
-GST_START_TEST(a_late_start_is_not_filled_in) {
+TEST(a_late_start_is_not_filled_in) {
   Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=60/1");
   rig.set_input(Video().caps());
   for (int i = 0; i < 3; ++i) rig.push(make_frame({}, 1500 + i));
   const Shots shots = rig.finish();
   expect(shots.size() == 8 && tile(shots, 60 * GST_SECOND, 1503 * kFrameTime));
 }
-GST_END_TEST
 
-GST_START_TEST(a_variable_rate_becomes_a_fixed_one) {
+TEST(a_variable_rate_becomes_a_fixed_one) {
   Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input("video/x-raw,format=I420,width=64,height=48,framerate=0/1");
   int index = 0;
@@ -152,9 +142,8 @@ GST_START_TEST(a_variable_rate_becomes_a_fixed_one) {
   expect(shots[3].samples == picture(1) && shots[5].samples == picture(3));
   expect(gst_harness_query_latency(rig.harness()) == 60 * GST_MSECOND);
 }
-GST_END_TEST
 
-GST_START_TEST(a_frame_without_a_duration_lasts_until_a_near_discontinuity) {
+TEST(a_frame_without_a_duration_lasts_until_a_near_discontinuity) {
   Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input("video/x-raw,format=I420,width=64,height=48,framerate=0/1");
   for (int i = 0; i < 3; ++i) {
@@ -164,9 +153,8 @@ GST_START_TEST(a_frame_without_a_duration_lasts_until_a_near_discontinuity) {
   }
   expect(tile(rig.take_shots(), 0, 4 * kFrameTime) && gaps_of(rig).empty());
 }
-GST_END_TEST
 
-GST_START_TEST(a_gap_that_is_stored_as_a_duration_is_not_filled) {
+TEST(a_gap_that_is_stored_as_a_duration_is_not_filled) {
   Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input(Video().caps());
   rig.push(frame_at(0, 0, 100 * kFrameTime));
@@ -174,9 +162,8 @@ GST_START_TEST(a_gap_that_is_stored_as_a_duration_is_not_filled) {
   expect(half_frames(rig.finish()) == std::vector<GstClockTime>{0, 1, 200, 201});
   expect(gaps_of(rig) == Gaps{{kFrameTime, 99 * kFrameTime}});
 }
-GST_END_TEST
 
-GST_START_TEST(outputs_stay_on_the_inputs_after_an_accurate_seek) {
+TEST(outputs_stay_on_the_inputs_after_an_accurate_seek) {
   constexpr GstClockTime kRest = 10 * GST_MSECOND;
   Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input(Video().caps());
@@ -187,9 +174,8 @@ GST_START_TEST(outputs_stay_on_the_inputs_after_an_accurate_seek) {
   expect(shots.size() == 3 && tile(shots, 2 * kFrameTime - kRest, 3 * kFrameTime));
   expect(shots[1].samples == picture(2));
 }
-GST_END_TEST
 
-GST_START_TEST(a_step_back_is_dropped_and_a_jump_back_is_delayed) {
+TEST(a_step_back_is_dropped_and_a_jump_back_is_delayed) {
   Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input(Video().caps());
   for (const int index : {100, 101, 101, 100, 102, 0, 1}) rig.push(make_frame({}, index));
@@ -201,9 +187,8 @@ GST_START_TEST(a_step_back_is_dropped_and_a_jump_back_is_delayed) {
   expect(shots[5].samples == picture(102) && shots[6].samples == picture(0));
   expect(counts_of(rig) == Counts{8, 12, 2, 3, 3});
 }
-GST_END_TEST
 
-GST_START_TEST(a_new_stop_does_not_interrupt_the_motion) {
+TEST(a_new_stop_does_not_interrupt_the_motion) {
   Rig rig(on_backend("cudainterp"), kDoubleRate);
   rig.set_input(Video().caps());
   for (int i = 0; i < 3; ++i) {
@@ -212,7 +197,6 @@ GST_START_TEST(a_new_stop_does_not_interrupt_the_motion) {
   }
   expect(tile(rig.finish(), 0, 90 * GST_MSECOND) && counts_of(rig) == Counts{3, 5, 0, 0, 2});
 }
-GST_END_TEST
 
 /// Which picture each output shows, for pictures 0, 1, ... at `times` in milliseconds.
 std::vector<int> repeated_at(const std::vector<int>& times, const char* from, const char* to) {
@@ -230,7 +214,7 @@ std::vector<int> repeated_at(const std::vector<int>& times, const char* from, co
   return shown;
 }
 
-GST_START_TEST(jitter_does_not_change_which_frame_is_repeated) {
+TEST(jitter_does_not_change_which_frame_is_repeated) {
   const std::vector times{0, 42, 80, 122, 160};
   expect(repeated_at(times, "25/1", "25/1") == std::vector{0, 1, 2, 3, 4});
   expect(repeated_at(times, "0/1", "25/1") == std::vector{0, 1, 2, 3, 4});
@@ -240,10 +224,9 @@ GST_START_TEST(jitter_does_not_change_which_frame_is_repeated) {
   expect(repeated_at({0, 42, 120, 158}, "25/1", "25/1") == std::vector{0, 1, 1, 2, 3},
          "a frame that is missing is no jitter");
 }
-GST_END_TEST
 
-GST_START_TEST(jitter_of_under_half_a_frame_loses_no_input) {
-  Dice dice(__i__);
+TEST(jitter_of_under_half_a_frame_loses_no_input) {
+  Dice dice(instance);
   std::vector<int> times(20);
   for (int i = 0; i < std::ssize(times); ++i) {
     times[i] = 1000 + 40 * i + dice.pick({-19, 19, dice.below(39) - 19});
@@ -256,9 +239,8 @@ GST_START_TEST(jitter_of_under_half_a_frame_loses_no_input) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_late_frame_after_a_cut_is_shown) {
+TEST(a_late_frame_after_a_cut_is_shown) {
   Rig rig(on_backend("cudainterp scene-threshold=0"), "video/x-raw,framerate=25/1");
   rig.set_input(Video().caps());
   int index = 0;
@@ -266,9 +248,8 @@ GST_START_TEST(a_late_frame_after_a_cut_is_shown) {
   const Shots shots = rig.finish();
   expect(shots.size() == 3 && shots[1].samples == picture(20) && shots[2].samples == picture(40));
 }
-GST_END_TEST
 
-GST_START_TEST(an_interval_that_the_caps_declare_is_no_gap) {
+TEST(an_interval_that_the_caps_declare_is_no_gap) {
   const auto new_frames = [](const char* element, GstClockTime interval) {
     Rig rig(on_backend(element), "video/x-raw,framerate=2/1");
     rig.set_input(Video().caps() + ",framerate=1/2");
@@ -282,7 +263,6 @@ GST_START_TEST(an_interval_that_the_caps_declare_is_no_gap) {
   expect(new_frames("cudainterp", 4 * GST_SECOND) == 0);
   expect(new_frames("cudainterp max-gap=1000000000", 2 * GST_SECOND) == 0);
 }
-GST_END_TEST
 
 }  // namespace
 

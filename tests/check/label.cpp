@@ -11,7 +11,7 @@
 namespace cudafilters::test {
 namespace {
 
-GST_START_TEST(a_batch_gives_what_single_frames_give) {
+TEST(a_batch_gives_what_single_frames_give) {
   for (const char* output : {"passthrough", "overlay", "mask", "labels"}) {
     const auto run = [&](int batch_size) {
       Rig rig(on_backend(
@@ -21,20 +21,15 @@ GST_START_TEST(a_batch_gives_what_single_frames_give) {
         g_object_set(rig.element(), "threshold", 90 + 10 * i, nullptr);
         rig.push(make_frame({}, i));
       }
-      rig.send(gst_event_new_eos());
-      std::vector<std::pair<Shot, std::vector<guint32>>> results;
-      for (const Output& frame : rig.take_outputs()) {
-        results.emplace_back(Shot(frame), values_of<guint32>(plane_of(frame, "labels")));
-      }
-      return results;
+      return rig.finish();
     };
     const auto single = run(1);
-    expect(single.size() == 7 && run(3) == single && run(16) == single, output);
+    expect(single.size() == 7 && single.back().planes.contains("labels"), output);
+    expect(run(3) == single && run(16) == single, output);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_batch_reports_how_long_it_holds_frames) {
+TEST(a_batch_reports_how_long_it_holds_frames) {
   const auto latency = [](int batch_size, const std::string& caps) {
     const Rig rig(on_backend(concat("cudalabel batch-size=", batch_size)));
     rig.set_input(caps);
@@ -46,9 +41,8 @@ GST_START_TEST(a_batch_reports_how_long_it_holds_frames) {
   expect(latency(4, Video().caps() + ",framerate=0/1") == 120 * GST_MSECOND);
   expect(latency(128, Video{"GRAY8", 16384, 8192}.caps()) == kFrameTime);
 }
-GST_END_TEST
 
-GST_START_TEST(nothing_overtakes_a_batch) {
+TEST(nothing_overtakes_a_batch) {
   Rig rig(on_backend("cudalabel batch-size=3"));
   rig.set_input(Video().caps());
   int next = 0;
@@ -70,9 +64,8 @@ GST_START_TEST(nothing_overtakes_a_batch) {
   expect(last.size() == 2 && !GST_BUFFER_IS_DISCONT(last[0].buffer.get()) &&
          GST_BUFFER_IS_DISCONT(last[1].buffer.get()));
 }
-GST_END_TEST
 
-GST_START_TEST(a_flush_empties_a_batch) {
+TEST(a_flush_empties_a_batch) {
   Rig rig(on_backend("cudalabel batch-size=3"));
   rig.set_input(Video().caps());
   rig.push(make_frame({}, 9));
@@ -80,9 +73,8 @@ GST_START_TEST(a_flush_empties_a_batch) {
   rig.send(gst_event_new_flush_stop(TRUE));
   expect(rig.run({}) == Rig(on_backend("cudalabel")).run({}));
 }
-GST_END_TEST
 
-GST_START_TEST(a_stop_reports_the_frames_that_wait_in_a_batch) {
+TEST(a_stop_reports_the_frames_that_wait_in_a_batch) {
   g_autofree gchar* path = nullptr;
   g_close(g_file_open_tmp(nullptr, &path, nullptr), nullptr);
   const Rig rig(on_backend(concat(
@@ -98,9 +90,8 @@ GST_START_TEST(a_stop_reports_the_frames_that_wait_in_a_batch) {
   expect(pop_result(rig.bus(), "cudalabel") && pop_result(rig.bus(), "cudalabel") &&
          !pop_result(rig.bus(), "cudalabel"));
 }
-GST_END_TEST
 
-GST_START_TEST(late_frames_are_labelled_too) {
+TEST(late_frames_are_labelled_too) {
   Rig rig(on_backend("cudalabel"));
   rig.set_input(Video().caps());
   gst_harness_push_upstream_event(
@@ -108,7 +99,6 @@ GST_START_TEST(late_frames_are_labelled_too) {
   rig.push(make_frame({}, 0));
   expect(rig.take_outputs().size() == 1);
 }
-GST_END_TEST
 
 Video strip() { return {"GRAY8", 4, 2}; }
 constexpr const char* kMaskFields = "type=uint8,width=4,height=2,channels=1,stride=5";
@@ -128,7 +118,7 @@ BufferPtr masked_frame(const std::string& fields = kMaskFields) {
   return frame;
 }
 
-GST_START_TEST(an_application_may_attach_the_mask) {
+TEST(an_application_may_attach_the_mask) {
   Rig rig(on_backend("cudalabel mode=mask attach-plane=true"));
   rig.set_input(strip().caps());
   rig.push(masked_frame());
@@ -144,9 +134,8 @@ GST_START_TEST(an_application_may_attach_the_mask) {
       g_bytes_get_data(static_cast<GBytes*>(g_value_get_boxed(table)), nullptr));
   expect(GST_READ_DOUBLE_LE(row + 40) == 12, "the mean is the picture's");
 }
-GST_END_TEST
 
-GST_START_TEST(a_malformed_mask_is_an_error_that_loses_no_earlier_frame) {
+TEST(a_malformed_mask_is_an_error_that_loses_no_earlier_frame) {
   for (const char* fault : {"type=uint32", "type=5", "width=3", "height=1", "channels=2",
                             "stride=3", "stride=6", "stride=-5", "stride=2147483647"}) {
     Rig rig(on_backend("cudalabel mode=mask batch-size=4"));
@@ -157,7 +146,6 @@ GST_START_TEST(a_malformed_mask_is_an_error_that_loses_no_earlier_frame) {
     expect(rig.finish().size() == 1, fault);
   }
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -180,8 +180,8 @@ Case random_case(std::mt19937& random) {
           static_cast<int>(pick({1, 1, 2, 256, 257}))};
 }
 
-GST_START_TEST(mixed_batches_equal_a_flood_fill) {
-  std::mt19937 random(__i__);
+TEST(mixed_batches_equal_a_flood_fill) {
+  std::mt19937 random(instance);
   Bench bench;
   for (const int count : {1, 9, 3}) {
     std::vector<Case> cases(count);
@@ -192,13 +192,12 @@ GST_START_TEST(mixed_batches_equal_a_flood_fill) {
     }
   }
 }
-GST_END_TEST
 
 // The counts are SciPy's.
-GST_START_TEST(four_real_images_make_one_batch) {
-  const bool by_level = __i__ < 2;
+TEST(four_real_images_make_one_batch) {
+  const bool by_level = instance < 2;
   const LabelRule rule{
-      .threshold = by_level ? 0 : 128, .by_level = by_level, .diagonal = __i__ % 2 == 1};
+      .threshold = by_level ? 0 : 128, .by_level = by_level, .diagonal = instance % 2 == 1};
   const std::array<std::array<std::uint32_t, 4>, 4> counts{{{585, 2864, 1587, 4481},
                                                             {407, 1202, 1436, 3732},
                                                             {269, 514, 1163, 95},
@@ -210,11 +209,10 @@ GST_START_TEST(four_real_images_make_one_batch) {
   }
   const std::vector<Outcome> outcomes = Bench().label(cases);
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    expect(outcomes.at(i).count == counts.at(__i__)[i] && outcomes[i] == by_flood_fill(cases[i]),
+    expect(outcomes.at(i).count == counts.at(instance)[i] && outcomes[i] == by_flood_fill(cases[i]),
            concat("image ", i));
   }
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -72,6 +72,7 @@ int run(std::span<char*> arguments) {
       {"playback", add_interp_playback_tests},
       {"motion", add_interp_motion_tests},
       {"memory", add_memory_tests},
+      {"mirror", add_mirror_tests},
       {"meta", add_meta_tests},
       {"privacy", add_privacy_tests},
       {"privacy-chains", add_privacy_chain_tests},
@@ -115,15 +116,6 @@ int run(std::span<char*> arguments) {
 }  // namespace
 
 const std::string& tested_backend() { return chosen_backend(); }
-
-void expect(bool condition, const std::string& subject, std::source_location where) {
-  if (condition) return;
-  // Check would jump past the destructors, and the next test would wait for ever for the threads of
-  // a pipeline that was left playing.
-  std::cout << std::flush;
-  std::cerr << where.file_name() << ':' << where.line() << ": failed: " << subject << '\n';
-  std::_Exit(EXIT_FAILURE);
-}
 
 Traffic& traffic() {
   static Traffic counts;

@@ -2,8 +2,6 @@
 #include <array>
 
 #include "core/error.hpp"
-#include "core/memory/mirror.hpp"
-#include "cuda/device.hpp"
 #include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
@@ -37,7 +35,7 @@ std::string chain(const std::string& backend, const std::string& between = "") {
   return text;
 }
 
-GST_START_TEST(a_chain_uploads_and_downloads_each_frame_once) {
+TEST(a_chain_uploads_and_downloads_each_frame_once) {
   for (const char* format : kFormats) {
     for (const char* upstream : {"", kOnlyForeignBuffers}) {
       for (const char* between : {"", "queue ! "}) {
@@ -51,9 +49,8 @@ GST_START_TEST(a_chain_uploads_and_downloads_each_frame_once) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_round_trip_uploads_the_original_once) {
+TEST(a_round_trip_uploads_the_original_once) {
   for (const char* upstream : {"", kOnlyForeignBuffers}) {
     traffic().reset();
     const Shots shots =
@@ -69,9 +66,8 @@ GST_START_TEST(a_round_trip_uploads_the_original_once) {
                   " down"));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(nothing_is_allocated_or_planned_after_warm_up) {
+TEST(nothing_is_allocated_or_planned_after_warm_up) {
   for (const char* upstream : {"", kOnlyForeignBuffers}) {
     traffic().reset();
     int frames = 0;
@@ -87,9 +83,8 @@ GST_START_TEST(nothing_is_allocated_or_planned_after_warm_up) {
            concat(upstream, traffic().allocations.load(), " allocations"));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_decoder_may_keep_its_frames_mapped) {
+TEST(a_decoder_may_keep_its_frames_mapped) {
   const auto decode_and = [](const std::string& filter) {
     return Pipeline(source("I420", 30) + "vp9enc deadline=1 cpu-used=8 threads=1 ! vp9dec ! " +
                     filter)
@@ -100,9 +95,8 @@ GST_START_TEST(a_decoder_may_keep_its_frames_mapped) {
   expect(shots.size() == 30 && traffic().uploads == 30 && traffic().downloads == 30);
   expect(largest_difference(shots, decode_and("cudagauss backend=cpu")) <= 1);
 }
-GST_END_TEST
 
-GST_START_TEST(stock_elements_may_read_and_write_in_between) {
+TEST(stock_elements_may_read_and_write_in_between) {
   for (const char* between : {"videobalance brightness=0.2", "videocrop left=6 top=2",
                               "videoconvert ! video/x-raw,format=RGB",
                               "tee name=t t. ! queue ! cudadct ! fakesink t. ! queue",
@@ -116,9 +110,8 @@ GST_START_TEST(stock_elements_may_read_and_write_in_between) {
     expect(!shots.empty() && shots == run_on("cpu"), between);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_frame_may_be_redrawn_under_an_open_map) {
+TEST(a_frame_may_be_redrawn_under_an_open_map) {
   const Video video;
   const GstVideoInfo info = video.info();
   Rig rig("cudadct backend=cuda");
@@ -134,26 +127,13 @@ GST_START_TEST(a_frame_may_be_redrawn_under_an_open_map) {
   for (int i = 0; i < 3; ++i) {
     draw_frame(frame, i);
     buffer->pts = i * kFrameTime;
+    buffer->duration = kFrameTime;
     rig.push(share(buffer.get()));
   }
   gst_video_frame_unmap(&frame);
   expect(largest_difference(rig.finish(), Rig("cudadct backend=cpu").run(video)) == 0);
   gst_buffer_pool_set_active(pool.get(), FALSE);
 }
-GST_END_TEST
-
-// The same without kernels, which in the simulation would force the upload to happen in time.
-GST_START_TEST(an_upload_from_an_open_map_is_over_when_it_returns) {
-  const auto queues = std::make_shared<Queues>(cuda::open_device(cuda::kAnyDevice));
-  Mirror source(queues, 1);
-  Mirror copy(queues, 1);
-  std::byte* level = source.map(Access::Write);
-  *level = std::byte{1};
-  copy.copy_from(source, 0, *queues);
-  *level = std::byte{2};
-  expect(*copy.map(Access::Read) == std::byte{1});
-}
-GST_END_TEST
 
 Output one_output(const std::string& element) {
   const Video video{"GRAY8", 256, 256};
@@ -169,7 +149,7 @@ Samples bytes_of(const BufferPtr& buffer) {
   return {bytes.begin(), bytes.end()};
 }
 
-GST_START_TEST(memory_outlives_its_element_and_is_shared_and_copied) {
+TEST(memory_outlives_its_element_and_is_shared_and_copied) {
   const Samples expected = one_output("cudadct backend=cpu").samples();
   const Output output = one_output("cudadct backend=cuda");
   for (const auto flags :
@@ -181,9 +161,8 @@ GST_START_TEST(memory_outlives_its_element_and_is_shared_and_copied) {
     expect(output.samples() == expected);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(memory_that_is_kept_after_a_stop_holds_no_other) {
+TEST(memory_that_is_kept_after_a_stop_holds_no_other) {
   const int others = traffic().live_blocks;
   std::vector<Output> outputs;
   {
@@ -199,7 +178,6 @@ GST_START_TEST(memory_that_is_kept_after_a_stop_holds_no_other) {
   const int blocks = traffic().live_blocks - others;
   expect(blocks == 2, concat(blocks, " blocks are left"));
 }
-GST_END_TEST
 
 }  // namespace
 
@@ -210,7 +188,6 @@ void add_memory_tests(TCase* tests) {
   tcase_add_test(tests, a_decoder_may_keep_its_frames_mapped);
   tcase_add_test(tests, stock_elements_may_read_and_write_in_between);
   tcase_add_test(tests, a_frame_may_be_redrawn_under_an_open_map);
-  tcase_add_test(tests, an_upload_from_an_open_map_is_over_when_it_returns);
   tcase_add_test(tests, memory_outlives_its_element_and_is_shared_and_copied);
   tcase_add_test(tests, memory_that_is_kept_after_a_stop_holds_no_other);
 }

@@ -1,4 +1,4 @@
-check_deps = [support_dep, gst_check_dep, dependency('gstreamer-controller-1.0', include_type: 'system')]
+check_deps = [support_dep, expect_dep, dependency('gstreamer-controller-1.0', include_type: 'system')]
 suites_lib = static_library(
   'suites',
   gst_analytics_dep.found() ? 'analytics.cpp' : 'analytics_disabled.cpp',
@@ -22,6 +22,7 @@ suites_lib = static_library(
   'main.cpp',
   'memory.cpp',
   'meta.cpp',
+  'mirror.cpp',
   'privacy.cpp',
   'privacy_chains.cpp',
   'properties.cpp',
@@ -56,6 +57,7 @@ check = executable(
 # Its own objects take the place of those in the static libraries.
 simulated_check = executable(
   'check-simulated',
+  'deferred_backend.cpp',
   'simulated_device.cpp',
   '../../gst/memory/cuda_link_disabled.cpp',
   link_whole: suites_lib,
@@ -84,8 +86,8 @@ on_any_backend = [
 of_kernels = ['batches', 'integral', 'privacy-chains', 'real-batches']
 runs = {
   'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'decoder-soak', 'fixation', 'random-times']],
-  'cuda': [check, 'cuda', on_any_backend + of_kernels + ['agreement', 'decoder-soak', 'interop', 'kernels', 'memory']],
-  'simulated': [simulated_check, 'cuda', on_any_backend + ['memory']],
+  'cuda': [check, 'cuda', on_any_backend + of_kernels + ['agreement', 'decoder-soak', 'interop', 'kernels', 'memory', 'mirror']],
+  'simulated': [simulated_check, 'cuda', on_any_backend + ['memory', 'mirror']],
 }
 foreach name, run : runs
   foreach suite : run[2]

@@ -36,7 +36,7 @@ Output through(const std::string& element, BufferPtr frame,
   return through(rig, std::move(frame));
 }
 
-GST_START_TEST(the_region_table_has_its_documented_layout) {
+TEST(the_region_table_has_its_documented_layout) {
   const Output output = through(on_backend("cudalabel"), two_regions());
   const GstStructure* regions = meta_of(output, "CudaFiltersRegions");
   expect(
@@ -52,9 +52,8 @@ GST_START_TEST(the_region_table_has_its_documented_layout) {
          std::array<guint32, 7>{2, 30, 40, 30, 20, 600, 0});
   expect(std::array{real(24), real(32), real(40)} == std::array{44.5, 49.5, 200.0});
 }
-GST_END_TEST
 
-GST_START_TEST(the_label_plane_numbers_every_pixel) {
+TEST(the_label_plane_numbers_every_pixel) {
   const Output output = through(on_backend("cudalabel attach-plane=true"), two_regions());
   const GstStructure* plane = plane_of(output, "labels");
   expect(has_fields(plane, "type=uint32,width=100,height=80,channels=1,stride=400"));
@@ -64,9 +63,8 @@ GST_START_TEST(the_label_plane_numbers_every_pixel) {
   for (gsize y = 40; y < 60; ++y) std::fill_n(&expected[y * kWidth + 30], 30, 2);
   expect(values_of<guint32>(plane) == expected);
 }
-GST_END_TEST
 
-GST_START_TEST(limits_keep_the_count_and_the_largest_box) {
+TEST(limits_keep_the_count_and_the_largest_box) {
   Rig rig(on_backend("cudalabel max-regions=1 max-boxes=1"));
   const Output output = through(rig, two_regions());
   expect(has_fields(meta_of(output, "CudaFiltersRegions"), "count=(uint)2,truncated=true"));
@@ -79,9 +77,8 @@ GST_START_TEST(limits_keep_the_count_and_the_largest_box) {
   expect(pop_complaint(rig.bus(), GST_MESSAGE_WARNING).has_value());
   expect(!pop_complaint(rig.bus(), GST_MESSAGE_WARNING).has_value());
 }
-GST_END_TEST
 
-GST_START_TEST(the_message_has_the_count_and_the_times) {
+TEST(the_message_has_the_count_and_the_times) {
   Rig rig(on_backend("cudalabel post-messages=true"));
   through(rig, two_regions());
   expect(has_fields(
@@ -89,9 +86,8 @@ GST_START_TEST(the_message_has_the_count_and_the_times) {
       "count=(uint)2,truncated=false,timestamp=(guint64)200000000,duration=(guint64)40000000,"
       "stream-time=(guint64)200000000,running-time=(guint64)200000000"));
 }
-GST_END_TEST
 
-GST_START_TEST(results_last_only_while_the_geometry_does) {
+TEST(results_last_only_while_the_geometry_does) {
   const auto results_after = [](const std::string& element, const char* caps) {
     Output labelled = through(on_backend("cudalabel attach-plane=true"), two_regions());
     const Output output = through(element, std::move(labelled.buffer), caps);
@@ -107,18 +103,16 @@ GST_START_TEST(results_last_only_while_the_geometry_does) {
   expect(results_after("videoflip video-direction=horiz", "video/x-raw") == kDropped);
   expect(results_after("videocrop left=10", "video/x-raw") == kDropped);
 }
-GST_END_TEST
 
-GST_START_TEST(boxes_follow_the_picture_between_borders) {
+TEST(boxes_follow_the_picture_between_borders) {
   Output labelled = through(on_backend("cudalabel"), two_regions());
   const Output output = through(on_backend("cudaresize"), std::move(labelled.buffer),
                                 "video/x-raw,width=50,height=100,pixel-aspect-ratio=1/1");
   const auto* box = gst_buffer_get_video_region_of_interest_meta_id(output.buffer.get(), 2);
   expect(box != nullptr && box->x == 15 && box->y == 50 && box->w == 15 && box->h == 10);
 }
-GST_END_TEST
 
-GST_START_TEST(a_second_labeller_replaces_the_results) {
+TEST(a_second_labeller_replaces_the_results) {
   Output labelled = through(on_backend("cudalabel attach-plane=true"), two_regions());
   const Output output = through(on_backend("cudalabel threshold=255"), std::move(labelled.buffer));
   expect(has_fields(meta_of(output, "CudaFiltersRegions"), "count=(uint)1"));
@@ -126,7 +120,6 @@ GST_START_TEST(a_second_labeller_replaces_the_results) {
   expect(gst_buffer_get_n_meta(output.buffer.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) ==
          1);
 }
-GST_END_TEST
 
 /// The plane "gauss" of frame 0 of `video`.
 std::vector<float> gauss_plane(const std::string& properties, const Video& video, int channels) {
@@ -141,7 +134,7 @@ std::vector<float> gauss_plane(const std::string& properties, const Video& video
 }
 
 // At sigma 0 the derivative is the central difference, whatever the gain.
-GST_START_TEST(the_gauss_plane_has_the_signed_derivative_of_luma_or_rgb) {
+TEST(the_gauss_plane_has_the_signed_derivative_of_luma_or_rgb) {
   for (Video video : every_format_in(75, 37)) {
     const GstVideoInfo info = video.info();
     const int channels = GST_VIDEO_INFO_IS_RGB(&info) ? 3 : 1;
@@ -159,9 +152,8 @@ GST_START_TEST(the_gauss_plane_has_the_signed_derivative_of_luma_or_rgb) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(the_gauss_plane_has_the_unrounded_blur) {
+TEST(the_gauss_plane_has_the_unrounded_blur) {
   const Video video{"GRAY8", 300, 4};
   const Samples input = samples_of(make_frame(video, 0).get(), video.info());
   for (const auto& [sigma, sharpen] : {std::pair{1.5, 0.0}, {20, 0}, {3, 2}}) {
@@ -179,15 +171,13 @@ GST_START_TEST(the_gauss_plane_has_the_unrounded_blur) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(metas_about_memory_stay_behind) {
+TEST(metas_about_memory_stay_behind) {
   BufferPtr frame = two_regions();
   gst_buffer_add_parent_buffer_meta(frame.get(), two_regions().get());
   const Output output = through(on_backend("cudagauss"), std::move(frame));
   expect(gst_buffer_get_parent_buffer_meta(output.buffer.get()) == nullptr);
 }
-GST_END_TEST
 
 }  // namespace
 

@@ -63,7 +63,7 @@ std::string only_warning_of(const std::string& properties, const std::vector<Fou
   return first;
 }
 
-GST_START_TEST(boxes_are_chosen_by_type_and_confidence) {
+TEST(boxes_are_chosen_by_type_and_confidence) {
   const std::vector<std::vector<Found>> frames{
       {{"face", kLeft, 0.7}, {"number plate", kRight, 0.4}}};
   expect(blurred_in("", frames) == "LR,");
@@ -71,9 +71,8 @@ GST_START_TEST(boxes_are_chosen_by_type_and_confidence) {
   expect(blurred_in("region-types=\"number plate\"", frames) == "R,");
   expect(blurred_in("min-confidence=0.7", frames) == "L,");
 }
-GST_END_TEST
 
-GST_START_TEST(any_obvious_list_of_types_works_without_a_warning) {
+TEST(any_obvious_list_of_types_works_without_a_warning) {
   const std::vector<Found> found{{"Face", kLeft}, {"plate", kRight}, {"dog", {4, 28, 20, 20}}};
   for (const char* list : {"face,plate", "FACE; Plate", "face plate", "[face,plate]",
                            "<face, plate>", "{face,plate}", "['face', 'plate']", "(face, plate)"}) {
@@ -82,16 +81,14 @@ GST_START_TEST(any_obvious_list_of_types_works_without_a_warning) {
     expect(only_warning_of("region=meta " + types, found).empty(), list);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_box_without_a_type_is_hidden_but_never_kept_sharp) {
+TEST(a_box_without_a_type_is_hidden_but_never_kept_sharp) {
   const std::vector<Found> found{{nullptr, kLeft}, {"dog", kRight}};
   expect(blurred_in("region-types=face", {found}) == "L,");
   expect(blurred_in("region-types=dog region-invert=true", {found}) == "LB,");
 }
-GST_END_TEST
 
-GST_START_TEST(a_type_that_nobody_looked_for_hides_the_frame_and_is_named_once) {
+TEST(a_type_that_nobody_looked_for_hides_the_frame_and_is_named_once) {
   const std::vector<Found> found{{"face", kLeft}, {"plate", kRight}};
   for (const char* types : {"region-types=fcae", "region-types=plate,fcae"}) {
     expect(blurred_in(types, {found}) == "LRB,", types);
@@ -101,9 +98,8 @@ GST_START_TEST(a_type_that_nobody_looked_for_hides_the_frame_and_is_named_once) 
            types);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_mark_does_not_hide_that_the_boxes_have_another_name) {
+TEST(a_mark_does_not_hide_that_the_boxes_have_another_name) {
   const auto warns = [](const char* wanted, const char* marked, const char* boxed) {
     const Rig rig(on_backend(concat("cudagauss region=meta region-types=\"", wanted, "\"")));
     rig.set_input(video().caps());
@@ -116,9 +112,8 @@ GST_START_TEST(a_mark_does_not_hide_that_the_boxes_have_another_name) {
   expect(!warns("face", "face,dog", "dog") && !warns("face", "*", "face") &&
          !warns("face", "*", nullptr));
 }
-GST_END_TEST
 
-GST_START_TEST(a_mark_survives_what_shows_nothing_new) {
+TEST(a_mark_survives_what_shows_nothing_new) {
   std::vector<std::string> elements{on_backend("cudaresize")};
   // Before, stock elements drop the metas that they cannot scale.
   if (GST_CHECK_VERSION(1, 28, 0)) {
@@ -152,10 +147,9 @@ GST_START_TEST(a_mark_survives_what_shows_nothing_new) {
     }
   }
 }
-GST_END_TEST
 
 // As videoscale does before 1.28.
-GST_START_TEST(a_scaler_that_may_have_added_borders_in_silence_leaves_no_evidence) {
+TEST(a_scaler_that_may_have_added_borders_in_silence_leaves_no_evidence) {
   const auto blurred_after_scaling = [](const Video& before) {
     const BufferPtr examined = make_frame(before, 0);
     gst_cuda_filters_mark_examined(examined.get(), "face");
@@ -175,14 +169,12 @@ GST_START_TEST(a_scaler_that_may_have_added_borders_in_silence_leaves_no_evidenc
   expect(blurred_after_scaling({"GRAY8", 128, 72}) == "LRB");
   expect(blurred_after_scaling({"GRAY8", 96, 96}) == "LRB");
 }
-GST_END_TEST
 
-GST_START_TEST(a_rectangle_outside_the_frame_is_named_once) {
+TEST(a_rectangle_outside_the_frame_is_named_once) {
   expect(only_warning_of("region=rects rects=<<4,4,9,9>,<64,0,9,9>>", {})
              .starts_with("The rectangle <64,0,9,9> lies outside the frame of 64x48."));
   expect(only_warning_of("region=rects rects=<<63,47,9,9>>", {}).empty());
 }
-GST_END_TEST
 
 /// For a frame without boxes that `mark` has seen, after `before`.
 std::string blurred_after(const std::string& before, const std::string& properties,
@@ -198,7 +190,7 @@ std::string blurred_after(const std::string& before, const std::string& properti
   return blurred_parts(blur.finish().at(0).samples);
 }
 
-GST_START_TEST(a_detector_may_say_what_it_looked_for_and_where) {
+TEST(a_detector_may_say_what_it_looked_for_and_where) {
   const auto marked = [](const char* types) {
     return [types](GstBuffer* frame) { gst_cuda_filters_mark_examined(frame, types); };
   };
@@ -224,9 +216,8 @@ GST_START_TEST(a_detector_may_say_what_it_looked_for_and_where) {
                              nullptr);
          }) == "LRB");
 }
-GST_END_TEST
 
-GST_START_TEST(a_build_that_cannot_read_analytics_does_not_trust_their_mark) {
+TEST(a_build_that_cannot_read_analytics_does_not_trust_their_mark) {
   std::array<const char*, 1> no_tags{};
   const GstMetaInfo* foreign = gst_meta_register(
       gst_meta_api_type_register("GstAnalyticsRelationMetaAPI", no_tags.data()), "ForeignAnalytics",
@@ -237,9 +228,8 @@ GST_START_TEST(a_build_that_cannot_read_analytics_does_not_trust_their_mark) {
            gst_cuda_filters_mark_examined(frame, "face");
          }) == "LRB");
 }
-GST_END_TEST
 
-GST_START_TEST(the_labeller_vouches_only_for_regions_that_all_have_boxes) {
+TEST(the_labeller_vouches_only_for_regions_that_all_have_boxes) {
   const auto unmarked = [](GstBuffer* /*frame*/) {};
   const std::string finds_none = on_backend("cudalabel min-area=9999");
   expect(blurred_after(finds_none, "", unmarked).empty());
@@ -253,9 +243,8 @@ GST_START_TEST(the_labeller_vouches_only_for_regions_that_all_have_boxes) {
            gst_cuda_filters_mark_examined(frame, "face");
          }).empty());
 }
-GST_END_TEST
 
-GST_START_TEST(one_detector_does_not_vouch_for_another_that_skips) {
+TEST(one_detector_does_not_vouch_for_another_that_skips) {
   Rig label(on_backend("cudalabel min-area=9999"));
   Rig blur(on_backend("cudagauss region=meta hold=0"));
   label.set_input(video().caps());
@@ -266,9 +255,8 @@ GST_START_TEST(one_detector_does_not_vouch_for_another_that_skips) {
   const Shots shots = blur.finish();
   expect(blurred_parts(shots.at(0).samples) == "L" && blurred_parts(shots.at(1).samples) == "LRB");
 }
-GST_END_TEST
 
-GST_START_TEST(a_detector_is_known_by_the_boxes_that_it_lost) {
+TEST(a_detector_is_known_by_the_boxes_that_it_lost) {
   Rig before(on_backend("cudagauss sigma=0"));
   Rig label(on_backend("cudalabel min-area=9999"));
   Rig blur(on_backend("cudagauss region=meta hold=0"));
@@ -284,15 +272,13 @@ GST_START_TEST(a_detector_is_known_by_the_boxes_that_it_lost) {
   for (Output& output : label.take_outputs()) blur.push(std::move(output.buffer));
   expect(blurred_parts(blur.finish().at(1).samples) == "LRB");
 }
-GST_END_TEST
 
-GST_START_TEST(boxes_are_held_unless_inverted) {
+TEST(boxes_are_held_unless_inverted) {
   const std::vector<std::vector<Found>> frames{{{"face", kLeft}}, {{"face", kRight}}, {}, {}, {}};
   expect(blurred_in("hold=2 hold-growth=0 on-missing-meta=pass", frames) == "L,LR,LR,R,,");
   expect(blurred_in("hold=0 on-missing-meta=pass", frames) == "L,R,,,,");
   expect(blurred_in("region-invert=true on-missing-meta=pass", frames) == "RB,LB,LRB,LRB,LRB,");
 }
-GST_END_TEST
 
 /// Whether default settings cover `face` in the last of `frames`, which all count as examined.
 bool covers(const std::vector<std::vector<Rect>>& frames, Rect face) {
@@ -315,7 +301,7 @@ bool covers(const std::vector<std::vector<Rect>>& frames, Rect face) {
   return true;
 }
 
-GST_START_TEST(a_face_that_moves_while_it_is_missed_stays_covered) {
+TEST(a_face_that_moves_while_it_is_missed_stays_covered) {
   for (const auto& speed : {std::pair{10, 0}, {-10, 0}, {0, 10}, {-10, -10}}) {
     const int dx = speed.first;
     const int dy = speed.second;
@@ -329,34 +315,30 @@ GST_START_TEST(a_face_that_moves_while_it_is_missed_stays_covered) {
     expect(!covers(frames, face_at(0)));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(only_the_box_of_a_missed_face_grows) {
+TEST(only_the_box_of_a_missed_face_grows) {
   const Rect still{100, 100, 40, 40};
   const Rect beside{90, 100, 10, 40};
   expect(!covers({{still}, {still}, {{104, 100, 40, 40}}}, beside));
   expect(!covers({{still, {101, 100, 40, 40}}, {{104, 100, 40, 40}, {105, 100, 40, 40}}}, beside));
   expect(covers({{still, {104, 100, 40, 40}}, {{104, 100, 40, 40}}}, beside), "one of two");
 }
-GST_END_TEST
 
-GST_START_TEST(a_frame_without_metas_is_blurred_whole) {
+TEST(a_frame_without_metas_is_blurred_whole) {
   expect(blurred_in("", {{{"face", kLeft}}, {}, {{"face", kRight}}}) == "L,LRB,LR,");
 }
-GST_END_TEST
 
 // As stock scalers leave a box that began left of the frame.
 constexpr Rect kGarbled{33'554'430, 20, 20, 20};
 
-GST_START_TEST(a_garbled_box_counts_as_a_missing_meta) {
+TEST(a_garbled_box_counts_as_a_missing_meta) {
   const std::vector<Found> found{{"face", kLeft}, {"face", kGarbled}};
   expect(blurred_in("", {found}) == "LRB,");
   expect(blurred_in("on-missing-meta=pass", {found}) == "L,");
 }
-GST_END_TEST
 
-GST_START_TEST(every_element_passes_on_that_a_box_was_lost) {
-  const Subject& subject = subjects()[__i__];
+TEST(every_element_passes_on_that_a_box_was_lost) {
+  const Subject& subject = subjects()[instance];
   Rig rig = subject.rig();
   rig.set_input(video().caps());
   for (int i = 0; i < 2; ++i) rig.push(frame_with({{"face", kLeft}, {"face", kGarbled}}, i));
@@ -370,10 +352,9 @@ GST_START_TEST(every_element_passes_on_that_a_box_was_lost) {
            subject.element);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_box_that_is_dropped_after_any_of_our_elements_is_missed) {
-  const Subject& subject = subjects()[__i__];
+TEST(a_box_that_is_dropped_after_any_of_our_elements_is_missed) {
+  const Subject& subject = subjects()[instance];
   for (const std::string& caps : {subject.output_caps, std::string("video/x-raw")}) {
     Rig rig(on_backend(subject.element), caps);
     rig.set_input(video().caps());
@@ -388,9 +369,8 @@ GST_START_TEST(a_box_that_is_dropped_after_any_of_our_elements_is_missed) {
            subject.element);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_frame_made_from_one_without_metas_is_blurred_whole) {
+TEST(a_frame_made_from_one_without_metas_is_blurred_whole) {
   Rig interp(on_backend("cudainterp mode=blend"), "video/x-raw,framerate=50/1");
   interp.set_input(video().caps());
   for (int i = 0; i < 4; ++i) {
@@ -403,16 +383,14 @@ GST_START_TEST(a_frame_made_from_one_without_metas_is_blurred_whole) {
   for (const Shot& shot : blur.finish()) parts += blurred_parts(shot.samples) + ",";
   expect(parts == "L,L,L,LRB,LRB,LRB,", parts);
 }
-GST_END_TEST
 
-GST_START_TEST(too_many_boxes_blur_the_whole_frame) {
+TEST(too_many_boxes_blur_the_whole_frame) {
   std::vector<Found> found{{"face", kLeft}};
   for (int i = 0; i < 9000; ++i) found.push_back({"face", {100 + i, 0, 1, 1}});
   expect(blurred_in("hold=1", {found, found}) == "L,LRB,");
 }
-GST_END_TEST
 
-GST_START_TEST(a_flush_forgets_held_boxes_and_a_new_size_scales_them) {
+TEST(a_flush_forgets_held_boxes_and_a_new_size_scales_them) {
   Rig rig(on_backend("cudagauss region=meta on-missing-meta=pass hold-growth=0"));
   const Video half{"GRAY8", 32, 24};
   rig.set_input(half.caps());
@@ -429,10 +407,9 @@ GST_START_TEST(a_flush_forgets_held_boxes_and_a_new_size_scales_them) {
   rig.push(frame_with({}));
   expect(blurred_parts(rig.take_shots().at(0).samples).empty());
 }
-GST_END_TEST
 
-GST_START_TEST(every_element_passes_on_that_nothing_was_found) {
-  const Subject& subject = subjects()[__i__];
+TEST(every_element_passes_on_that_nothing_was_found) {
+  const Subject& subject = subjects()[instance];
   // A later labeller has its own findings.
   if (subject.element.starts_with("cudalabel")) return;
   const Pipeline pipeline(concat("videotestsrc pattern=black num-buffers=3 ! ", Video().caps(),
@@ -446,7 +423,6 @@ GST_START_TEST(every_element_passes_on_that_nothing_was_found) {
   }
   expect(count >= 3, subject.element);
 }
-GST_END_TEST
 
 }  // namespace
 

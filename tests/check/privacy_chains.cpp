@@ -169,8 +169,8 @@ std::vector<Link> links() {
 
 constexpr const char* kDetector = "identity name=detector";
 
-GST_START_TEST(faces_are_hidden_or_the_pipeline_complains) {
-  Dice dice(__i__);
+TEST(faces_are_hidden_or_the_pipeline_complains) {
+  Dice dice(instance);
   Detector detector{.uses_analytics = built_with_analytics() && dice.one_in(2),
                     .marks_frames = dice.one_in(2),
                     .leaves_empty_metas = dice.one_in(4),
@@ -207,17 +207,16 @@ GST_START_TEST(faces_are_hidden_or_the_pipeline_complains) {
                        dice.pick({"", " hold=0"}), may_refuse ? " on-missing-meta=error" : ""));
 
   const Outcome outcome = play(chain, detector);
-  const std::string name = concat("case ", __i__, ": ", chain, ": ", outcome.error);
+  const std::string name = concat("case ", instance, ": ", chain, ": ", outcome.error);
   expect(outcome.frames_with_faces == 0, name);
   expect(outcome.error.empty()
              ? outcome.frames > 0
              : may_refuse && outcome.error.find("on-missing-meta") != std::string::npos,
          name);
 }
-GST_END_TEST
 
 // It takes a detector that does not mark its frames, and none of our elements before the stock one.
-GST_START_TEST(only_a_box_that_is_dropped_before_we_have_seen_it_leaves_no_sign) {
+TEST(only_a_box_that_is_dropped_before_we_have_seen_it_leaves_no_sign) {
   const auto faces_after = [](const std::string& between, bool marks_frames) {
     return play(concat(kDetector, " ! ", between, "videocrop left=20 ! ",
                        on_backend("cudagauss region=meta")),
@@ -229,11 +228,10 @@ GST_START_TEST(only_a_box_that_is_dropped_before_we_have_seen_it_leaves_no_sign)
   // Before, videocrop drops all boxes.
   expect(faces_after("", false) == (GST_CHECK_VERSION(1, 28, 0) ? kFrames : 0));
 }
-GST_END_TEST
 
 // Without this, the first test could pass by not seeing faces, or by hiding every frame.
-GST_START_TEST(faces_show_without_a_blur_and_our_elements_lose_no_evidence) {
-  const Link link = links().at(__i__);
+TEST(faces_show_without_a_blur_and_our_elements_lose_no_evidence) {
+  const Link link = links().at(instance);
   const std::string chain = concat(kDetector, " ! ", link.text);
   const Outcome sharp = play(chain, {});
   expect(sharp.frames > 0 && sharp.frames_with_faces == sharp.frames, chain);
@@ -243,7 +241,6 @@ GST_START_TEST(faces_show_without_a_blur_and_our_elements_lose_no_evidence) {
   expect(hidden.error.empty() && hidden.frames == sharp.frames && hidden.frames_with_faces == 0,
          chain + hidden.error);
 }
-GST_END_TEST
 
 }  // namespace
 

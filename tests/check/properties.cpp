@@ -16,21 +16,19 @@ std::string property_text(const Rig& rig, const char* name) {
       ->value_nick;
 }
 
-GST_START_TEST(the_active_backend_is_the_one_asked_for) {
+TEST(the_active_backend_is_the_one_asked_for) {
   expect(property_text(Rig(on_backend("cudagauss")), "active-backend") == tested_backend());
 }
-GST_END_TEST
 
-GST_START_TEST(the_backend_does_not_change_while_playing) {
+TEST(the_backend_does_not_change_while_playing) {
   const Rig rig(on_backend("cudagauss"));
   gst_util_set_object_arg(G_OBJECT(rig.element()), "backend", "auto");
   expect(property_text(rig, "backend") == tested_backend());
   expect(pop_complaint(rig.bus(), GST_MESSAGE_WARNING).value_or("").find("backend") !=
          std::string::npos);
 }
-GST_END_TEST
 
-GST_START_TEST(a_property_takes_effect_on_the_next_frame) {
+TEST(a_property_takes_effect_on_the_next_frame) {
   Rig rig(on_backend("cudagauss"));
   rig.set_input(Video().caps());
   for (const int sigma : {1, 0, 30, 1}) {
@@ -40,9 +38,8 @@ GST_START_TEST(a_property_takes_effect_on_the_next_frame) {
     expect(rig.take_shots() == Shots{fresh.front()});
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_controlled_property_follows_the_frame_times) {
+TEST(a_controlled_property_follows_the_frame_times) {
   Rig rig(on_backend("cudagauss"));
   const ObjectPtr<GstControlSource> ramp(gst_interpolation_control_source_new());
   g_object_set(ramp.get(), "mode", GST_INTERPOLATION_MODE_LINEAR, nullptr);
@@ -53,7 +50,6 @@ GST_START_TEST(a_controlled_property_follows_the_frame_times) {
       gst_direct_control_binding_new_absolute(GST_OBJECT(rig.element()), "sigma", ramp.get()));
   expect(rig.run({})[1] == Rig(on_backend("cudagauss sigma=3")).run({})[1]);
 }
-GST_END_TEST
 
 std::string warnings_of(const Rig& rig) {
   std::string all;
@@ -61,7 +57,7 @@ std::string warnings_of(const Rig& rig) {
   return all;
 }
 
-GST_START_TEST(a_property_that_is_set_in_vain_is_named_with_what_it_needs) {
+TEST(a_property_that_is_set_in_vain_is_named_with_what_it_needs) {
   struct Case {
     const char* element;
     const char* property;
@@ -88,9 +84,8 @@ GST_START_TEST(a_property_that_is_set_in_vain_is_named_with_what_it_needs) {
   expect(warnings_of(Rig("cudagauss backend=cpu cuda-device-id=0")).find("cuda-device-id") !=
          std::string::npos);
 }
-GST_END_TEST
 
-GST_START_TEST(while_playing_only_a_new_setting_in_vain_is_named_and_only_once) {
+TEST(while_playing_only_a_new_setting_in_vain_is_named_and_only_once) {
   const Rig rig(on_backend("cudadct mode=denoise sigma=9 shifts=4"));
   rig.set_input(Video().caps());
   const auto warns_after = [&](const char* property, const char* value) {
@@ -101,7 +96,6 @@ GST_START_TEST(while_playing_only_a_new_setting_in_vain_is_named_and_only_once) 
   expect(!warns_after("mode", "quantize") && !warns_after("shifts", "16"));
   expect(warns_after("sigma", "3") && !warns_after("sigma", "4"));
 }
-GST_END_TEST
 
 }  // namespace
 

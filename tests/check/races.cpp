@@ -22,7 +22,7 @@ std::string source(const Video& video = {"NV12", 160, 120}, int frames = kFrames
                 video.caps());
 }
 
-GST_START_TEST(pipelines_in_one_process_do_not_touch_each_other) {
+TEST(pipelines_in_one_process_do_not_touch_each_other) {
   constexpr int kPipelines = 32;
   const std::vector<Video> videos = every_format_in(97, 61);
   std::vector<std::string> texts;
@@ -47,9 +47,8 @@ GST_START_TEST(pipelines_in_one_process_do_not_touch_each_other) {
     expect(shots.size() >= 8 && shots == Pipeline(texts[i]).play(), texts[i]);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(branches_of_a_tee_read_one_frame_at_once) {
+TEST(branches_of_a_tee_read_one_frame_at_once) {
   constexpr int kLargeFrames = 8;
   const std::string head = source(large(), kLargeFrames) + " ! " + on_backend("cudagauss sigma=1");
   const std::vector<std::string> branches{
@@ -65,7 +64,6 @@ GST_START_TEST(branches_of_a_tee_read_one_frame_at_once) {
            watched);
   }
 }
-GST_END_TEST
 
 void check_pool_of_two(const Video& video, const std::string& element, const std::string& caps) {
   // The last element frees the source's buffers, one of which appsink would keep.
@@ -79,19 +77,17 @@ void check_pool_of_two(const Video& video, const std::string& element, const std
   expect(limited && shots.size() >= 12 && shots == Pipeline(text).play(), element);
 }
 
-GST_START_TEST(a_pool_of_two_is_recycled_at_full_speed) {
-  const Subject& subject = subjects()[__i__];
+TEST(a_pool_of_two_is_recycled_at_full_speed) {
+  const Subject& subject = subjects()[instance];
   check_pool_of_two({}, subject.element, subject.output_caps);
 }
-GST_END_TEST
 
-GST_START_TEST(a_pool_of_two_large_frames_is_recycled_at_full_speed) {
+TEST(a_pool_of_two_large_frames_is_recycled_at_full_speed) {
   check_pool_of_two(large(), "cudagauss sigma=20", "video/x-raw");
 }
-GST_END_TEST
 
-GST_START_TEST(buffers_are_mapped_after_the_pipeline_is_gone) {
-  const Subject& subject = subjects()[__i__];
+TEST(buffers_are_mapped_after_the_pipeline_is_gone) {
+  const Subject& subject = subjects()[instance];
   const std::string text = concat(source({}, 4), " ! ", on_backend("cudagauss sigma=1"), " ! ",
                                   on_backend(subject.element), " ! ", subject.output_caps);
   std::vector<Output> outputs;
@@ -107,10 +103,9 @@ GST_START_TEST(buffers_are_mapped_after_the_pipeline_is_gone) {
                       }).get();
   expect(shots.size() >= 4 && shots == Pipeline(text).play(), subject.element);
 }
-GST_END_TEST
 
 // Between two of our elements, no download has begun.
-GST_START_TEST(frames_are_downloaded_after_the_pipeline_is_gone) {
+TEST(frames_are_downloaded_after_the_pipeline_is_gone) {
   const std::string head = concat(source(), " ! ", on_backend("cudagauss name=first sigma=1"));
   std::vector<Output> outputs;
   {
@@ -129,7 +124,6 @@ GST_START_TEST(frames_are_downloaded_after_the_pipeline_is_gone) {
   const Shots shots(outputs.begin(), outputs.end());
   expect(shots == Pipeline(head).play());
 }
-GST_END_TEST
 
 std::string error_of(const std::string& text) {
   try {
@@ -153,7 +147,7 @@ std::vector<Block> use_up(Device& device) {
   return blocks;
 }
 
-GST_START_TEST(a_full_device_is_an_error_until_there_is_room) {
+TEST(a_full_device_is_an_error_until_there_is_room) {
   const auto text_of = [](const Subject& subject) {
     return concat(source({"NV12", 640, 480}, 2), " ! ", on_backend(subject.element), " ! ",
                   subject.output_caps);
@@ -178,21 +172,18 @@ GST_START_TEST(a_full_device_is_an_error_until_there_is_room) {
     expect(Pipeline(text_of(elements[i])).play() == before[i], elements[i].element);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_full_device_is_no_reason_to_choose_the_cpu) {
+TEST(a_full_device_is_no_reason_to_choose_the_cpu) {
   const std::vector<Block> everything = use_up(*cuda::open_device(cuda::kAnyDevice));
   const std::string error = error_of(source({"NV12", 640, 480}, 2) + " ! cudagauss backend=auto");
   expect(error.find("too little memory") != std::string::npos, error);
 }
-GST_END_TEST
 
-GST_START_TEST(a_device_that_is_not_there_is_an_error) {
+TEST(a_device_that_is_not_there_is_an_error) {
   const std::string text = source() + " ! cudagauss";
   expect(error_of(text + " cuda-device-id=99").find("There is no GPU 99") != std::string::npos);
   expect(Pipeline(text + " cuda-device-id=0").play().size() == kFrames);
 }
-GST_END_TEST
 
 }  // namespace
 

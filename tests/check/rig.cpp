@@ -3,6 +3,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -12,6 +13,29 @@
 
 namespace cudafilters::test {
 namespace {
+
+std::vector<ObjectPtr<GstElementFactory>> factories() {
+  std::vector<ObjectPtr<GstElementFactory>> all;
+  g_autoptr(GList) features =
+      gst_registry_get_feature_list_by_plugin(gst_registry_get(), "cudafilters");
+  for (const GList* item = features; item != nullptr; item = item->next) {
+    all.emplace_back(GST_ELEMENT_FACTORY(item->data));
+  }
+  return all;
+}
+
+std::set<std::string> input_formats() {
+  std::set<std::string> names;
+  for (const auto& factory : factories()) {
+    const ObjectPtr<GstElement> element = hold(gst_element_factory_create(factory.get(), nullptr));
+    const CapsPtr caps(gst_caps_normalize(
+        gst_pad_get_pad_template_caps(GST_BASE_TRANSFORM_SINK_PAD(element.get()))));
+    for (guint i = 0; i < gst_caps_get_size(caps.get()); ++i) {
+      names.insert(gst_structure_get_string(gst_caps_get_structure(caps.get(), i), "format"));
+    }
+  }
+  return names;
+}
 
 /// Asks for a new size or rate if the element can change it.
 std::string demanding_caps(GstElement* element) {
@@ -170,16 +194,17 @@ void limit_pool_to_two(GstElement* element, bool& limited) {
                     limit_pool, &limited, nullptr);
 }
 
+bool Subject::sets(std::initializer_list<std::string_view> words) const {
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return element.find(word) != std::string::npos; });
+}
+
 Rig Subject::rig() const { return Rig(on_backend(element), output_caps); }
 
 const std::vector<Subject>& subjects() {
   static const std::vector<Subject> kSubjects = [] {
     std::vector<Subject> all;
-    GList* features = gst_registry_get_feature_list_by_plugin(gst_registry_get(), "cudafilters");
-    for (const GList* item = features; item != nullptr; item = item->next) {
-      add_modes(GST_ELEMENT_FACTORY(item->data), all);
-    }
-    gst_plugin_feature_list_free(features);
+    for (const auto& factory : factories()) add_modes(factory.get(), all);
     g_assert(!all.empty());
     std::ranges::stable_sort(all, {}, &Subject::element);
     return all;
@@ -188,12 +213,10 @@ const std::vector<Subject>& subjects() {
 }
 
 std::vector<Video> every_format_in(int width, int height) {
+  static const std::set<std::string> kFormats = input_formats();
   std::vector<Video> videos;
-  for (const char* format : {"GRAY8", "GRAY16_LE", "NV12",      "NV21",    "I420", "YV12", "Y42B",
-                             "Y444",  "I420_10LE", "P010_10LE", "P016_LE", "RGB",  "BGR",  "RGBA",
-                             "BGRA",  "ARGB",      "ABGR",      "RGBx",    "BGRx", "RGBP"}) {
-    videos.push_back({format, width, height});
-  }
+  videos.reserve(kFormats.size());
+  for (const std::string& format : kFormats) videos.push_back({format, width, height});
   return videos;
 }
 

@@ -3,7 +3,9 @@
 #include <gst/check/gstharness.h>
 
 #include <functional>
+#include <initializer_list>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/image.hpp"
@@ -68,6 +70,9 @@ struct Subject {
   std::string element;
   std::string output_caps;
 
+  /// Whether `element` has any of these words.
+  [[nodiscard]] bool sets(std::initializer_list<std::string_view> words) const;
+
   [[nodiscard]] Rig rig() const;
   [[nodiscard]] Shots run(const Video& video) const { return rig().run(video); }
 };
@@ -75,7 +80,7 @@ struct Subject {
 /// Every element as it comes, and with each other value of each of its enum properties.
 const std::vector<Subject>& subjects();
 
-/// All that the elements must take, in sizes from one pixel up.
+/// All that any element's pad template offers, in sizes from one pixel up.
 std::vector<Video> every_format_in(int width, int height);
 std::vector<Video> every_format_and_size();
 

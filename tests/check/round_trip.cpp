@@ -53,7 +53,7 @@ class Trip {
   Rig restorer{on_backend("cudaresize restore=true")};
 };
 
-GST_START_TEST(the_original_comes_back_uncopied_with_its_caps) {
+TEST(the_original_comes_back_uncopied_with_its_caps) {
   Trip trip;
   for (const Video& video : {hd(), Video{"RGBA", 333, 201}, Video{"RGB", 640, 640}}) {
     const BufferPtr frame = make_frame(video, 3);
@@ -64,9 +64,8 @@ GST_START_TEST(the_original_comes_back_uncopied_with_its_caps) {
         concat("format=", video.format, ",width=", video.width, ",height=", video.height)));
   }
 }
-GST_END_TEST
 
-GST_START_TEST(the_resized_frames_may_change_while_the_original_stays) {
+TEST(the_resized_frames_may_change_while_the_original_stays) {
   Trip trip("", "video/x-raw");
   for (const char* crop : {"<0,0,32,24>", "<8,8,16,16>"}) {
     gst_util_set_object_arg(G_OBJECT(trip.keeper.element()), "crop", crop);
@@ -74,10 +73,9 @@ GST_START_TEST(the_resized_frames_may_change_while_the_original_stays) {
            samples_of(make_frame({}, 0).get(), Video().info()));
   }
 }
-GST_END_TEST
 
 // The picture fills rows 140 to 499.
-GST_START_TEST(boxes_are_mapped_back_and_clipped) {
+TEST(boxes_are_mapped_back_and_clipped) {
   const Output back = Trip().there_and_back(hd(), make_frame(hd(), 0),
                                             {{100, 240, 200, 100},
                                              {10, 139, 20, 20},
@@ -87,9 +85,8 @@ GST_START_TEST(boxes_are_mapped_back_and_clipped) {
   expect(boxes_on(back) ==
          std::vector<Rect>{{300, 300, 600, 300}, {30, 0, 60, 57}, {1800, 1077, 120, 3}});
 }
-GST_END_TEST
 
-GST_START_TEST(boxes_undo_a_crop_and_any_turn) {
+TEST(boxes_undo_a_crop_and_any_turn) {
   const Video video{"GRAY8", 100, 80};
   // Each is where the picture's top left corner of 10 by 4 goes.
   for (const auto& [direction, found] : {std::pair<const char*, Rect>{"90r", {36, 0, 4, 10}},
@@ -102,9 +99,8 @@ GST_START_TEST(boxes_undo_a_crop_and_any_turn) {
            direction);
   }
 }
-GST_END_TEST
 
-GST_START_TEST(earlier_boxes_stay_exact_and_single) {
+TEST(earlier_boxes_stay_exact_and_single) {
   BufferPtr frame = make_frame(hd(), 0);
   add_box(frame.get(), {5, 5, 20, 20});
   add_box(frame.get(), {901, 502, 100, 101});
@@ -112,7 +108,6 @@ GST_START_TEST(earlier_boxes_stay_exact_and_single) {
   expect(boxes_on(back) ==
          std::vector<Rect>{{901, 502, 100, 101}, {420, 0, 1080, 1080}, {5, 5, 20, 20}});
 }
-GST_END_TEST
 
 class BoundedPool : Immovable {
  public:
@@ -144,9 +139,9 @@ class BoundedPool : Immovable {
 };
 
 // The two trips are the branches of a tee, at a moment when each holds other frames.
-GST_START_TEST(a_bounded_pool_never_runs_dry) {
+TEST(a_bounded_pool_never_runs_dry) {
   const Video video;
-  const BoundedPool pool(__i__);
+  const BoundedPool pool(instance);
   Trip first("", "video/x-raw,width=32,height=24");
   Trip second("", "video/x-raw,width=16,height=12");
   std::vector<Output> held;
@@ -160,9 +155,8 @@ GST_START_TEST(a_bounded_pool_never_runs_dry) {
     expect(boxes_on(held[i]) == std::vector<Rect>{{1, 2, 3, 4}});
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_bounded_pool_with_room_is_not_copied_from) {
+TEST(a_bounded_pool_with_room_is_not_copied_from) {
   const BoundedPool pool(2);
   Trip trip("", "video/x-raw,width=32,height=24");
   for (int i = 0; i < 4; ++i) {
@@ -172,7 +166,6 @@ GST_START_TEST(a_bounded_pool_with_room_is_not_copied_from) {
     expect(gst_buffer_peek_memory(back.buffer.get(), 0) == pooled);
   }
 }
-GST_END_TEST
 
 std::string source() {
   return concat("videotestsrc pattern=ball num-buffers=6 ! ", Video{"I420", 320, 240}.caps(),
@@ -185,7 +178,7 @@ std::string trip_through(const std::string& between, const std::string& after = 
                 on_backend("cudaresize restore=true"), after);
 }
 
-GST_START_TEST(a_pipeline_sees_only_the_caps_of_the_original) {
+TEST(a_pipeline_sees_only_the_caps_of_the_original) {
   const Pipeline pipeline(trip_through(
       "queue ! videoconvert ! video/x-raw,format=RGB ! " + on_backend("cudalabel batch-size=4"),
       " ! identity name=after"));
@@ -203,20 +196,17 @@ GST_START_TEST(a_pipeline_sees_only_the_caps_of_the_original) {
                             &Shot::samples, &Shot::samples));
   expect(caps_events == 1);
 }
-GST_END_TEST
 
-GST_START_TEST(trips_nest) {
+TEST(trips_nest) {
   const std::string inner =
       concat(on_backend("cudaresize keep-source=true"), " ! video/x-raw,width=40,height=40 ! ",
              on_backend("cudaresize restore=true"));
   expect(Pipeline(trip_through(inner)).play() == Pipeline(source() + "identity").play());
 }
-GST_END_TEST
 
-GST_START_TEST(a_stream_without_frames_ends) {
+TEST(a_stream_without_frames_ends) {
   expect(Pipeline(trip_through("identity drop-probability=1")).play().empty());
 }
-GST_END_TEST
 
 bool fails_with(const std::string& description, const char* words) {
   try {
@@ -227,7 +217,7 @@ bool fails_with(const std::string& description, const char* words) {
   return false;
 }
 
-GST_START_TEST(a_lost_original_or_a_new_size_is_an_error) {
+TEST(a_lost_original_or_a_new_size_is_an_error) {
   expect(fails_with(source() + on_backend("cudaresize restore=true"), "carries no original"));
   expect(fails_with(trip_through("videoscale ! video/x-raw,width=80,height=60"),
                     "has come back as 80x60"));
@@ -235,9 +225,8 @@ GST_START_TEST(a_lost_original_or_a_new_size_is_an_error) {
                     "does not take the original"));
   expect(fails_with(source() + on_backend("cudaresize restore=true keep-source=true"), "Use two"));
 }
-GST_END_TEST
 
-GST_START_TEST(a_picture_that_was_rearranged_on_the_way_is_an_error) {
+TEST(a_picture_that_was_rearranged_on_the_way_is_an_error) {
   std::vector<std::string> elements{
       on_backend("cudaresize video-direction=horiz"),
       on_backend("cudaresize crop=<8,8,80,60>") + " ! video/x-raw,width=160,height=120"};
@@ -257,9 +246,8 @@ GST_START_TEST(a_picture_that_was_rearranged_on_the_way_is_an_error) {
     expect(Pipeline(trip_through(between)).play() == Pipeline(source() + "identity").play());
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_privacy_blur_on_the_way_is_an_error_but_a_plain_one_is_not) {
+TEST(a_privacy_blur_on_the_way_is_an_error_but_a_plain_one_is_not) {
   for (const char* hiding :
        {"region=meta", "region=meta on-missing-meta=pass", "region=rects rects=<<1,2,30,40>>"}) {
     const std::string blur = on_backend(concat("cudagauss ", hiding));
@@ -269,9 +257,8 @@ GST_START_TEST(a_privacy_blur_on_the_way_is_an_error_but_a_plain_one_is_not) {
   }
   expect(Pipeline(trip_through(on_backend("cudagauss"))).play().size() == 6);
 }
-GST_END_TEST
 
-GST_START_TEST(what_the_detector_never_saw_is_hidden) {
+TEST(what_the_detector_never_saw_is_hidden) {
   const Video video{"GRAY8", 160, 80};
   for (const char* keeping : {"fit=crop", "crop=<40,0,80,80>", "fit=letterbox"}) {
     Trip trip(keeping, "video/x-raw,width=40,height=40");
@@ -289,9 +276,8 @@ GST_START_TEST(what_the_detector_never_saw_is_hidden) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(the_rows_of_a_table_come_back_as_its_boxes_do) {
+TEST(the_rows_of_a_table_come_back_as_its_boxes_do) {
   const Video video{"GRAY8", 160, 80};
   BufferPtr frame = make_frame(video, 0);
   gst_buffer_memset(frame.get(), 0, 0, video.info().size);
@@ -318,9 +304,8 @@ GST_START_TEST(the_rows_of_a_table_come_back_as_its_boxes_do) {
   expect(std::array{row.cx, row.cy, row.mean} == std::array{55.5, 9.5, 200.0});
   expect(boxes_on(back) == std::vector<Rect>{{40, 0, 32, 20}});
 }
-GST_END_TEST
 
-GST_START_TEST(the_original_is_what_upstream_makes_unasked) {
+TEST(the_original_is_what_upstream_makes_unasked) {
   for (const char* upstream :
        {"videocrop left=64 ! ", "videoscale ! ", "taginject tags=image-orientation=rotate-90 ! "}) {
     const std::string keep = on_backend("cudaresize keep-source=true video-direction=auto");
@@ -334,9 +319,8 @@ GST_START_TEST(the_original_is_what_upstream_makes_unasked) {
     }
   }
 }
-GST_END_TEST
 
-GST_START_TEST(a_box_of_another_type_in_the_same_place_is_another_box) {
+TEST(a_box_of_another_type_in_the_same_place_is_another_box) {
   Trip trip("", "video/x-raw,width=32,height=24");
   BufferPtr frame = make_frame({}, 0);
   add_box(frame.get(), {8, 8, 16, 16});
@@ -349,7 +333,6 @@ GST_START_TEST(a_box_of_another_type_in_the_same_place_is_another_box) {
   trip.restorer.push(std::move(resized));
   expect(boxes_on(trip.restorer.take_outputs().at(0)) == std::vector<Rect>(2, {8, 8, 16, 16}));
 }
-GST_END_TEST
 
 }  // namespace
 

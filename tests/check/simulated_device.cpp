@@ -1,7 +1,7 @@
 // Stands in for `cuda/`, so that the memory model is tested where there is no GPU.
 //
-// The CPU backend plays the kernels. A transfer runs as late as it may, when something waits for
-// it, so a missing wait shows as wrong pixels every time.
+// The CPU backend plays the kernels. They and the transfers run as late as they may, when something
+// waits for them, so a missing wait shows as wrong pixels every time.
 #include <algorithm>
 #include <cstring>
 #include <deque>
@@ -10,8 +10,8 @@
 #include <new>
 
 #include "core/error.hpp"
-#include "cpu/backend.hpp"
 #include "cuda/device.hpp"
+#include "tests/check/deferred_backend.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters {
@@ -75,15 +75,12 @@ class SimulatedEvent final : public Event {
   std::size_t position_;
 };
 
-class SimulatedQueue final : public Queue {
+class SimulatedQueue final : public Queue, public test::HostQueue {
  public:
   SimulatedQueue() {
     const std::scoped_lock lock(machine().mutex);
     machine().timelines.push_back(timeline_);
   }
-
-  /// The CPU backend cannot be deferred, so neither is the rest of its queue.
-  void run_at_once() { at_once_ = true; }
 
   void wait_for(const Event& event) override {
     add(dynamic_cast<const SimulatedEvent&>(event).as_step());
@@ -104,15 +101,15 @@ class SimulatedQueue final : public Queue {
     add([=] { std::memset(target, 0, bytes); });
   }
 
- private:
-  void add(std::function<void()> step) {
+  void add(std::function<void()> work) override {
     const std::scoped_lock lock(machine().mutex);
-    timeline_->pending.push_back(std::move(step));
-    if (at_once_) timeline_->run_to(timeline_->end());
+    timeline_->pending.push_back(std::move(work));
   }
 
+  void drain() override { record()->wait(); }
+
+ private:
   std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
-  bool at_once_ = false;
 };
 
 class SimulatedDevice final : public Device {
@@ -138,8 +135,7 @@ class SimulatedDevice final : public Device {
   std::unique_ptr<Queue> borrow_queue(void* /*stream*/) override { return create_queue(); }
 
   std::unique_ptr<Backend> create_backend(Queue& queue) override {
-    dynamic_cast<SimulatedQueue&>(queue).run_at_once();
-    return cpu::create_backend();
+    return test::create_deferred_backend(dynamic_cast<SimulatedQueue&>(queue));
   }
 
   void enter(const char* /*name*/) noexcept override {}

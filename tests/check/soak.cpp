@@ -85,14 +85,13 @@ void expect_flat_restarts(Pipeline& pipeline, const std::function<void(int turn)
   expect_flat("200 restarts", warm, holdings_after(200));
 }
 
-GST_START_TEST(restarts_with_new_sizes_hold_no_more) {
+TEST(restarts_with_new_sizes_hold_no_more) {
   Pipeline pipeline(chain());
   expect_flat_restarts(pipeline, [&](int turn) {
     play(pipeline, {"NV12", 30 + 3 * turn, 24}, 2);
     play(pipeline, {"NV12", 35 + 3 * turn, 31}, 2);
   });
 }
-GST_END_TEST
 
 /// On the GPU the decoder makes the context. The stream is two frames of FFmpeg's testsrc2 at
 /// 64×48, and two at 80×64.
@@ -107,14 +106,13 @@ void play_both_sizes(const Pipeline& pipeline) {
          shots.back().samples.size() == 80 * 64 * 3 / 2);
 }
 
-GST_START_TEST(restarts_of_a_decoder_hold_no_more) {
+TEST(restarts_of_a_decoder_hold_no_more) {
   Pipeline pipeline(decoding_chain());
   expect_flat_restarts(pipeline, [&](int /*turn*/) { play_both_sizes(pipeline); });
 }
-GST_END_TEST
 
 // A pipeline keeps its context over a restart, so only a new one ends the decoder's.
-GST_START_TEST(new_decoders_hold_no_more) {
+TEST(new_decoders_hold_no_more) {
   const auto holdings_after = [](int pipelines) {
     for (int i = 0; i < pipelines; ++i) play_both_sizes(Pipeline(decoding_chain()));
     return Holdings::now();
@@ -122,9 +120,8 @@ GST_START_TEST(new_decoders_hold_no_more) {
   const Holdings warm = holdings_after(5);
   expect_flat("20 new pipelines", warm, holdings_after(20));
 }
-GST_END_TEST
 
-GST_START_TEST(a_long_stream_holds_no_more) {
+TEST(a_long_stream_holds_no_more) {
   constexpr int kWarmUp = 2000;
   constexpr int kFrames = kWarmUp + 100'000;
   int frames = 0;
@@ -138,7 +135,6 @@ GST_START_TEST(a_long_stream_holds_no_more) {
   expect(holdings.size() == 2);
   expect_flat("100,000 frames", holdings.front(), holdings.back());
 }
-GST_END_TEST
 
 }  // namespace
 

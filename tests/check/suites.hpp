@@ -1,15 +1,11 @@
 #pragma once
 
-#include <gst/check/gstcheck.h>
-// The standard streams have a method of that name.
-#undef fail
-
 #include <atomic>
 #include <cstddef>
-#include <source_location>
 #include <string>
 
 #include "core/image.hpp"
+#include "tests/support/expect.hpp"
 
 namespace cudafilters::test {
 
@@ -34,6 +30,7 @@ void add_label_batch_tests(TCase* tests);
 void add_label_tests(TCase* tests);
 void add_memory_tests(TCase* tests);
 void add_meta_tests(TCase* tests);
+void add_mirror_tests(TCase* tests);
 void add_privacy_chain_tests(TCase* tests);
 void add_privacy_tests(TCase* tests);
 void add_property_tests(TCase* tests);
@@ -65,10 +62,6 @@ inline std::string on_backend(const std::string& element) {
 inline const char* h264_decoder() {
   return tested_backend() == "cuda" ? "nvh264dec" : "avdec_h264";
 }
-
-/// Ends the suite as failed, saying which of its many cases it was in.
-void expect(bool condition, const std::string& subject = {},
-            std::source_location where = std::source_location::current());
 
 /// What the plugin has asked of the GPU, counted below it: at the runtime, or in the simulation.
 struct Traffic {

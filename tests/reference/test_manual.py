@@ -9,7 +9,7 @@ import h264
 import numpy as np
 import pytest
 from formats import FORMATS
-from launch import Launcher
+from launch import ELEMENTS, Launcher
 from PIL import Image
 
 ROOT = Path(__file__).parents[2]
@@ -32,6 +32,17 @@ def pipelines():
             re.findall(r"^(?:\./dev exec )?gst-launch-1\.0 (.*)", text, re.M)
         ):
             yield pytest.param(shlex.split(line), id=f"{page.stem}-{number}")
+
+
+@pytest.mark.parametrize("element", sorted(ELEMENTS))
+def test_the_manual_and_the_references_have_the_formats_of_the_pad_template(element):
+    details = subprocess.check_output(["gst-inspect-1.0", element], text=True)
+    template = re.search(r"SINK template.*?format: \{(.*?)\}", details, re.S).group(1)
+    offered = set(re.findall(r"\(string\)(\w+)", template))
+    page = (ROOT / "docs" / "elements" / "common.md").read_text()
+    table = re.search(r"\| Kind \| Formats \|\n.*?\n(.*?)\n\n", page, re.S).group(1)
+    listed = {name for row in table.splitlines() for name in re.findall(r"\w+", row.split("|")[2])}
+    assert offered == listed == set(FORMATS)
 
 
 def make_input(gst, name):

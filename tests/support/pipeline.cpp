@@ -2,8 +2,6 @@
 
 #include <gst/app/gstappsink.h>
 
-#include <algorithm>
-#include <limits>
 #include <stdexcept>
 #include <utility>
 
@@ -26,45 +24,11 @@ GstBusSyncReply keep_errors(GstBus* /*bus*/, GstMessage* message, gpointer /*dat
   return GST_BUS_DROP;
 }
 
-std::vector<guint8> regions_of(GstBuffer* frame) {
-  GstCustomMeta* meta = gst_buffer_get_custom_meta(frame, "CudaFiltersRegions");
-  g_autoptr(GBytes) table = nullptr;
-  if (meta == nullptr || gst_structure_get(gst_custom_meta_get_structure(meta), "table",
-                                           G_TYPE_BYTES, &table, nullptr) == FALSE) {
-    return {};
-  }
-  gsize size = 0;
-  const auto* bytes = static_cast<const guint8*>(g_bytes_get_data(table, &size));
-  return {bytes, bytes + size};
-}
-
 }  // namespace
-
-Output::Output(GstBuffer* frame, const GstCaps* caps) : buffer(share(frame)) {
-  gst_video_info_from_caps(&info, caps);
-}
 
 void divert_frames(GstPad* pad, Taker take) {
   gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, hand_over, new Taker(std::move(take)),
                     [](gpointer taker) { delete static_cast<Taker*>(taker); });
-}
-
-Shot::Shot(const Output& output)
-    : time(output.buffer->pts),
-      duration(output.buffer->duration),
-      samples(output.samples()),
-      regions(regions_of(output.buffer.get())) {}
-
-int largest_difference(const Shots& first, const Shots& second) {
-  if (!std::ranges::equal(first, second, {}, &Shot::time, &Shot::time) ||
-      !std::ranges::equal(first, second, {}, &Shot::regions, &Shot::regions)) {
-    return std::numeric_limits<int>::max();
-  }
-  int largest = 0;
-  for (std::size_t i = 0; i < first.size(); ++i) {
-    largest = std::max(largest, largest_difference(first[i].samples, second[i].samples));
-  }
-  return largest;
 }
 
 std::optional<std::string> pop_complaint(GstBus* bus, GstMessageType type) {

@@ -5,44 +5,16 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "core/immovable.hpp"
-#include "tests/support/video.hpp"
+#include "tests/support/shot.hpp"
 
 namespace cudafilters::test {
-
-/// A buffer with the caps that it came under.
-struct Output {
-  Output(GstBuffer* frame, const GstCaps* caps);
-
-  [[nodiscard]] Samples samples() const { return samples_of(buffer.get(), info); }
-
-  BufferPtr buffer;
-  GstVideoInfo info{};
-};
 
 using Taker = std::function<void(Output)>;
 
 /// From now on `take` gets the frames that reach `pad`, in the thread that pushes them.
 void divert_frames(GstPad* pad, Taker take);
-
-/// What is left to compare once the buffer has gone back to its pool.
-struct Shot {
-  explicit Shot(const Output& output);
-
-  bool operator==(const Shot&) const = default;
-
-  GstClockTime time;
-  GstClockTime duration;
-  Samples samples;
-  std::vector<guint8> regions;  ///< The bytes of their table.
-};
-
-using Shots = std::vector<Shot>;
-
-/// Of all frames; more than any two samples can differ unless their times and regions are the same.
-int largest_difference(const Shots& first, const Shots& second);
 
 /// The text of the next message of `type` on `bus`, if there is one.
 std::optional<std::string> pop_complaint(GstBus* bus, GstMessageType type);

@@ -1,0 +1,127 @@
+#include "tests/support/shot.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace cudafilters::test {
+namespace {
+
+constexpr int kUnlike = std::numeric_limits<int>::max();
+
+const GstStructure* custom_meta(GstBuffer* frame, const char* name) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(frame, name);
+  return meta != nullptr ? gst_custom_meta_get_structure(meta) : nullptr;
+}
+
+std::vector<guint8> regions_of(GstBuffer* frame) {
+  const GstStructure* regions = custom_meta(frame, "CudaFiltersRegions");
+  g_autoptr(GBytes) table = nullptr;
+  if (regions == nullptr ||
+      gst_structure_get(regions, "table", G_TYPE_BYTES, &table, nullptr) == FALSE) {
+    return {};
+  }
+  gsize size = 0;
+  const auto* bytes = static_cast<const guint8*>(g_bytes_get_data(table, &size));
+  return {bytes, bytes + size};
+}
+
+std::vector<Shot::Box> boxes_of(GstBuffer* frame) {
+  std::vector<Shot::Box> boxes;
+  gpointer state = nullptr;
+  while (const GstMeta* meta = gst_buffer_iterate_meta_filtered(
+             frame, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
+    const auto* roi = reinterpret_cast<const GstVideoRegionOfInterestMeta*>(meta);
+    boxes.push_back({roi->roi_type, roi->id, {roi->x, roi->y, roi->w, roi->h}});
+  }
+  return boxes;
+}
+
+Shot::Plane read_plane(const GstStructure* fields) {
+  const auto number = [&](const char* name) {
+    return g_value_get_int(gst_structure_get_value(fields, name));
+  };
+  Shot::Plane plane{gst_structure_get_string(fields, "type"),
+                    {number("width"), number("height"), number("channels")},
+                    {}};
+  const auto [width, height, channels] = plane.shape;
+  const gsize bits = std::stoul(plane.type.substr(plane.type.find_first_of("123456789")));
+  const gsize row_bytes = bits / 8 * width * channels;
+  const gsize stride = number("stride");
+  GstBuffer* values = gst_value_get_buffer(gst_structure_get_value(fields, "buffer"));
+  plane.bytes.resize(row_bytes * height);
+  for (int y = 0; y < height; ++y) {
+    gst_buffer_extract(values, y * stride, &plane.bytes[y * row_bytes], row_bytes);
+  }
+  return plane;
+}
+
+std::map<std::string, Shot::Plane> planes_of(GstBuffer* frame) {
+  std::map<std::string, Shot::Plane> planes;
+  const GstStructure* all = custom_meta(frame, "CudaFiltersPlanes");
+  for (int i = 0; all != nullptr && i < gst_structure_n_fields(all); ++i) {
+    const char* name = gst_structure_nth_field_name(all, i);
+    const GValue* plane = gst_structure_get_value(all, name);
+    if (GST_VALUE_HOLDS_STRUCTURE(plane)) planes[name] = read_plane(gst_value_get_structure(plane));
+  }
+  return planes;
+}
+
+int largest_difference(const Shot::Plane& first, const Shot::Plane& second) {
+  if (first == second) return 0;
+  if (first.type != "float32" || second.type != "float32" || first.shape != second.shape) {
+    return kUnlike;
+  }
+  const auto value_of = [](const Shot::Plane& plane, std::size_t offset) {
+    float value = 0;
+    std::memcpy(&value, &plane.bytes[offset], sizeof value);
+    return static_cast<double>(value);
+  };
+  int largest = 0;
+  for (std::size_t i = 0; i < first.bytes.size(); i += sizeof(float)) {
+    const double difference = std::ceil(std::abs(value_of(first, i) - value_of(second, i)));
+    // So what is not a number differs too.
+    largest = std::max(largest, difference < kUnlike ? static_cast<int>(difference) : kUnlike);
+  }
+  return largest;
+}
+
+int largest_difference(const Shot& first, const Shot& second) {
+  if (first.time != second.time || first.duration != second.duration ||
+      first.regions != second.regions || first.boxes != second.boxes ||
+      first.planes.size() != second.planes.size()) {
+    return kUnlike;
+  }
+  int largest = test::largest_difference(first.samples, second.samples);
+  for (const auto& [name, plane] : first.planes) {
+    if (!second.planes.contains(name)) return kUnlike;
+    largest = std::max(largest, largest_difference(plane, second.planes.at(name)));
+  }
+  return largest;
+}
+
+}  // namespace
+
+Output::Output(GstBuffer* frame, const GstCaps* caps) : buffer(share(frame)) {
+  gst_video_info_from_caps(&info, caps);
+}
+
+Shot::Shot(const Output& output)
+    : time(output.buffer->pts),
+      duration(output.buffer->duration),
+      samples(output.samples()),
+      regions(regions_of(output.buffer.get())),
+      boxes(boxes_of(output.buffer.get())),
+      planes(planes_of(output.buffer.get())) {}
+
+int largest_difference(const Shots& first, const Shots& second) {
+  if (first.size() != second.size()) return kUnlike;
+  int largest = 0;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    largest = std::max(largest, largest_difference(first[i], second[i]));
+  }
+  return largest;
+}
+
+}  // namespace cudafilters::test

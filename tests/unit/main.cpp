@@ -1,0 +1,17 @@
+// The planners of `core/`, without pixels, backends or pipelines.
+#include <cstdlib>
+
+#include "tests/unit/suites.hpp"
+
+int main() {
+  using namespace cudafilters::test;
+  gst_check_init(nullptr, nullptr);
+  Suite* suite = suite_create("unit");
+  TCase* tests = tcase_create("plans");
+  suite_add_tcase(suite, tests);
+  add_privacy_plan_tests(tests);
+  add_resize_plan_tests(tests);
+  add_schedule_tests(tests);
+  add_separable_plan_tests(tests);
+  return gst_check_run_suite(suite, "unit", __FILE__) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

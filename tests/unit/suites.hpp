@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tests/support/expect.hpp"
+
+namespace cudafilters::test {
+
+void add_privacy_plan_tests(TCase* tests);
+void add_resize_plan_tests(TCase* tests);
+void add_schedule_tests(TCase* tests);
+void add_separable_plan_tests(TCase* tests);
+
+}  // namespace cudafilters::test
