@@ -8,34 +8,35 @@ dependencies:
   - meson=1.12
   - ninja=1.13
   - pkg-config=0.29
-  # CUDA; NPP serves the benchmarks only
+  - python=3.12
+  # CUDA
   - cuda-version=13.0
   - cuda-nvcc=13.0
   - cuda-cudart-dev=13.0
   - cuda-cudart-static=13.0
   - cuda-nvtx-dev=13.0
-  - libnpp-dev=13.0
   # CPU backend
   - libhwy=1.4
   - tbb-devel=2023.1
   # GStreamer, and what its pkg-config files require. 1.28.0 to 1.28.2 lose detections on copy.
-  # `dev` adds gst-libav.
+  # `dev` adds gst-libav, which decodes with FFmpeg.
   - gstreamer>=1.28.3,<1.29
   - gst-plugins-base=1.28
   - gst-plugins-good=1.28
   - gst-plugins-bad=1.28
-  - gst-python=1.28
+  - ffmpeg=8
   - libgl-devel=1.7
   - libegl-devel=1.7
   - expat=2
   - zlib=1.3
+  # For development only; `dev` leaves out the rest until a command needs it.
   # Reference tests and peers
-  - python=3.12
+  - gst-python=1.28
   - numpy=2.5
   - scipy=1.18
   - pillow=12
   - pytest=9
-  - ffmpeg=8
+  - libnpp-dev=13.0
   # The Python examples
   - pandas=3.0
   - matplotlib-base=3.11

@@ -25,6 +25,7 @@ subdir('gst')
 subdir('include')
 subdir('examples')
 subdir('tests')
+subdir('benchmarks')
 
 summary(
   {

@@ -36,28 +36,34 @@ if have_cuda
 
   cuda_lib = static_library(
     'cudafilters-cuda',
-    'backend.cu',
-    'comparer.cu',
-    'context.cpp',
-    'copy.cu',
+    'compare/comparer.cu',
+    'copy/operator.cpp',
     'dct/denoise.cu',
+    'dct/operator.cu',
     'dct/quantize.cu',
-    'device.cpp',
     'integral/integrator.cu',
+    'interp/operator.cu',
     'label/labeller.cu',
-    'launcher.cu',
-    'luma_packer.cu',
-    'runtime.cpp',
+    'privacy/operator.cu',
+    'resize/operator.cu',
+    'runtime/backend.cpp',
+    'runtime/context.cpp',
+    'runtime/copy.cu',
+    'runtime/device.cpp',
+    'runtime/launcher.cu',
+    'runtime/luma_packer.cu',
+    'runtime/scratch.cpp',
+    'runtime/stream.cpp',
     'separable/band.cpp',
     'separable/banded.cpp',
     'separable/banded_kernel.cu',
+    'separable/operator.cpp',
     'separable/two_pass.cu',
-    'stream.cpp',
     cuda_args: cuda_args,
-    dependencies: [core_dep, cudart_dep, dependency('dl')],
+    dependencies: [core_dep, cudart_dep],
     gnu_symbol_visibility: 'hidden',
   )
 else
-  cuda_lib = static_library('cudafilters-cuda', 'device_disabled.cpp', dependencies: core_dep)
+  cuda_lib = static_library('cudafilters-cuda', 'runtime/device_disabled.cpp', dependencies: core_dep)
 endif
 cuda_dep = declare_dependency(link_with: cuda_lib, dependencies: core_dep)

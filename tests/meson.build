@@ -57,5 +57,3 @@ if python.found()
   subdir('reference')
   subdir('examples')
 endif
-
-subdir('benchmarks')

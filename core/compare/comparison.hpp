@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/luma.hpp"
+#include "core/image/luma.hpp"
 
 namespace cudafilters {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/color.hpp"
+#include "core/color/color.hpp"
 #include "core/dct/transform.hpp"
-#include "core/image.hpp"
+#include "core/image/image.hpp"
 
 namespace cudafilters {
 

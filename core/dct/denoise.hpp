@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/dct/tables.hpp"
-#include "core/format.hpp"
+#include "core/image/format.hpp"
 
 namespace cudafilters {
 

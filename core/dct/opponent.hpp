@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <numbers>
 
-#include "core/image.hpp"
+#include "core/image/image.hpp"
 
 namespace cudafilters {
 

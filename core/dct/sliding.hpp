@@ -10,7 +10,7 @@
 #include <type_traits>
 
 #include "core/dct/denoise.hpp"
-#include "core/image.hpp"
+#include "core/image/image.hpp"
 
 namespace cudafilters {
 
@@ -113,7 +113,7 @@ class SlidingBlock {
     return finished;
   }
 
-  // Rows are held transformed across.
+  // Rows are held transformed horizontally.
   DctBlock<Real> rows_{};
   std::array<DctRow<Real>, kKeptRows> sums_{};
   std::array<Real, kKeptGroups> weights_{};

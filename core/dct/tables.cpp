@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 
 namespace cudafilters {
 namespace {

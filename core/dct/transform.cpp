@@ -14,6 +14,8 @@ double scale_of(int frequency) {
 
 }  // namespace
 
-double orthonormal_scale(int across, int down) { return scale_of(across) * scale_of(down); }
+double orthonormal_scale(int horizontal, int vertical) {
+  return scale_of(horizontal) * scale_of(vertical);
+}
 
 }  // namespace cudafilters

@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "core/portable.hpp"
+#include "core/util/portable.hpp"
 
 namespace cudafilters {
 
@@ -24,8 +24,8 @@ inline constexpr float kSinEighthPi = 0.38268343F;
 inline constexpr float kTanEighthPi = 0.41421356F;
 inline constexpr float kCosQuarterPi = 0.70710678F;
 
-/// What makes output (`across`, `down`) of the transform orthonormal.
-double orthonormal_scale(int across, int down);
+/// What makes output (`horizontal`, `vertical`) of the transform orthonormal.
+double orthonormal_scale(int horizontal, int vertical);
 
 template <class Real>
 CF_PORTABLE DctRow<Real> dct_forward(const DctRow<Real>& x) {
@@ -38,17 +38,17 @@ CF_PORTABLE DctRow<Real> dct_forward(const DctRow<Real>& x) {
   const Real centre = (odd[1] + odd[2]) * Real(kCosQuarterPi);
   const Real inner = odd[2] + odd[3];
   const std::array straight{odd[0] + centre, odd[0] - centre};
-  const std::array turned{outer * Real(kCosEighthPi) + inner * Real(kSinEighthPi),
-                          inner * Real(kCosEighthPi) - outer * Real(kSinEighthPi)};
+  const std::array rotated{outer * Real(kCosEighthPi) + inner * Real(kSinEighthPi),
+                           inner * Real(kCosEighthPi) - outer * Real(kSinEighthPi)};
 
   return {ends[0] + middles[0],
-          straight[0] + turned[0],
+          straight[0] + rotated[0],
           ends[1] + middles[1] * Real(kTanEighthPi),
-          straight[1] - turned[1],
+          straight[1] - rotated[1],
           ends[0] - middles[0],
-          straight[1] + turned[1],
+          straight[1] + rotated[1],
           ends[1] * Real(kTanEighthPi) - middles[1],
-          straight[0] - turned[0]};
+          straight[0] - rotated[0]};
 }
 
 /// The transpose of `dct_forward`, and so its inverse but for the square of the scale.
@@ -60,10 +60,10 @@ CF_PORTABLE DctRow<Real> dct_inverse(const DctRow<Real>& c) {
                         ends[0] - ends[1]};
 
   const std::array straight{c[1] + c[7], c[5] + c[3]};
-  const std::array turned{c[1] - c[7], c[5] - c[3]};
-  const Real outer = turned[0] * Real(kCosEighthPi) - turned[1] * Real(kSinEighthPi);
+  const std::array rotated{c[1] - c[7], c[5] - c[3]};
+  const Real outer = rotated[0] * Real(kCosEighthPi) - rotated[1] * Real(kSinEighthPi);
   const Real centre = (straight[0] - straight[1]) * Real(kCosQuarterPi);
-  const Real inner = turned[0] * Real(kSinEighthPi) + turned[1] * Real(kCosEighthPi);
+  const Real inner = rotated[0] * Real(kSinEighthPi) + rotated[1] * Real(kCosEighthPi);
   const std::array odd{straight[0] + straight[1] + outer, outer + centre, centre + inner, inner};
 
   return {even[0] + odd[0], even[1] + odd[1], even[2] + odd[2], even[3] + odd[3],

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "core/portable.hpp"
+#include "core/util/portable.hpp"
 
 namespace cudafilters {
 

@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "core/image/luma.hpp"
 #include "core/integral/rough.hpp"
-#include "core/luma.hpp"
 
 namespace cudafilters {
 
@@ -113,7 +113,7 @@ class WindowRule {
   static constexpr float kDoubt = 0x1p-19F;
 
   [[nodiscard]] CF_PORTABLE float scaled(float value) const {
-    return limit(value * gain_, 0.0F, top_);
+    return clamp(value * gain_, 0.0F, top_);
   }
 
   [[nodiscard]] CF_PORTABLE Estimate rounded(float value) const {
@@ -169,7 +169,7 @@ class WindowRule {
 /// The pixels from `begin` up to `end` that a window covers on one axis.
 struct Reach {
   CF_PORTABLE Reach(int centre, int radius, int length)
-      : begin(limit(centre - radius, 0, length)), end(limit(centre + radius + 1, 0, length)) {}
+      : begin(clamp(centre - radius, 0, length)), end(clamp(centre + radius + 1, 0, length)) {}
 
   [[nodiscard]] CF_PORTABLE std::uint32_t length() const { return end - begin; }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "core/image.hpp"
+#include "core/image/image.hpp"
 
 namespace cudafilters {
 

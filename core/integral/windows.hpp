@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/exec/executor.hpp"
 #include "core/integral/statistics.hpp"
 #include "core/integral/tables.hpp"
 
@@ -16,20 +17,21 @@ struct ReadWindow {
   Tables tables;
 
   template <class Total>
-  CF_PORTABLE static Total total(const Plane& table, Reach across, Reach down) {
-    const Total* top = table.row<Total>(down.begin);
-    const Total* bottom = table.row<Total>(down.end);
-    return bottom[across.end] - bottom[across.begin] - top[across.end] + top[across.begin];
+  CF_PORTABLE static Total total(const Plane& table, Reach horizontal, Reach vertical) {
+    const Total* top = table.row<Total>(vertical.begin);
+    const Total* bottom = table.row<Total>(vertical.end);
+    return bottom[horizontal.end] - bottom[horizontal.begin] - top[horizontal.end] +
+           top[horizontal.begin];
   }
 
   CF_PORTABLE void operator()(int x, int y) const {
     const WindowRule& rule = task.rule;
-    const Reach across(x, rule.radius().width, task.target.width);
-    const Reach down(y, rule.radius().height, task.target.height);
+    const Reach horizontal(x, rule.radius().width, task.target.width);
+    const Reach vertical(y, rule.radius().height, task.target.height);
     const Moments<Square> window{
-        total<Sum>(tables.sums, across, down),
-        rule.needs_squares() ? total<Square>(tables.squares, across, down) : 0,
-        across.length() * down.length()};
+        total<Sum>(tables.sums, horizontal, vertical),
+        rule.needs_squares() ? total<Square>(tables.squares, horizontal, vertical) : 0,
+        horizontal.length() * vertical.length()};
     const int luma = rule.needs_luma() ? task.source.at(x, y) : 0;
     task.target.set_level(x, y, 0, rule.level(window, luma));
     if (task.unrounded.data != nullptr) {
@@ -39,7 +41,7 @@ struct ReadWindow {
 };
 
 /// `integrate(tables)` fills them from the task's source.
-template <class Executor, class Integrate>
+template <StepExecutor Executor, class Integrate>
 void read_windows(const Executor& executor, const WindowTask& task,
                   typename Executor::template Buffer<std::uint64_t>& scratch,
                   const Integrate& integrate) {

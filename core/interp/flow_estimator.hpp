@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/exec/executor.hpp"
 #include "core/interp/flow_steps.hpp"
-#include "core/interp/interpolator.hpp"
+#include "core/interp/operator.hpp"
 #include "core/interp/scene_change.hpp"
 
 namespace cudafilters {
 
 /// Builds the pyramids of a pair and searches them, as far down as it is asked to.
-template <class Executor>
+template <StepExecutor Executor>
 class FlowEstimator {
  public:
   explicit FlowEstimator(Executor executor) : executor_(executor) {}

@@ -61,8 +61,8 @@ struct FollowBox {
       for (int column = box.x >> shift; column << shift < right; ++column) {
         const Vec2 motion = flow(column, row) * static_cast<float>(1 << shift);
         const auto corner = [&](int i) {
-          return point(limit((column + i) << shift, box.x, right),
-                       limit((row + i) << shift, box.y, bottom)) +
+          return point(clamp((column + i) << shift, box.x, right),
+                       clamp((row + i) << shift, box.y, bottom)) +
                  motion;
         };
         end.cover({corner(0), corner(1)});

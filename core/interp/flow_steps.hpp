@@ -117,8 +117,8 @@ struct Propagate {
 
  private:
   CF_PORTABLE static Vec2 median(Vec2 a, Vec2 b, Vec2 c) {
-    return {limit(a.x, std::min(b.x, c.x), std::max(b.x, c.x)),
-            limit(a.y, std::min(b.y, c.y), std::max(b.y, c.y))};
+    return {clamp(a.x, std::min(b.x, c.x), std::max(b.x, c.x)),
+            clamp(a.y, std::min(b.y, c.y), std::max(b.y, c.y))};
   }
 };
 

@@ -5,7 +5,8 @@
 #include <cmath>
 #include <cstddef>
 
-#include "core/image.hpp"
+#include "core/exec/executor.hpp"
+#include "core/image/image.hpp"
 
 namespace cudafilters {
 
@@ -18,7 +19,7 @@ struct alignas(8) Vec2 {
   CF_PORTABLE Vec2 operator-() const { return {-x, -y}; }
   CF_PORTABLE Vec2 operator*(float factor) const { return {x * factor, y * factor}; }
 
-  /// Across plus down.
+  /// Horizontal plus vertical.
   [[nodiscard]] CF_PORTABLE float length() const { return std::abs(x) + std::abs(y); }
 };
 
@@ -63,7 +64,7 @@ struct Grid {
   }
   CF_PORTABLE T& operator()(int x, int y) const { return cells[y * size.width + x]; }
   [[nodiscard]] CF_PORTABLE T clamped(int x, int y) const {
-    return (*this)(limit(x, 0, size.width - 1), limit(y, 0, size.height - 1));
+    return (*this)(clamp(x, 0, size.width - 1), clamp(y, 0, size.height - 1));
   }
   [[nodiscard]] CF_PORTABLE T nearest(Vec2 position) const {
     const Between at(position + Vec2{0.5F, 0.5F});
@@ -106,7 +107,7 @@ auto for_both(Size size, const Make& make) {
 inline Size twice(Size size) { return {size.width, 2 * size.height}; }
 
 /// Runs such a step on every cell of both frames.
-template <class Executor, class Make>
+template <StepExecutor Executor, class Make>
 void for_both_frames(const Executor& executor, Size size, const Make& make) {
   executor.for_each(twice(size), for_both(size, make));
 }

@@ -1,8 +1,8 @@
 // One level of a luma pyramid, in 8-bit levels whatever the format, and the steps that make it.
 #pragma once
 
+#include "core/image/luma.hpp"
 #include "core/interp/grid.hpp"
-#include "core/luma.hpp"
 
 namespace cudafilters {
 
@@ -27,7 +27,7 @@ class Level {
 
   /// The first value of a window of up to `kBorder` a side, which may lie anywhere.
   [[nodiscard]] CF_PORTABLE const float* window(const Between& at) const {
-    return &(*this)(limit(at.x, -kBorder, size_.width), limit(at.y, -kBorder, size_.height));
+    return &(*this)(clamp(at.x, -kBorder, size_.width), clamp(at.y, -kBorder, size_.height));
   }
 
   [[nodiscard]] CF_PORTABLE float bilinear(Vec2 position) const {
@@ -41,8 +41,8 @@ class Level {
   /// Sets a cell of `with_border(size())` to `value(x, y)` of the pixel that it stands for.
   template <class Value>
   CF_PORTABLE void fill(int column, int row, const Value& value) const {
-    storage_(column, row) = value(limit(column - kBorder, 0, size_.width - 1),
-                                  limit(row - kBorder, 0, size_.height - 1));
+    storage_(column, row) = value(clamp(column - kBorder, 0, size_.width - 1),
+                                  clamp(row - kBorder, 0, size_.height - 1));
   }
 
  private:
@@ -63,8 +63,8 @@ struct ReadLuma {
       luma.visit([&](auto luma_at) {
         for (int j = 0; j < factor; ++j) {
           for (int i = 0; i < factor; ++i) {
-            sum += luma_at(limit(x * factor + i, 0, frame.width - 1),
-                           limit(y * factor + j, 0, frame.height - 1));
+            sum += luma_at(clamp(x * factor + i, 0, frame.width - 1),
+                           clamp(y * factor + j, 0, frame.height - 1));
           }
         }
       });
@@ -81,11 +81,11 @@ struct Halve {
 
   CF_PORTABLE void operator()(int column, int row) const {
     target.fill(column, row, [&](int x, int y) {
-      const auto across = [&](int j) {
+      const auto horizontal = [&](int j) {
         const float* at = &source(2 * x, 2 * y + j);
         return at[-1] + 3 * (at[0] + at[1]) + at[2];
       };
-      return (across(-1) + 3 * (across(0) + across(1)) + across(2)) / 64;
+      return (horizontal(-1) + 3 * (horizontal(0) + horizontal(1)) + horizontal(2)) / 64;
     });
   }
 };

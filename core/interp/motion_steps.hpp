@@ -101,11 +101,11 @@ struct Candidates {
   int count;
 
   // Where each is read. As members, a kernel can index them without a copy in local memory.
-  std::array<int, kMaxCandidates> across{0, 0, kFar, 0, -kFar, 0, kNear, kNear, -kNear, -kNear};
-  std::array<int, kMaxCandidates> down{0, 0, 0, kFar, 0, -kFar, kNear, -kNear, -kNear, kNear};
+  std::array<int, kMaxCandidates> horizontal{0, 0, kFar, 0, -kFar, 0, kNear, kNear, -kNear, -kNear};
+  std::array<int, kMaxCandidates> vertical{0, 0, 0, kFar, 0, -kFar, kNear, -kNear, -kNear, kNear};
 
   CF_PORTABLE Vec2 operator()(int index, int x, int y) const {
-    return motions[index % 2].clamped(x + across[index], y + down[index]);
+    return motions[index % 2].clamped(x + horizontal[index], y + vertical[index]);
   }
 };
 
@@ -136,18 +136,18 @@ struct MeasureMismatch {
 inline constexpr int kPoolRadius = 3;
 
 /// The mean along a row or a column.
-template <int Across, int Down>
+template <int Horizontal, int Vertical>
 CF_PORTABLE float pooled(const Grid<float>& values, int x, int y) {
   float sum = 0;
   CF_UNROLL
   for (int i = -kPoolRadius; i <= kPoolRadius; ++i) {
-    sum += values(Across == 0 ? x : limit(x + i, 0, values.size.width - 1),
-                  Down == 0 ? y : limit(y + i, 0, values.size.height - 1));
+    sum += values(Horizontal == 0 ? x : clamp(x + i, 0, values.size.width - 1),
+                  Vertical == 0 ? y : clamp(y + i, 0, values.size.height - 1));
   }
   return sum * (1.0F / (2 * kPoolRadius + 1));
 }
 
-struct PoolAcross {
+struct PoolHorizontally {
   Evidence source;
   int count;
   Evidence target;
@@ -165,7 +165,7 @@ struct Weigh {
 
   CF_PORTABLE void operator()(int x, int y) const {
     constexpr float kMismatchFloor = 1;
-    const float sight = limit(pooled<0, 1>(source[0], x, y), -1.0F, 1.0F);
+    const float sight = clamp(pooled<0, 1>(source[0], x, y), -1.0F, 1.0F);
     target[0](x, y) = sight;
     for (int i = 1; i <= count; ++i) {
       const float mismatch = kMismatchFloor + pooled<0, 1>(source[i], x, y);

@@ -35,9 +35,11 @@ class Patch {
         left_(x * kPatchStride - kPatchSide / 2),
         top_(y * kPatchStride - kPatchSide / 2) {}
 
-  /// `across` and `down` are within a pixel.
-  [[nodiscard]] CF_PORTABLE Rows read(const Level& image, int across = 0, int down = 0) const {
-    return rows([&](int y) { return lanes_.load(&image(left_ + across, top_ + down + y)); });
+  /// `horizontal` and `vertical` are within a pixel.
+  [[nodiscard]] CF_PORTABLE Rows read(const Level& image, int horizontal = 0,
+                                      int vertical = 0) const {
+    return rows(
+        [&](int y) { return lanes_.load(&image(left_ + horizontal, top_ + vertical + y)); });
   }
 
   [[nodiscard]] CF_PORTABLE Rows sample(const Level& image, Vec2 flow) const {
@@ -115,20 +117,21 @@ class PatchMatch {
     constexpr float kSettled = 0.02F;
 
     // These are twice the gradients.
-    const Rows across = patch_.difference(patch_.read(from_, 1, 0), patch_.read(from_, -1, 0),  //
-                                          kForgivenMean);
-    const Rows down = patch_.difference(patch_.read(from_, 0, 1), patch_.read(from_, 0, -1),  //
-                                        kForgivenMean);
-    const float xx = dot(across, across) + kDamping;
-    const float xy = dot(across, down);
-    const float yy = dot(down, down) + kDamping;
+    const Rows horizontal =
+        patch_.difference(patch_.read(from_, 1, 0), patch_.read(from_, -1, 0),  //
+                          kForgivenMean);
+    const Rows vertical = patch_.difference(patch_.read(from_, 0, 1), patch_.read(from_, 0, -1),  //
+                                            kForgivenMean);
+    const float xx = dot(horizontal, horizontal) + kDamping;
+    const float xy = dot(horizontal, vertical);
+    const float yy = dot(vertical, vertical) + kDamping;
     const float gain = 2 / (xx * yy - xy * xy);
 
     Rows error = residual(best_);
     for (int i = 0; i < kMaxSteps; ++i) {
-      const Vec2 slope = Vec2{dot(across, error), dot(down, error)} * gain;
-      const Vec2 step{limit(yy * slope.x - xy * slope.y, -kMaxStride, kMaxStride),
-                      limit(xx * slope.y - xy * slope.x, -kMaxStride, kMaxStride)};
+      const Vec2 slope = Vec2{dot(horizontal, error), dot(vertical, error)} * gain;
+      const Vec2 step{clamp(yy * slope.x - xy * slope.y, -kMaxStride, kMaxStride),
+                      clamp(xx * slope.y - xy * slope.x, -kMaxStride, kMaxStride)};
       if (step.length() < kSettled) return;
       error = residual(best_ - step);
       if (!take_if_better(best_ - step, error)) return;
@@ -154,7 +157,7 @@ class PatchMatch {
   CF_PORTABLE bool take_if_better(Vec2 flow, const Rows& error) {
     constexpr float kLevelsPerPixel = 0.1F;
     constexpr float kAnotherObject = 5;
-    const float surprise = limit((flow - expected_).length(), 0.0F, kAnotherObject);
+    const float surprise = clamp((flow - expected_).length(), 0.0F, kAnotherObject);
     const float cost = patch_.mean_magnitude(error) + kLevelsPerPixel * surprise;
     if (cost >= cost_) return false;
     best_ = flow;

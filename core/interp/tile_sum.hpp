@@ -17,17 +17,17 @@ class TileSum {
   CF_PORTABLE void add(const Plane& plane, Vec2 corner, float weight) {
     const Between at(corner - Vec2{1, 1});
     const Window window = read(plane, at.x, at.y);
-    const Taps across = taps(at.fraction.x, 1);
-    const Taps down = taps(at.fraction.y, weight);
+    const Taps horizontal = taps(at.fraction.x, 1);
+    const Taps vertical = taps(at.fraction.y, weight);
     CF_UNROLL
     for (int y = 0; y < Side; ++y) {
       std::array<float, kWindowRow> row;
       CF_UNROLL
       for (int i = 0; i < kWindowRow; ++i) {
-        row[i] = filter(down, window, y * kWindowRow + i, kWindowRow);
+        row[i] = filter(vertical, window, y * kWindowRow + i, kWindowRow);
       }
       CF_UNROLL
-      for (int i = 0; i < kRow; ++i) sums_[y][i] += filter(across, row, i, Channels);
+      for (int i = 0; i < kRow; ++i) sums_[y][i] += filter(horizontal, row, i, Channels);
     }
     total_ += weight;
   }
@@ -62,7 +62,7 @@ class TileSum {
     Window window;
     CF_UNROLL
     for (int y = 0; y < kWindowSide; ++y) {
-      const Sample* row = plane.row<Sample>(limit(top + y, 0, plane.height - 1));
+      const Sample* row = plane.row<Sample>(clamp(top + y, 0, plane.height - 1));
       const auto fill = [&](auto index_of) {
         CF_UNROLL
         for (int i = 0; i < kWindowRow; ++i) {
@@ -73,7 +73,7 @@ class TileSum {
         fill([&](int i) { return left * Channels + i; });
       } else {
         fill([&](int i) {
-          return limit(left + i / Channels, 0, plane.width - 1) * Channels + i % Channels;
+          return clamp(left + i / Channels, 0, plane.width - 1) * Channels + i % Channels;
         });
       }
     }

@@ -4,7 +4,7 @@
 //                                                          c d
 #pragma once
 
-#include "core/portable.hpp"
+#include "core/util/portable.hpp"
 
 namespace cudafilters {
 

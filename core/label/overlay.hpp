@@ -4,8 +4,9 @@
 #include <array>
 #include <cstdint>
 
-#include "core/color.hpp"
-#include "core/image.hpp"
+#include "core/color/color.hpp"
+#include "core/exec/executor.hpp"
+#include "core/image/image.hpp"
 
 namespace cudafilters {
 
@@ -64,7 +65,7 @@ struct OutlineBox {
 };
 
 /// `boxes` is in the executor's memory.
-template <class Executor>
+template <StepExecutor Executor>
 void draw_overlay(const Executor& executor, const Picture& source, const Picture& target,
                   const Plane& labels, const OverlayStyle& style, std::span<const Rect> boxes) {
   for (int i = 0; i < source.plane_count(); ++i) {

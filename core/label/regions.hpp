@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/image.hpp"
+#include "core/image/image.hpp"
 #include "core/resize/placement.hpp"
 
 namespace cudafilters {

@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 
 namespace cudafilters {
 namespace {

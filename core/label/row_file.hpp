@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/immovable.hpp"
+#include "core/util/immovable.hpp"
 
 namespace cudafilters {
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <memory>
 
-#include "core/immovable.hpp"
+#include "core/util/immovable.hpp"
 
 namespace cudafilters {
 

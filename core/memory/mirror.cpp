@@ -62,7 +62,6 @@ std::byte* Mirror::begin_use(Access access, const Queues& queues) {
   }
   if (host_current_ && !device_current_) {
     order_write(*queues.upload);
-    order(*queues.upload, uploaded_);
     queues.upload->copy(device_side(*queues.upload), host_.get(), size_);
     written_ = uploaded_ = queues.upload->record();
     device_current_ = true;
@@ -147,7 +146,6 @@ void Mirror::add_reader(Fence done) {
 void Mirror::start_download(Queue& queue) {
   if (host_current_ || !device_current_) return;
   order(queue, written_);
-  order(queue, uploaded_);
   queue.copy(host_side(), device_.get(), size_);
   downloaded_ = queue.record();
   add_reader(downloaded_);

@@ -83,7 +83,7 @@ class Mirror : Immovable {
   int write_maps_ = 0;
   Fence uploaded_;              ///< The last transfer that reads the host side.
   Fence downloaded_;            ///< The last transfer that writes the host side.
-  Fence written_;               ///< The last work that writes the device side.
+  Fence written_;               ///< The last work that writes the device side, after every upload.
   std::vector<Fence> readers_;  ///< Work that reads the device side, on any number of queues.
 };
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "core/image.hpp"
+#include "core/image/image.hpp"
 
 namespace cudafilters {
 

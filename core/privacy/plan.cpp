@@ -50,8 +50,8 @@ struct PlacedBox {
   auto operator<=>(const PlacedBox&) const = default;
 };
 
-/// A table in `BoxBlurPlan::masses`.
-struct PlacedBell {
+/// A table in `RoiBlurPlan::masses`.
+struct PlacedKernel {
   double sigma;
   int radius;
   int centre;
@@ -59,13 +59,13 @@ struct PlacedBell {
 
 class Planner {
  public:
-  Planner(const Format& format, Size frame, Field field, const BoxBlurParams& params)
+  Planner(const Format& format, Size frame, Field field, const RoiBlurParams& params)
       : format_(format), frame_(frame), field_(field), params_(params) {
     plan_.invert = params.invert;
     plan_.row_pitch = field == Field::Both ? 1 : 2;
   }
 
-  BoxBlurPlan finish() && {
+  RoiBlurPlan finish() && {
     const int frame_side = std::max(frame_.width, frame_.height);
     if (params_.boxes.size() + params_.areas.size() > kMostBlurredBoxes) {
       hide_frame(frame_side);
@@ -215,7 +215,7 @@ class Planner {
             1 / static_cast<float>(spacing),
             (length - 1 + spacing / 2) / spacing + 3,
             radius,
-            add_masses(sigma, radius, last_bells_[step > 1 ? 1 : 0])};
+            add_masses(sigma, radius, last_kernels_[step > 1 ? 1 : 0])};
   }
 
   NodeAxis add_blocks(int begin, int length, int step, double sigma) {
@@ -231,7 +231,7 @@ class Planner {
             0,     1,      true};
   }
 
-  int add_masses(double sigma, int radius, PlacedBell& last) {
+  int add_masses(double sigma, int radius, PlacedKernel& last) {
     // Axes in a row mostly have the same. A table serves every smaller radius too.
     if (sigma == last.sigma && radius <= last.radius) return last.centre;
     const int centre = static_cast<int>(plan_.masses.size()) + radius + 1;
@@ -270,16 +270,16 @@ class Planner {
   const Format& format_;
   Size frame_;
   Field field_;
-  const BoxBlurParams& params_;
-  BoxBlurPlan plan_;
-  std::array<PlacedBell, 2>
-      last_bells_{};  ///< For axes with all samples, and for those with fewer.
+  const RoiBlurParams& params_;
+  RoiBlurPlan plan_;
+  std::array<PlacedKernel, 2>
+      last_kernels_{};  ///< For axes with all samples, and for those with fewer.
 };
 
 }  // namespace
 
-BoxBlurPlan plan_box_blur(const Format& format, Size frame, Field field,
-                          const BoxBlurParams& params) {
+RoiBlurPlan plan_roi_blur(const Format& format, Size frame, Field field,
+                          const RoiBlurParams& params) {
   return Planner(format, frame, field, params).finish();
 }
 

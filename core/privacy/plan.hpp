@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/color.hpp"
+#include "core/color/color.hpp"
 #include "core/privacy/outline.hpp"
 #include "core/separable/gauss.hpp"
 
@@ -26,7 +26,7 @@ inline constexpr int kSpareMasses = 32;
 
 enum class Style : std::uint8_t { Blur, Pixelate, Fill };
 
-struct BoxBlurParams {
+struct RoiBlurParams {
   std::vector<Rect> boxes;  ///< May overlap, and reach off the frame.
   std::vector<Rect> areas;  ///< Further ones, which are rectangles whatever the shape.
   double least_sigma_x = 0;
@@ -39,7 +39,7 @@ struct BoxBlurParams {
   Style style = Style::Blur;
   Color fill{};
 
-  bool operator==(const BoxBlurParams&) const = default;
+  bool operator==(const RoiBlurParams&) const = default;
 };
 
 /// One axis of a box in one plane. Node j lies at sample (j - 1) * spacing of the box.
@@ -54,11 +54,11 @@ struct NodeAxis {
   [[nodiscard]] CF_PORTABLE Window window_of(int node) const {
     if (in_blocks) {
       // The last block takes the rest, since a narrow one would show its pixels.
-      const int first = limit(node - 1, 0, nodes - 3) * spacing;
+      const int first = clamp(node - 1, 0, nodes - 3) * spacing;
       return {first, node >= nodes - 2 ? length - 1 : first + spacing - 1, first};
     }
     const int centre = (node - 1) * spacing;
-    return {limit(centre - radius, 0, length - 1), limit(centre + radius, 0, length - 1), centre};
+    return {clamp(centre - radius, 0, length - 1), clamp(centre + radius, 0, length - 1), centre};
   }
 
   int begin;
@@ -80,7 +80,7 @@ struct BoxPlane {
   NodeAxis y;
   int plane;
   int first_row;  ///< Among the rows of all.
-  int columns;    ///< Where the values start that are blurred downward.
+  int columns;    ///< Where the values start that are blurred vertically.
   int grid;       ///< And those at the nodes.
   int totals;     ///< The sum of the weights for each column of nodes, and then for each row.
 };
@@ -98,13 +98,13 @@ struct BoxTile {
   int end;
 };
 
-struct BoxBlurPlan {
+struct RoiBlurPlan {
   [[nodiscard]] bool hides_frame() const { return frame_blur || frame_box; }
 
   /// With one of these the target first gets all of the frame hidden, and boxes only say where that
   /// stays. Otherwise it first gets a copy.
   std::optional<GaussParams> frame_blur;
-  std::optional<BoxBlurParams> frame_box;  ///< For the styles other than blur.
+  std::optional<RoiBlurParams> frame_box;  ///< For the styles other than blur.
   bool invert = false;
   int row_pitch = 1;  ///< Rows of the frame from one of the picture to the next.
 
@@ -120,7 +120,7 @@ struct BoxBlurPlan {
   std::vector<int> listed;
 };
 
-BoxBlurPlan plan_box_blur(const Format& format, Size frame, Field field,
-                          const BoxBlurParams& params);
+RoiBlurPlan plan_roi_blur(const Format& format, Size frame, Field field,
+                          const RoiBlurParams& params);
 
 }  // namespace cudafilters

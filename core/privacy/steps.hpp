@@ -1,4 +1,4 @@
-// The three steps of a `BoxBlurPlan`, each for all boxes and planes at once.
+// The three steps of a `RoiBlurPlan`, each for all boxes and planes at once.
 #pragma once
 
 #include <algorithm>
@@ -166,13 +166,13 @@ class BlurredRow {
   CF_PORTABLE BlurredRow(const float* grids, int y) : grids_(grids), y_(y) {}
 
   CF_PORTABLE Levels at(const BoxPlane& box, int x) {
-    const Spline across(box.x, x);
-    if (&box != box_ || across.first != first_) load(box, across.first);
-    const float per_weight = 1 / across.through(weights_[0], weights_[1], weights_[2]);
+    const Spline horizontal(box.x, x);
+    if (&box != box_ || horizontal.first != first_) load(box, horizontal.first);
+    const float per_weight = 1 / horizontal.through(weights_[0], weights_[1], weights_[2]);
     Levels levels;
     CF_UNROLL
     for (int k = 0; k < Channels; ++k) {
-      levels[k] = across.through(nodes_[0][k], nodes_[1][k], nodes_[2][k]) * per_weight;
+      levels[k] = horizontal.through(nodes_[0][k], nodes_[1][k], nodes_[2][k]) * per_weight;
     }
     return levels;
   }
@@ -182,17 +182,18 @@ class BlurredRow {
     box_ = &box;
     first_ = first;
     nodes_ = {};
-    const Spline down(box.y, y_);
-    const float* const row_totals = grids_ + box.totals + box.x.nodes + down.first;
-    const float row_weight = down.through(row_totals[0], row_totals[1], row_totals[2]);
+    const Spline vertical(box.y, y_);
+    const float* const row_totals = grids_ + box.totals + box.x.nodes + vertical.first;
+    const float row_weight = vertical.through(row_totals[0], row_totals[1], row_totals[2]);
     CF_UNROLL
     for (int i = 0; i < 3; ++i) weights_[i] = row_weight * grids_[box.totals + first + i];
     CF_UNROLL
     for (int i = 0; i < 9; ++i) {
-      const int node = box.grid + ((down.first + i / 3) * box.x.nodes + first + i % 3) * Channels;
+      const int node =
+          box.grid + ((vertical.first + i / 3) * box.x.nodes + first + i % 3) * Channels;
       CF_UNROLL
       for (int k = 0; k < Channels; ++k) {
-        nodes_[i % 3][k] += down.weights[i / 3] * grids_[node + k];
+        nodes_[i % 3][k] += vertical.weights[i / 3] * grids_[node + k];
       }
     }
   }
@@ -227,7 +228,7 @@ struct PixelRun {
 /// decides a pixel alone, so that overlaps give the same result in any order.
 template <class Sample, int Run>
 struct BlendBoxes {
-  static constexpr int kCellsAcross = kBoxTileSide / Run;
+  static constexpr int kCellsPerRow = kBoxTileSide / Run;
 
   BoxTables tables;
   std::array<Plane, kMaxPlanes> source;
@@ -249,9 +250,9 @@ struct BlendBoxes {
     int plane = 0;
     for (; cell >= cells_in(plane); ++plane) cell -= cells_in(plane);
     const int shift_x = shift_of(formats[plane].step_x);
-    const int rows_above = (cell << shift_x) / kCellsAcross;
+    const int rows_above = (cell << shift_x) / kCellsPerRow;
     const int y = (tile.y >> shift_of(formats[plane].step_y)) + rows_above;
-    const int begin = (tile.x >> shift_x) + (cell - rows_above * (kCellsAcross >> shift_x)) * Run;
+    const int begin = (tile.x >> shift_x) + (cell - rows_above * (kCellsPerRow >> shift_x)) * Run;
     const int end = std::min(begin + Run, target[plane].width);
     if (y >= target[plane].height) return {};
     if constexpr (kTakesWholeRuns) {
@@ -291,7 +292,7 @@ struct BlendBoxes {
   CF_PORTABLE static int shift_of(int step) { return step - 1; }
 
   [[nodiscard]] CF_PORTABLE int cells_in(int plane) const {
-    return kCellsAcross * kBoxTileSide >>
+    return kCellsPerRow * kBoxTileSide >>
            (shift_of(formats[plane].step_x) + shift_of(formats[plane].step_y));
   }
 

@@ -14,7 +14,7 @@ constexpr int kFilled = -2;
 
 }  // namespace
 
-TileLister::TileLister(Size tiles, BoxBlurPlan& plan)
+TileLister::TileLister(Size tiles, RoiBlurPlan& plan)
     : tiles_(tiles), plan_(plan), places_(tiles.area(), kNone) {
   plan_.tiles.reserve(tiles.area());
   latest_boxes_.reserve(tiles.area());

@@ -11,7 +11,7 @@ namespace cudafilters {
 class TileLister {
  public:
   /// `plan` has its boxes and its row pitch.
-  TileLister(Size tiles, BoxBlurPlan& plan);
+  TileLister(Size tiles, RoiBlurPlan& plan);
 
   /// Also those that no box reaches.
   void add_all_tiles();
@@ -33,7 +33,7 @@ class TileLister {
   [[nodiscard]] bool fills(int box, const BoxTile& tile) const;
 
   Size tiles_;
-  BoxBlurPlan& plan_;
+  RoiBlurPlan& plan_;
   std::vector<int> places_;
   std::vector<int> latest_boxes_;  ///< For each place.
   std::vector<Entry> entries_;

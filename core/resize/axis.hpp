@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/image.hpp"
+#include "core/image/image.hpp"
 #include "core/separable/taps.hpp"
 
 namespace cudafilters {

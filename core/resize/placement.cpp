@@ -9,7 +9,7 @@
 namespace cudafilters {
 namespace {
 
-/// From the fractions of a rectangle's sides to those of the turned rectangle, and back.
+/// From the fractions of a rectangle's sides to those of the rotated rectangle, and back.
 Point mirrored(Point unit, Orientation orientation) {
   return {orientation.reverses_x ? 1 - unit.x : unit.x,
           orientation.reverses_y ? 1 - unit.y : unit.y};
@@ -99,17 +99,17 @@ Rect Placement::forward_part(Rect part) const {
 
 Placement place(Rect source, Orientation orientation, Size frame, double widening, Fit fit,
                 Align align) {
-  const Size turned = orientation.turn(source.size());
+  const Size rotated = orientation.rotate(source.size());
   Placement placement{source, orientation, whole(frame)};
   if (fit == Fit::Crop) {
-    const Placement turning{source, orientation, whole(turned)};
-    const Rect kept = fit_inside(turned, aspect_of(frame) / widening, align);
-    const Point one = turning.back(point_in(kept, {0, 0}));
-    const Point other = turning.back(point_in(kept, {1, 1}));
+    const Placement rotating{source, orientation, whole(rotated)};
+    const Rect kept = fit_inside(rotated, aspect_of(frame) / widening, align);
+    const Point one = rotating.back(point_in(kept, {0, 0}));
+    const Point other = rotating.back(point_in(kept, {1, 1}));
     std::tie(placement.source.x, placement.source.width) = nearest_pixels(one.x, other.x);
     std::tie(placement.source.y, placement.source.height) = nearest_pixels(one.y, other.y);
   } else if (fit != Fit::Stretch) {
-    placement.area = fit_inside(frame, aspect_of(turned) * widening, align);
+    placement.area = fit_inside(frame, aspect_of(rotated) * widening, align);
   }
   return placement;
 }

@@ -1,10 +1,10 @@
-// Where a picture goes: which part of it, turned which way, into which part of the new frame.
+// Where a picture goes: which part of it, rotated which way, into which part of the new frame.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
-#include "core/image.hpp"
+#include "core/image/image.hpp"
 
 namespace cudafilters {
 
@@ -14,7 +14,7 @@ struct Orientation {
   bool reverses_x = false;
   bool reverses_y = false;
 
-  [[nodiscard]] Size turn(Size size) const {
+  [[nodiscard]] Size rotate(Size size) const {
     return transposed ? Size{size.height, size.width} : size;
   }
   [[nodiscard]] bool is_reflection() const { return transposed != (reverses_x != reverses_y); }
@@ -23,7 +23,7 @@ struct Orientation {
     return transposed ? Orientation{true, reverses_y, reverses_x} : *this;
   }
 
-  /// This turn, and then `next`.
+  /// This rotation, and then `next`.
   [[nodiscard]] Orientation then(Orientation next) const {
     return {transposed != next.transposed,
             (next.transposed ? reverses_y : reverses_x) != next.reverses_x,
@@ -70,7 +70,7 @@ struct Placement {
 enum class Fit : std::uint8_t { Auto, Letterbox, Crop, Stretch };
 enum class Align : std::uint8_t { Center, TopLeft };
 
-/// Places `source` in a frame. `widening` is the shape of the turned source's pixels, width over
+/// Places `source` in a frame. `widening` is the shape of the rotated source's pixels, width over
 /// height, divided by that of the frame's. The result does not depend on the pixel format.
 Placement place(Rect source, Orientation orientation, Size frame, double widening, Fit fit,
                 Align align);

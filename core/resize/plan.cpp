@@ -1,6 +1,6 @@
 #include "core/resize/plan.hpp"
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 
 namespace cudafilters {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "core/color.hpp"
+#include "core/color/color.hpp"
 #include "core/resize/axis.hpp"
 #include "core/resize/placement.hpp"
 #include "core/separable/plan.hpp"
@@ -41,7 +41,7 @@ struct ResizeParams {
   bool operator==(const ResizeParams&) const = default;
 };
 
-/// Each plane is resampled as it lies in the source. It is then turned and converted in one step.
+/// Each plane is resampled as it lies in the source. It is then rotated and converted in one step.
 struct ResizePlan {
   Field from_field = Field::Both;
   Field to_field = Field::Both;

@@ -1,11 +1,11 @@
-// The per-pixel steps around the resampling: borders, turns and conversions.
+// The per-pixel steps around the resampling: borders, rotations and conversions.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 
-#include "core/color.hpp"
+#include "core/color/color.hpp"
 #include "core/resize/placement.hpp"
 
 namespace cudafilters {
@@ -21,51 +21,53 @@ struct FillBeside {
 };
 
 /// One channel of a plane in any orientation, which is a matter of two signed strides.
-struct TurnedView {
-  static TurnedView of(const Plane& plane, Orientation orientation, int channel = 0) {
-    const Size size = orientation.turn(plane.size());
-    TurnedView view{plane.data + std::ptrdiff_t{channel} * plane.sample.bytes, plane.pixel_bytes(),
-                    plane.stride};
-    if (orientation.transposed) std::swap(view.across, view.down);
+struct RotatedView {
+  static RotatedView of(const Plane& plane, Orientation orientation, int channel = 0) {
+    const Size size = orientation.rotate(plane.size());
+    RotatedView view{plane.data + std::ptrdiff_t{channel} * plane.sample.bytes, plane.pixel_bytes(),
+                     plane.stride};
+    if (orientation.transposed) std::swap(view.horizontal, view.vertical);
     view.origin = view.at(orientation.reverses_x ? size.width - 1 : 0,
                           orientation.reverses_y ? size.height - 1 : 0);
-    if (orientation.reverses_x) view.across = -view.across;
-    if (orientation.reverses_y) view.down = -view.down;
+    if (orientation.reverses_x) view.horizontal = -view.horizontal;
+    if (orientation.reverses_y) view.vertical = -view.vertical;
     return view;
   }
 
   [[nodiscard]] CF_PORTABLE std::byte* at(int x, int y) const {
-    return origin + (x * across + y * down);
+    return origin + (x * horizontal + y * vertical);
   }
 
   std::byte* origin;
-  std::ptrdiff_t across;
-  std::ptrdiff_t down;
+  std::ptrdiff_t horizontal;
+  std::ptrdiff_t vertical;
 };
 
 /// A cell is a short column of the target. Neighbouring cells write neighbouring pixels, and in a
 /// transpose each reads neighbouring pixels, so that neither side wastes what it fetches.
-inline constexpr int kTurnRows = 8;
+inline constexpr int kRotationRows = 8;
 
-inline Size turn_grid(Size target) { return {target.width, ceil_div(target.height, kTurnRows)}; }
+inline Size rotation_grid(Size target) {
+  return {target.width, ceil_div(target.height, kRotationRows)};
+}
 
 /// `Pixel` is a whole pixel, as aligned as both planes allow.
 template <class Pixel>
 struct MoveColumn {
-  TurnedView source;
+  RotatedView source;
   Plane target;
 
   CF_PORTABLE void operator()(int x, int cell) const {
     // All loads come first, so that none waits for a store that might alias it.
-    std::array<Pixel, kTurnRows> pixels;
-    const int top = cell * kTurnRows;
+    std::array<Pixel, kRotationRows> pixels;
+    const int top = cell * kRotationRows;
     CF_UNROLL
-    for (int i = 0; i < kTurnRows; ++i) {
+    for (int i = 0; i < kRotationRows; ++i) {
       pixels[i] =
-          *reinterpret_cast<const Pixel*>(source.at(x, limit(top + i, 0, target.height - 1)));
+          *reinterpret_cast<const Pixel*>(source.at(x, clamp(top + i, 0, target.height - 1)));
     }
     CF_UNROLL
-    for (int i = 0; i < kTurnRows; ++i) {
+    for (int i = 0; i < kRotationRows; ++i) {
       if (top + i < target.height) target.row<Pixel>(top + i)[x] = pixels[i];
     }
   }
@@ -74,7 +76,7 @@ struct MoveColumn {
 /// A `Conversion` between views of one size. Its targets have 8 bits.
 struct ConvertPixel {
   struct Input {
-    TurnedView view;
+    RotatedView view;
     SampleType sample;
 
     CF_PORTABLE float operator()(int x, int y) const {
@@ -86,7 +88,7 @@ struct ConvertPixel {
   };
 
   struct Output {
-    TurnedView view;
+    RotatedView view;
     std::array<float, kMaxChannels> weights;
     float offset;
   };

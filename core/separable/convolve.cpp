@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 
 namespace cudafilters {
 namespace {
@@ -57,8 +57,8 @@ SeparablePlan plan_convolve(const Format& format, Size frame, Field field,
     const Size size = plane_size(format.planes[i], frame, field);
     plan[i].stages = {{fir_taps(size.width, x.weights, x.anchor, params.border),
                        fir_taps(size.height, y.weights, y.anchor, params.border)}};
-    plan[i].finish = {.gain = static_cast<float>(gain),
-                      .offset = static_cast<float>(params.offset)};
+    plan[i].epilogue = {.gain = static_cast<float>(gain),
+                        .offset = static_cast<float>(params.offset)};
   }
   return plan;
 }

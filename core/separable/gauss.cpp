@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
 #include "core/separable/pyramid.hpp"
+#include "core/util/error.hpp"
 
 namespace cudafilters {
 namespace {
@@ -19,7 +19,7 @@ struct Accuracy {
 
 Accuracy accuracy_for(SampleType sample, const GaussParams& params) {
   // Deriche's kernel keeps more fine detail than the Gaussian.
-  const double margin = params.x.kind == BellKind::Deriche ? 1.5 : 1;
+  const double margin = params.x.kind == KernelKind::Deriche ? 1.5 : 1;
   const bool errors_show =
       sample.depth > 8 || params.differentiates() || params.sharpen > 1 || params.unrounded;
   return errors_show ? Accuracy{1e-5, 3.5 * margin} : Accuracy{2e-4, 2 * margin};
@@ -44,51 +44,52 @@ std::vector<double> narrowed(const std::vector<double>& weights, double variance
   return sum;
 }
 
-/// `step` is the distance between the axis's samples, in the pixels of `bell`.
-Descent plan_axis(int size, double step, Bell bell, Accuracy accuracy) {
+/// `step` is the distance between the axis's samples, in the pixels of `kernel`.
+Descent plan_axis(int size, double step, GaussKernel kernel, Accuracy accuracy) {
   Descent axis{.size = size, .levels = 0, .weights = {}};
   // Below the first level the planes are so small that longer taps cost less than two more stages.
   constexpr double kWorthAnotherLevel = 16;
   double widest = kLevelStep * accuracy.least_sigma;
-  while (bell.sigma / step >= widest) {
+  while (kernel.sigma / step >= widest) {
     ++axis.levels;
     step *= kLevelStep;
     widest = std::max(widest, kWorthAnotherLevel);
   }
-  bell.sigma /= step;
+  kernel.sigma /= step;
 
   const double variance = added_variance(axis.levels);
-  if (bell.kind == BellKind::Gaussian) bell.sigma = std::sqrt(bell.sigma * bell.sigma - variance);
-  axis.weights = sample_bell(bell, accuracy.tail);
-  if (bell.kind != BellKind::Gaussian && axis.levels > 0) {
+  if (kernel.kind == KernelKind::Gaussian)
+    kernel.sigma = std::sqrt(kernel.sigma * kernel.sigma - variance);
+  axis.weights = sample_kernel(kernel, accuracy.tail);
+  if (kernel.kind != KernelKind::Gaussian && axis.levels > 0) {
     axis.weights = narrowed(axis.weights, variance);
   }
-  for (double& weight : axis.weights) weight /= std::pow(step, bell.order);
+  for (double& weight : axis.weights) weight /= std::pow(step, kernel.order);
   return axis;
 }
 
 int slot_of(Component component) {
   if (component == Component::Y || component == Component::R) return 0;
   if (component == Component::G) return 1;
-  return component == Component::B ? 2 : Finish::kNone;
+  return component == Component::B ? 2 : Epilogue::kNone;
 }
 
-Finish finish_for(const PlaneFormat& plane, SampleType sample, const GaussParams& params) {
-  Finish finish;
+Epilogue epilogue_for(const PlaneFormat& plane, SampleType sample, const GaussParams& params) {
+  Epilogue epilogue;
   if (params.differentiates()) {
-    finish.gain = is_chroma(plane.components[0]) ? 0 : static_cast<float>(params.gain);
-    finish.offset = static_cast<float>(sample.mid_level());
+    epilogue.gain = is_chroma(plane.components[0]) ? 0 : static_cast<float>(params.gain);
+    epilogue.offset = static_cast<float>(sample.mid_level());
   } else if (params.sharpen > 0) {
-    finish.weight = static_cast<float>(-params.sharpen);
-    finish.input_weight = 1 - finish.weight;
+    epilogue.weight = static_cast<float>(-params.sharpen);
+    epilogue.input_weight = 1 - epilogue.weight;
   }
   for (int channel = 0; channel < plane.channels; ++channel) {
-    finish.slots[channel] = slot_of(plane.components[channel]);
+    epilogue.slots[channel] = slot_of(plane.components[channel]);
     if (params.differentiates() && !is_color(plane.components[channel])) {
-      finish.kept_channel = channel;
+      epilogue.kept_channel = channel;
     }
   }
-  return finish;
+  return epilogue;
 }
 
 }  // namespace
@@ -104,11 +105,11 @@ SeparablePlan plan_gauss(const Format& format, Size frame, Field field, const Ga
     const PlaneFormat& plane = format.planes[i];
     const Size size = plane_size(plane, frame, field);
     const int step_y = field == Field::Both ? plane.step_y : 2 * plane.step_y;
-    plan[i].finish = finish_for(plane, format.sample, params);
-    const bool is_constant = plan[i].finish.gain == 0 && is_chroma(plane.components[0]);
+    plan[i].epilogue = epilogue_for(plane, format.sample, params);
+    const bool is_constant = plan[i].epilogue.gain == 0 && is_chroma(plane.components[0]);
     plan[i].stages = pyramid_stages(
-        plan_axis(size.width, plane.step_x, is_constant ? Bell{} : params.x, accuracy),
-        plan_axis(size.height, step_y, is_constant ? Bell{} : params.y, accuracy));
+        plan_axis(size.width, plane.step_x, is_constant ? GaussKernel{} : params.x, accuracy),
+        plan_axis(size.height, step_y, is_constant ? GaussKernel{} : params.y, accuracy));
   }
   return plan;
 }

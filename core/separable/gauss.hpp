@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/separable/bell.hpp"
+#include "core/separable/gauss_kernel.hpp"
 #include "core/separable/plan.hpp"
 
 namespace cudafilters {
@@ -9,8 +9,8 @@ inline constexpr double kMaxSigma = 10000;
 
 /// Sigmas and derivatives are in luma pixels of the whole frame.
 struct GaussParams {
-  Bell x;
-  Bell y;
+  GaussKernel x;
+  GaussKernel y;
   double gain = 1;  ///< Of a derivative.
   double sharpen = 0;
   bool unrounded = false;  ///< Whether the results are wanted as floats too.

@@ -20,16 +20,16 @@ double allowed_error(const PlanePlan& plan, std::size_t index) {
   const std::span<const Stage> later = stages.subspan(index + 1);
   if (index > 0 && !later.empty()) return 0;
   const double growth =
-      std::abs(plan.finish.gain * plan.finish.weight) * gain_of(later) * plan.later_gain;
+      std::abs(plan.epilogue.gain * plan.epilogue.weight) * gain_of(later) * plan.later_gain;
   if (stages.size() > 1) return 0.13 / growth;
   return (plan.exact ? 0.49 : 0.35) / growth;
 }
 
-Sink final_sink(const Finish& finish, const Plane& source, const Plane& target,
+Sink final_sink(const Epilogue& epilogue, const Plane& source, const Plane& target,
                 const Plane& unrounded) {
-  const bool reads_input = finish.input_weight != 0 || finish.kept_channel != Finish::kNone;
-  const bool has_slot = std::ranges::max(finish.slots) != Finish::kNone;
-  return {target, reads_input ? source : Plane{}, has_slot ? unrounded : Plane{}, finish};
+  const bool reads_input = epilogue.input_weight != 0 || epilogue.kept_channel != Epilogue::kNone;
+  const bool has_slot = std::ranges::max(epilogue.slots) != Epilogue::kNone;
+  return {target, reads_input ? source : Plane{}, has_slot ? unrounded : Plane{}, epilogue};
 }
 
 }  // namespace
@@ -37,17 +37,17 @@ Sink final_sink(const Finish& finish, const Plane& source, const Plane& target,
 Blend Sink::blend() const {
   Blend result;
   for (int i = 0; i < kMaxChannels; ++i) {
-    const bool kept = i == finish.kept_channel;
-    result.scale[i] = kept ? 0 : finish.gain * finish.weight;
-    result.input_scale[i] = kept ? 1 : finish.gain * finish.input_weight;
-    result.offset[i] = kept ? 0 : finish.offset;
+    const bool kept = i == epilogue.kept_channel;
+    result.scale[i] = kept ? 0 : epilogue.gain * epilogue.weight;
+    result.input_scale[i] = kept ? 1 : epilogue.gain * epilogue.input_weight;
+    result.offset[i] = kept ? 0 : epilogue.offset;
   }
   return result;
 }
 
 bool Sink::is_plain() const {
-  return input.data == nullptr && unrounded.data == nullptr && finish.gain * finish.weight == 1 &&
-         finish.offset == 0;
+  return input.data == nullptr && unrounded.data == nullptr &&
+         epilogue.gain * epilogue.weight == 1 && epilogue.offset == 0;
 }
 
 std::vector<Round> lay_out_passes(const SeparablePlan& plan, const Picture& source,
@@ -65,12 +65,12 @@ std::vector<Round> lay_out_passes(const SeparablePlan& plan, const Picture& sour
 
   for (int i = 0; i < source.plane_count(); ++i) {
     const std::span<const Stage> stages = plan[i].stages;
-    const Finish& finish = plan[i].finish;
+    const Epilogue& epilogue = plan[i].epilogue;
     Plane from = source.planes[i];
     for (std::size_t k = 0; k < stages.size(); ++k) {
       Sink sink;
       if (k + 1 == stages.size()) {
-        sink = final_sink(finish, source.planes[i], target.planes[i], unrounded);
+        sink = final_sink(epilogue, source.planes[i], target.planes[i], unrounded);
       } else {
         sink.target = wide_plane(stages[k].out_size(), from.channels);
         sink.target.data = room;

@@ -9,7 +9,7 @@
 
 namespace cudafilters {
 
-/// A Finish as `scale * filtered + input_scale * input + offset`, for sample i at index i % 4.
+/// An Epilogue as `scale * filtered + input_scale * input + offset`, for sample i at index i % 4.
 /// Only a plane of four channels keeps one, so that index serves every plane.
 struct Blend {
   std::array<float, kMaxChannels> scale{};
@@ -20,9 +20,9 @@ struct Blend {
 /// Where the values of a stage go.
 struct Sink {
   Plane target;
-  Plane input;      ///< Empty unless the finish needs it.
+  Plane input;      ///< Empty unless the epilogue needs it.
   Plane unrounded;  ///< Empty unless it is asked for.
-  Finish finish;
+  Epilogue epilogue;
 
   [[nodiscard]] Blend blend() const;
 
@@ -39,12 +39,12 @@ struct Sink {
     const int channel = sample % target.channels;
     const int original = input.data != nullptr ? input.level(x, y, channel) : 0;
     const float result =
-        finish.weight * filtered + finish.input_weight * static_cast<float>(original);
-    if (unrounded.data != nullptr && finish.slots[channel] != Finish::kNone) {
-      unrounded.row<float>(y)[x * unrounded.channels + finish.slots[channel]] = result;
+        epilogue.weight * filtered + epilogue.input_weight * static_cast<float>(original);
+    if (unrounded.data != nullptr && epilogue.slots[channel] != Epilogue::kNone) {
+      unrounded.row<float>(y)[x * unrounded.channels + epilogue.slots[channel]] = result;
     }
-    const int level = nearest_level(finish.offset + finish.gain * result, target.sample);
-    target.set_level(x, y, channel, channel == finish.kept_channel ? original : level);
+    const int level = nearest_level(epilogue.offset + epilogue.gain * result, target.sample);
+    target.set_level(x, y, channel, channel == epilogue.kept_channel ? original : level);
   }
 };
 

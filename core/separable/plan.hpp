@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "core/image.hpp"
+#include "core/image/image.hpp"
 #include "core/separable/taps.hpp"
 
 namespace cudafilters {
@@ -19,7 +19,7 @@ struct Stage {
 ///
 ///     result = weight * filtered + input_weight * input
 ///     level  = round(offset + gain * result)
-struct Finish {
+struct Epilogue {
   static constexpr int kNone = -1;
 
   float weight = 1;
@@ -36,7 +36,7 @@ struct Finish {
 /// is left alone.
 struct PlanePlan {
   std::vector<Stage> stages;
-  Finish finish;
+  Epilogue epilogue;
 
   /// Whether the taps are the definition itself, and not cut short or fitted to it.
   bool exact = false;

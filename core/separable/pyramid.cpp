@@ -68,9 +68,10 @@ double added_variance(int levels) {
 std::vector<Stage> pyramid_stages(const Descent& x, const Descent& y) {
   const int depth = std::max(x.levels, y.levels);
   std::vector<Stage> stages;
-  std::ranges::transform(
-      axis_stages(x, depth), axis_stages(y, depth), std::back_inserter(stages),
-      [](const SharedTaps& across, const SharedTaps& down) { return Stage{across, down}; });
+  std::ranges::transform(axis_stages(x, depth), axis_stages(y, depth), std::back_inserter(stages),
+                         [](const SharedTaps& horizontal, const SharedTaps& vertical) {
+                           return Stage{horizontal, vertical};
+                         });
   return stages;
 }
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/portable.hpp"
+#include "core/util/portable.hpp"
 
 namespace cudafilters {
 
@@ -32,7 +32,7 @@ struct TapShape {
 
   [[nodiscard]] CF_PORTABLE bool is_fir() const { return period == 1 && advance == 1; }
   [[nodiscard]] CF_PORTABLE int source_index(int index) const {
-    if (border == Border::Replicate || in_size == 1) return limit(index, 0, in_size - 1);
+    if (border == Border::Replicate || in_size == 1) return clamp(index, 0, in_size - 1);
     const int overlap = border == Border::Mirror ? 2 : 0;
     const int cycle = border == Border::Wrap ? in_size : 2 * in_size - overlap;
     const int place = (index % cycle + cycle) % cycle;

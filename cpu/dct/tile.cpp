@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/dct/sliding.hpp"
-#include "cpu/channel_row.hpp"
+#include "cpu/runtime/channel_row.hpp"
 
 // Highway compiles this file once for each instruction set. The compiler vectorises the loops
 // over lanes.

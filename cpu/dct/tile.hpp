@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/dct/denoise.hpp"
-#include "core/image.hpp"
+#include "core/image/image.hpp"
 
 namespace cudafilters::cpu {
 
@@ -16,7 +16,7 @@ struct DenoiseTile {
   const Shrinkage& shrinkage;
   int shifts;
 
-  // In groups. The tile finishes as many across as it has lanes beyond the overlap.
+  // In groups. The tile finishes as many in a row as it has lanes beyond the overlap.
   int left;
   int top;
   int bottom;

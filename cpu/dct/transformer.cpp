@@ -4,11 +4,11 @@
 #include <span>
 
 #include "core/dct/sliding.hpp"
-#include "cpu/channel_row.hpp"
 #include "cpu/dct/strip.hpp"
 #include "cpu/dct/tile.hpp"
-#include "cpu/executor.hpp"
-#include "cpu/luma_row.hpp"
+#include "cpu/runtime/channel_row.hpp"
+#include "cpu/runtime/executor.hpp"
+#include "cpu/runtime/luma_row.hpp"
 
 namespace cudafilters::cpu {
 namespace {
@@ -66,12 +66,12 @@ void Transformer::denoise(const Plane& source, const Plane& target, const Shrink
     // Tall enough that the rows shared with the next tile cost little.
     constexpr Size kTile{kTileLanes - Axis::kOverlap, 256 / step};
     const Size groups{Axis::count(source.width), Axis::count(source.height)};
-    const int across = ceil_div(groups.width, kTile.width);
-    tbb::parallel_for(0, across * ceil_div(groups.height, kTile.height), [&](int index) {
-      const int top = index / across * kTile.height;
+    const int columns = ceil_div(groups.width, kTile.width);
+    tbb::parallel_for(0, columns * ceil_div(groups.height, kTile.height), [&](int index) {
+      const int top = index / columns * kTile.height;
       for (int channel = 0; channel < source.channels; ++channel) {
-        denoise_tile({source, target, channel, shrinkage, shifts, index % across * kTile.width, top,
-                      std::min(top + kTile.height, groups.height)});
+        denoise_tile({source, target, channel, shrinkage, shifts, index % columns * kTile.width,
+                      top, std::min(top + kTile.height, groups.height)});
       }
     });
   });

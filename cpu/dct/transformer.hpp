@@ -2,7 +2,7 @@
 
 #include "core/dct/denoise.hpp"
 #include "core/dct/quantizer.hpp"
-#include "core/luma.hpp"
+#include "core/image/luma.hpp"
 
 namespace cudafilters::cpu {
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "cpu/label/measure.hpp"
+#include "cpu/runtime/create_operator.hpp"
 
 namespace cudafilters::cpu {
 namespace {
@@ -32,12 +33,23 @@ void fill_at_least(std::byte* row, int width, int begin, int end, Label label) {
 
 }  // namespace
 
-std::span<const Labelling> Labeller::find(std::span<const LabelTask> tasks) {
+std::span<const Labelling> Labeller::label(std::span<const LabelTask> tasks) {
   pictures_.resize(std::max(pictures_.size(), tasks.size()));
   results_.resize(tasks.size());
   tbb::parallel_for(std::size_t{0}, tasks.size(),
                     [&](std::size_t i) { results_[i] = pictures_[i].find(tasks[i]); });
   return results_;
+}
+
+void Labeller::paint_labels(std::size_t task, const Plane& target) {
+  pictures_[task].paint(target);
+}
+
+void Labeller::overlay(std::size_t task, const Picture& source, const Picture& target,
+                       const OverlayStyle& style, std::span<const Rect> boxes) {
+  const Plane labels = wide_plane(overlay_labels_, source.size(), 1);
+  paint_labels(task, labels);
+  draw_overlay(Executor(), source, target, labels, style, boxes);
 }
 
 Labelling PictureLabeller::find(const LabelTask& task) {
@@ -146,6 +158,11 @@ void PictureLabeller::paint(const Plane& target) const {
     for_bands(target.height, target.width,
               [&](int begin, int end) { this->paint_rows<Label>(target, begin, end); });
   });
+}
+
+template <>
+std::unique_ptr<LabelOperator> create_operator() {
+  return std::make_unique<Labeller>();
 }
 
 }  // namespace cudafilters::cpu

@@ -4,10 +4,11 @@
 #include <span>
 #include <vector>
 
+#include "core/label/operator.hpp"
 #include "core/label/regions.hpp"
 #include "core/label/task.hpp"
-#include "cpu/executor.hpp"
 #include "cpu/label/runs.hpp"
+#include "cpu/runtime/executor.hpp"
 
 namespace cudafilters::cpu {
 
@@ -39,14 +40,17 @@ class PictureLabeller {
   std::vector<std::uint32_t> slots_;   ///< Its place in `sums_`, if it is measured.
 };
 
-class Labeller {
+class Labeller final : public LabelOperator {
  public:
-  std::span<const Labelling> find(std::span<const LabelTask> tasks);
-  void paint(std::size_t task, const Plane& target) const { pictures_[task].paint(target); }
+  std::span<const Labelling> label(std::span<const LabelTask> tasks) override;
+  void paint_labels(std::size_t task, const Plane& target) override;
+  void overlay(std::size_t task, const Picture& source, const Picture& target,
+               const OverlayStyle& style, std::span<const Rect> boxes) override;
 
  private:
   std::vector<PictureLabeller> pictures_;
   std::vector<Labelling> results_;
+  Scratch<std::uint32_t> overlay_labels_;
 };
 
 }  // namespace cudafilters::cpu

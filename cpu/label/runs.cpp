@@ -5,7 +5,7 @@
 #include <bit>
 #include <utility>
 
-#include "cpu/luma_row.hpp"
+#include "cpu/runtime/luma_row.hpp"
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE

@@ -6,7 +6,7 @@
 
 #include "core/dct/sliding.hpp"
 #include "cuda/dct/transformer.hpp"
-#include "cuda/executor.cuh"
+#include "cuda/runtime/executor.cuh"
 
 namespace cudafilters::cuda {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "cuda/dct/transformer.hpp"
-#include "cuda/executor.cuh"
-#include "cuda/words.cuh"
+#include "cuda/runtime/executor.cuh"
+#include "cuda/runtime/words.cuh"
 
 namespace cudafilters::cuda {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "core/dct/denoise.hpp"
 #include "core/dct/quantizer.hpp"
-#include "core/luma.hpp"
-#include "cuda/launcher.hpp"
+#include "core/image/luma.hpp"
+#include "cuda/runtime/launcher.hpp"
 
 namespace cudafilters::cuda {
 

@@ -1,25 +1,27 @@
 #include <algorithm>
 
+#include "core/exec/kernel_log.hpp"
 #include "core/integral/windows.hpp"
-#include "cuda/executor.cuh"
 #include "cuda/integral/integrator.hpp"
 #include "cuda/integral/sliding.cuh"
 #include "cuda/integral/tables.cuh"
+#include "cuda/runtime/create_operator.hpp"
+#include "cuda/runtime/executor.cuh"
 
 namespace cudafilters::cuda {
 namespace {
 
 TableWork work_for(const Plane& table, bool squared, Scratch<std::byte>& scratch) {
-  TableWork work{.table = table, .squared = squared, .down = {}, .across = {}};
+  TableWork work{.table = table, .squared = squared, .vertical = {}, .horizontal = {}};
   const auto carries = [&](int width, int height) {
     Plane plane{.width = width, .height = height, .sample = table.sample};
     plane.stride = round_up(plane.row_bytes(), kTableAlignment);
     return plane;
   };
-  work.down = carries(work.tiles() * (work.tile_width() + 1), work.bands());
-  work.across = carries(work.bands() * kBandRows, work.tiles());
-  work.down.data = scratch.reserve(work.down.bytes() + work.across.bytes());
-  work.across.data = work.down.data + work.down.bytes();
+  work.vertical = carries(work.tiles() * (work.tile_width() + 1), work.bands());
+  work.horizontal = carries(work.bands() * kBandRows, work.tiles());
+  work.vertical.data = scratch.reserve(work.vertical.bytes() + work.horizontal.bytes());
+  work.horizontal.data = work.vertical.data + work.vertical.bytes();
   return work;
 }
 
@@ -46,13 +48,15 @@ void Integrator::integrate(const Luma& source, const Tables& tables) {
   // Squares have cells at least as wide, and so at least as many tiles.
   const TableWork& widest = launch.work[count - 1];
   const dim3 blocks(ceil_div(widest.tiles(), kTableWarps), widest.bands(), count);
-  const int columns = std::max(launch.work[0].down.width, widest.down.width);
+  const int columns = std::max(launch.work[0].vertical.width, widest.vertical.width);
   with_level_type(launch.source, [&]<class Sample>(Sample) {
     constexpr int kThreads = kTableWarps * kWarpSize;
     launcher_(pass_over_tiles<Sample, false>, {blocks, kThreads, Start::AfterPrevious}, launch);
-    launcher_(scan_bands, {dim3(ceil_div(columns, kWarpSize), count), dim3(kWarpSize, kScanWarps)},
-              launch);
-    launcher_(pass_over_tiles<Sample, true>, {blocks, kThreads}, launch);
+    launcher_(
+        scan_bands,
+        {dim3(ceil_div(columns, kWarpSize), count), dim3(kWarpSize, kScanWarps), Start::Dependent},
+        launch);
+    launcher_(pass_over_tiles<Sample, true>, {blocks, kThreads, Start::Dependent}, launch);
   });
 }
 
@@ -61,14 +65,21 @@ void Integrator::measure_windows(const WindowTask& task) {
   const Size radius = task.rule.radius();
   if (task.source.sample().bytes > 1 || task.target.sample.bytes > 1 ||
       std::max(radius.width, radius.height) > kMostSlideRadius) {
+    log_kernel("windows from summed-area tables");
     read_windows(Executor(launcher_), task, tables_,
                  [&](const Tables& tables) { integrate(task.source, tables); });
     return;
   }
+  log_kernel("sliding windows in shared memory");
   const dim3 blocks(ceil_div(size.width, slide_width(radius.width)),
                     ceil_div(size.height, kSlideRows));
   launcher_(sliding_kernel(task.rule.statistic()), {blocks, kSlideThreads, Start::AfterPrevious},
             task, packer_.pack(task.source));
+}
+
+template <>
+std::unique_ptr<IntegralOperator> create_operator(cudaStream_t stream) {
+  return std::make_unique<Integrator>(stream);
 }
 
 }  // namespace cudafilters::cuda

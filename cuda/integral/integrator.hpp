@@ -3,18 +3,17 @@
 #include <array>
 #include <cstdint>
 
-#include "core/integral/statistics.hpp"
-#include "core/integral/tables.hpp"
-#include "cuda/luma_packer.hpp"
+#include "core/integral/operator.hpp"
+#include "cuda/runtime/luma_packer.hpp"
 
 namespace cudafilters::cuda {
 
-class Integrator {
+class Integrator final : public IntegralOperator {
  public:
   explicit Integrator(cudaStream_t stream) : launcher_(stream), packer_(stream) {}
 
-  void integrate(const Luma& source, const Tables& tables);
-  void measure_windows(const WindowTask& task);
+  void integrate(const Luma& source, const Tables& tables) override;
+  void measure_windows(const WindowTask& task) override;
 
  private:
   Launcher launcher_;

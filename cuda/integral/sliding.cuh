@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "core/integral/statistics.hpp"
-#include "cuda/chunks.cuh"
+#include "cuda/runtime/chunks.cuh"
 
 namespace cudafilters::cuda {
 
@@ -18,7 +18,7 @@ inline constexpr int kSlideRows = kSlideThreads / kChunkPixels;
 /// Starting a slide costs as much as the window is long. Beyond this, tables cost less.
 inline constexpr int kMostSlideRadius = 32;
 
-/// The pixels across that a block finishes; its other columns are only their surroundings.
+/// The pixels of a row that a block finishes; its other columns are only their surroundings.
 CF_PORTABLE int slide_width(int radius) {
   return (kSlideThreads - 2 * radius) / kChunkPixels * kChunkPixels;
 }

@@ -15,7 +15,7 @@
 #include <utility>
 
 #include "core/integral/tables.hpp"
-#include "cuda/launcher.hpp"
+#include "cuda/runtime/launcher.hpp"
 
 namespace cudafilters::cuda {
 
@@ -36,10 +36,10 @@ struct TableWork {
 
   /// For each band: the sum of each column, and then of each tile. The scan turns them into the
   /// totals of the bands above.
-  Plane down;
+  Plane vertical;
 
   /// For each column of tiles: the sum of each row.
-  Plane across;
+  Plane horizontal;
 };
 
 struct TableLaunch {
@@ -71,20 +71,20 @@ class TableTile {
     Cells cells;
 #pragma unroll
     for (int i = 0; i < kColumns; ++i) cells[i] = columns[i];
-    work_.down.template row<Cells>(band())[x() / kColumns] = cells;
-    work_.across.template row<Total>(tile())[top() + lane()] = own_row;
+    work_.vertical.template row<Cells>(band())[x() / kColumns] = cells;
+    work_.horizontal.template row<Total>(tile())[top() + lane()] = own_row;
     const Total total = warp_sum(own_row);
     if (lane() == 0) tile_totals()[tile()] = total;
   }
 
   __device__ void write() const {
-    const Cells above = work_.down.template row<Cells>(band())[x() / kColumns];
+    const Cells above = work_.vertical.template row<Cells>(band())[x() / kColumns];
     Total corner = 0;
     for (int i = lane(); i < tile(); i += kWarpSize) corner += tile_totals()[i];
     Partial left_of_own_row = 0;
 #pragma unroll 16
     for (int i = 0; i < tile(); ++i) {
-      left_of_own_row += work_.across.template row<Total>(i)[top() + lane()];
+      left_of_own_row += work_.horizontal.template row<Total>(i)[top() + lane()];
     }
 
     const Plane& table = work_.table;
@@ -158,7 +158,7 @@ class TableTile {
   }
 
   [[nodiscard]] __device__ Total* tile_totals() const {
-    return work_.down.template row<Total>(band()) + work_.tiles() * kWarpSize * kColumns;
+    return work_.vertical.template row<Total>(band()) + work_.tiles() * kWarpSize * kColumns;
   }
 
   /// Calls `use(row, terms)` down the tile. The frame's last pixels stand in for those beyond it,
@@ -214,26 +214,26 @@ __global__ void __launch_bounds__(kTableWarps* kWarpSize, 8)
 
 inline constexpr int kScanWarps = 16;
 
-/// A lane has a column of `down`, and a warp a share of its bands. `blockIdx.y` is the table.
+/// A lane has a column of `vertical`, and a warp a share of its bands. `blockIdx.y` is the table.
 static __global__ void __launch_bounds__(kScanWarps* kWarpSize)
     scan_bands(const __grid_constant__ TableLaunch launch) {
   __shared__ std::array<std::array<std::uint64_t, kWarpSize>, kScanWarps> shares;
-  const Plane& down = launch.work[blockIdx.y].down;
+  const Plane& vertical = launch.work[blockIdx.y].vertical;
   const auto x = static_cast<int>(blockIdx.x * kWarpSize + threadIdx.x);
-  const int share = ceil_div(down.height, kScanWarps);
+  const int share = ceil_div(vertical.height, kScanWarps);
   const int begin = static_cast<int>(threadIdx.y) * share;
-  const int end = x < down.width ? min(begin + share, down.height) : 0;
+  const int end = x < vertical.width ? min(begin + share, vertical.height) : 0;
   await_previous_kernel();
 
-  with_total_type(down, [&]<class Total>(Total own) {
+  with_total_type(vertical, [&]<class Total>(Total own) {
 #pragma unroll 5
-    for (int band = begin; band < end; ++band) own += down.row<Total>(band)[x];
+    for (int band = begin; band < end; ++band) own += vertical.row<Total>(band)[x];
     shares[threadIdx.y][threadIdx.x] = own;
     __syncthreads();
     Total above = 0;
     for (unsigned i = 0; i < threadIdx.y; ++i) above += shares[i][threadIdx.x];
     for (int band = begin; band < end; ++band) {
-      above += std::exchange(down.row<Total>(band)[x], above);
+      above += std::exchange(vertical.row<Total>(band)[x], above);
     }
   });
 }

@@ -5,14 +5,15 @@
 #include <functional>
 #include <utility>
 
-#include "cuda/cub.hpp"
-#include "cuda/executor.cuh"
 #include "cuda/label/labeller.hpp"
 #include "cuda/label/measure.cuh"
 #include "cuda/label/number.cuh"
 #include "cuda/label/paint.cuh"
 #include "cuda/label/pieces.cuh"
 #include "cuda/label/seams.cuh"
+#include "cuda/runtime/create_operator.hpp"
+#include "cuda/runtime/cub.hpp"
+#include "cuda/runtime/executor.cuh"
 
 namespace cudafilters::cuda {
 namespace {
@@ -36,7 +37,7 @@ struct Shares {
 
 }  // namespace
 
-std::span<const Labelling> Labeller::find(std::span<const LabelTask> tasks) {
+std::span<const Labelling> Labeller::label(std::span<const LabelTask> tasks) {
   lay_out(tasks);
   launcher_(find_pieces, over_tiles(), forest_);
   launcher_(join_seams, over_tiles(kSeamThreads), forest_);
@@ -59,12 +60,20 @@ std::span<const Labelling> Labeller::find(std::span<const LabelTask> tasks) {
   return results_;
 }
 
-void Labeller::paint(std::size_t task, const Plane& target) const {
+void Labeller::paint_labels(std::size_t task, const Plane& target) {
   const Size tiles = tasks_[task].tiles;
   with_label_type(target.sample, [&]<class Label>(Label) {
-    launcher_(paint_tiles<Label>, {dim3(tiles.width, tiles.height), kTileWords}, forest_,
-              static_cast<int>(task), target);
+    launcher_(paint_tiles<Label>, {dim3(tiles.width, tiles.height), kTileWords, Start::Dependent},
+              forest_, static_cast<int>(task), target);
   });
+}
+
+void Labeller::overlay(std::size_t task, const Picture& source, const Picture& target,
+                       const OverlayStyle& style, std::span<const Rect> boxes) {
+  const Plane labels = wide_plane(overlay_labels_, source.size(), 1);
+  paint_labels(task, labels);
+  const Executor executor(launcher_);
+  draw_overlay(executor, source, target, labels, style, executor.share(boxes, overlay_boxes_));
 }
 
 void Labeller::lay_out(std::span<const LabelTask> tasks) {
@@ -147,7 +156,13 @@ void Labeller::choose_largest(const PlacedTask& task, const Tally& tally, Unlist
 }
 
 Launch Labeller::over_tiles(int threads) const {
-  return {dim3(most_tiles_.width, most_tiles_.height, tasks_.size()), dim3(threads)};
+  return {dim3(most_tiles_.width, most_tiles_.height, tasks_.size()), dim3(threads),
+          Start::Dependent};
+}
+
+template <>
+std::unique_ptr<LabelOperator> create_operator(cudaStream_t stream) {
+  return std::make_unique<Labeller>(stream);
 }
 
 }  // namespace cudafilters::cuda

@@ -4,20 +4,23 @@
 #include <span>
 #include <vector>
 
+#include "core/label/operator.hpp"
 #include "cuda/label/forest.hpp"
-#include "cuda/luma_packer.hpp"
+#include "cuda/runtime/luma_packer.hpp"
 
 namespace cudafilters::cuda {
 
 /// Connected regions, numbered in raster order.
-class Labeller {
+class Labeller final : public LabelOperator {
  public:
   explicit Labeller(cudaStream_t stream) : launcher_(stream), packer_(stream) {}
 
   /// Waits for the GPU twice: for the counts, which size the tables, and for the tables.
-  std::span<const Labelling> find(std::span<const LabelTask> tasks);
+  std::span<const Labelling> label(std::span<const LabelTask> tasks) override;
 
-  void paint(std::size_t task, const Plane& target) const;
+  void paint_labels(std::size_t task, const Plane& target) override;
+  void overlay(std::size_t task, const Picture& source, const Picture& target,
+               const OverlayStyle& style, std::span<const Rect> boxes) override;
 
  private:
   void lay_out(std::span<const LabelTask> tasks);
@@ -51,6 +54,8 @@ class Labeller {
   Scratch<RegionSums> sums_;
   Scratch<Tally, Side::Host> tallies_;
   Scratch<RegionSums, Side::Host> host_sums_;
+  Scratch<std::uint32_t> overlay_labels_;
+  Scratch<Rect> overlay_boxes_;
 };
 
 }  // namespace cudafilters::cuda

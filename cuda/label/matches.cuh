@@ -73,7 +73,7 @@ __device__ WordMatches match_word(const Tile& tile) {
   const WordLevels<Sample> lower = read_word<Sample>(plane, x, y);
   const WordLevels<Sample> upper = read_word<Sample>(plane, x, own_row() > 0 ? y - 1 : -1);
 
-  const int pixels = y < plane.height ? limit(plane.width - x, 0, kWordBits) : 0;
+  const int pixels = y < plane.height ? clamp(plane.width - x, 0, kWordBits) : 0;
   const Word in_picture = __funnelshift_lc(kAllLanes, 0, pixels);
   const Word d = in_picture & selected_pixels(lower, rule);
   const Word b = own_row() > 0 ? in_picture & selected_pixels(upper, rule) : 0;

@@ -6,8 +6,8 @@
 #include <array>
 #include <utility>
 
-#include "cuda/chunks.cuh"
 #include "cuda/label/forest.hpp"
+#include "cuda/runtime/chunks.cuh"
 
 namespace cudafilters::cuda {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/separable/taps.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/runtime/scratch.hpp"
 
 namespace cudafilters::cuda {
 

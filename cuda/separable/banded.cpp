@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/exec/kernel_log.hpp"
+
 namespace cudafilters::cuda {
 namespace {
 
@@ -57,24 +59,28 @@ Round BandedFilter::run(const Round& round) {
       left_over.push_back(pass);
     }
   }
-  if (taken > 0) kernel_.launch(work);
+  if (taken > 0) {
+    log_kernel(work.split ? "banded filter on tensor cores, in pairs of halves"
+                          : "banded filter on tensor cores, in halves");
+    kernel_.launch(work);
+  }
   return left_over;
 }
 
-const Band& BandedFilter::across(const Pass& pass) {
+const Band& BandedFilter::horizontal(const Pass& pass) {
   const int run = pixels_per_load(pass.source.sample.bytes, pass.source.channels);
   return bands_.find(pass.stage.x, {.run = run, .grid = run, .aligned = true});
 }
 
 // Whole blocks apart, so that the tiles of a patch can share them.
-const Band& BandedFilter::down(const Pass& pass) {
+const Band& BandedFilter::vertical(const Pass& pass) {
   return bands_.find(pass.stage.y, {.run = kLaneInputs, .grid = kTileSide, .aligned = false});
 }
 
 bool BandedFilter::needs_split(const Pass& pass) {
   if (pass.source.sample.bytes == 2) return true;
-  const Band& x = across(pass);
-  const Band& y = down(pass);
+  const Band& x = horizontal(pass);
+  const Band& y = vertical(pass);
   const bool has_levels = pass.source.sample.bytes == 1;
   const Range input{has_levels ? 0 : -pass.bound, pass.bound};
   const Range between = x.weights().sums_over(input);
@@ -85,13 +91,13 @@ bool BandedFilter::needs_split(const Pass& pass) {
 }
 
 PlaneJob BandedFilter::describe(const Pass& pass) {
-  const Band& x = across(pass);
-  const Band& y = down(pass);
+  const Band& x = horizontal(pass);
+  const Band& y = vertical(pass);
   PlaneJob job{};
   job.source = pass.source;
   job.sink = pass.sink;
-  job.across = x.view();
-  job.down = y.view();
+  job.horizontal = x.view();
+  job.vertical = y.view();
 
   const double input_scale = pass.source.sample.bytes == 1
                                  ? kByteScale
@@ -112,7 +118,7 @@ PlaneJob BandedFilter::describe(const Pass& pass) {
 std::size_t BandedFilter::cut_into_patches(const Pass& pass, bool split, PlaneJob& job) {
   constexpr int kMostTiles = 15;
   constexpr std::size_t kSharedBytesOfThree = 72 << 10;  // Three thread blocks fit a Hopper SM.
-  const std::vector<Window>& windows = down(pass).windows();
+  const std::vector<Window>& windows = vertical(pass).windows();
   const int overlap = blocks_for(windows, 1) - 1;
   const int wanted_blocks = std::max(split ? 8 : 12, 3 * overlap);
 
@@ -122,7 +128,7 @@ std::size_t BandedFilter::cut_into_patches(const Pass& pass, bool split, PlaneJo
       wanted_blocks * shared_bytes_per_block(2 * kWarpColumns, split) <= kSharedBytesOfThree;
   job.columns = wide ? 2 * kWarpColumns : kWarpColumns;
   job.patch_width = job.columns / tile_columns;
-  job.patches_across = ceil_div(job.across.tiles, job.patch_width);
+  job.patches_per_row = ceil_div(job.horizontal.tiles, job.patch_width);
 
   // The stages of a pyramid lose more to overlap than they gain from a second patch for each SM.
   const bool in_pyramid =
@@ -131,11 +137,12 @@ std::size_t BandedFilter::cut_into_patches(const Pass& pass, bool split, PlaneJo
   const std::size_t block_bytes = shared_bytes_per_block(job.columns, split);
   const int most_blocks =
       std::min(wanted_blocks, static_cast<int>(kernel_.most_shared_bytes() / block_bytes));
-  job.patch_height = std::clamp(job.patches_across * job.down.tiles / least_patches, 1, kMostTiles);
+  job.patch_height =
+      std::clamp(job.patches_per_row * job.vertical.tiles / least_patches, 1, kMostTiles);
   while (job.patch_height > 1 && blocks_for(windows, job.patch_height) > most_blocks) {
     --job.patch_height;
   }
-  job.patches = job.patches_across * ceil_div(job.down.tiles, job.patch_height);
+  job.patches = job.patches_per_row * ceil_div(job.vertical.tiles, job.patch_height);
   return blocks_for(windows, job.patch_height) * block_bytes;
 }
 

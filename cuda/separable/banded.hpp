@@ -14,8 +14,8 @@ class BandedFilter {
   Round run(const Round& round);
 
  private:
-  const Band& across(const Pass& pass);
-  const Band& down(const Pass& pass);
+  const Band& horizontal(const Pass& pass);
+  const Band& vertical(const Pass& pass);
 
   bool needs_split(const Pass& pass);
 

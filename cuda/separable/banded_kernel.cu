@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cuda/executor.cuh"
+#include "cuda/runtime/executor.cuh"
 #include "cuda/separable/banded_kernel.hpp"
 #include "cuda/separable/banded_loads.cuh"
 #include "cuda/separable/banded_stores.cuh"
@@ -59,14 +59,14 @@ struct Patch {
   /// Both tables are read at once, and only here: a thread block is too short-lived to wait twice.
   __device__ static Patch of(const PlaneJob& job, int index, const Lane& lane, uint2* shared) {
     Patch patch;
-    patch.left = index % job.patches_across * job.patch_width;
-    patch.top = index / job.patches_across * job.patch_height;
-    patch.height = min(job.patch_height, job.down.tiles - patch.top);
-    patch.across = job.across.windows[min(patch.left + WarpGrid::of(lane, job.patch_width).column,
-                                          job.across.tiles - 1)];
-    patch.lanes_down = job.down.windows[patch.top + min(lane.index, patch.height - 1)];
-    patch.first_row = patch.down(0).first;
-    patch.blocks = (patch.down(patch.height - 1).end() - patch.first_row) / kTileSide;
+    patch.left = index % job.patches_per_row * job.patch_width;
+    patch.top = index / job.patches_per_row * job.patch_height;
+    patch.height = min(job.patch_height, job.vertical.tiles - patch.top);
+    patch.horizontal = job.horizontal.windows[min(
+        patch.left + WarpGrid::of(lane, job.patch_width).column, job.horizontal.tiles - 1)];
+    patch.lanes_vertical = job.vertical.windows[patch.top + min(lane.index, patch.height - 1)];
+    patch.first_row = patch.vertical(0).first;
+    patch.blocks = (patch.vertical(patch.height - 1).end() - patch.first_row) / kTileSide;
     patch.to_residue = 4 * cells_per_line(job.columns);
     const int own_offset = lane.t * cells_per_line(job.columns);
     patch.own_line = shared + own_offset;
@@ -74,9 +74,10 @@ struct Patch {
   }
 
   /// The window of a row of tiles. All lanes ask together.
-  [[nodiscard]] __device__ Window down(int row) const {
+  [[nodiscard]] __device__ Window vertical(int row) const {
     const auto from_row = [row](int value) { return __shfl_sync(~0U, value, row); };
-    return {from_row(lanes_down.first), from_row(lanes_down.blocks), from_row(lanes_down.weights)};
+    return {from_row(lanes_vertical.first), from_row(lanes_vertical.blocks),
+            from_row(lanes_vertical.weights)};
   }
 
   /// The lane's four rows of a block, a cell for each column.
@@ -105,8 +106,8 @@ struct Patch {
   int left;
   int top;
   int height;
-  Window across;      ///< Of the warp's column of tiles.
-  Window lanes_down;  ///< Of the row of tiles that has the lane's number.
+  Window horizontal;      ///< Of the warp's column of tiles.
+  Window lanes_vertical;  ///< Of the row of tiles that has the lane's number.
   int first_row;
   int blocks;
   int to_residue;  ///< From a cell to the one that holds its residue.
@@ -119,7 +120,7 @@ __device__ void add_step(std::array<std::array<Sums, Channels>, Rows>& sums, con
                          const Step& pixels, int first_weights, const Lane& lane) {
 #pragma unroll
   for (int part = 0; part < Step::kBlocks; ++part) {
-    const Weights<Split> weights(job.across, first_weights + part, lane);
+    const Weights<Split> weights(job.horizontal, first_weights + part, lane);
 #pragma unroll
     for (int i = 0; i < int{Rows * Channels}; ++i) {
       const int row = i / int{Channels};
@@ -132,13 +133,14 @@ __device__ void add_step(std::array<std::array<Sums, Channels>, Rows>& sums, con
 
 /// A warp goes down a column of tiles; with few channels, two blocks at a time.
 template <class Sample, int Channels, bool Regular, bool Split>
-__device__ void filter_across(const PlaneJob& job, const Patch<Split>& patch, const Lane& lane) {
+__device__ void filter_horizontally(const PlaneJob& job, const Patch<Split>& patch,
+                                    const Lane& lane) {
   constexpr int kBlocks = Channels <= 2 ? 2 : 1;
   using Step = Pixels<Sample, Channels, Regular, 2 * kBlocks>;
   constexpr int kUnrolledSteps = Regular && Step::kBlocks == 1 ? 2 : 1;
   const auto grid = WarpGrid::of(lane, job.patch_width);
-  if (patch.left + grid.column >= job.across.tiles) return;
-  const Window& window = patch.across;
+  if (patch.left + grid.column >= job.horizontal.tiles) return;
+  const Window& window = patch.horizontal;
   const int last_row = min(patch.first_row + patch.blocks * kTileSide, job.source.height) - 1;
   const int first_column = (grid.column * kTileSide + lane.g) * Channels;
 
@@ -148,7 +150,7 @@ __device__ void filter_across(const PlaneJob& job, const Patch<Split>& patch, co
     std::array<unsigned, 2 * std::size_t{kBlocks}> offsets;
 #pragma unroll
     for (int i = 0; i < 2 * kBlocks; ++i) {
-      const int row = limit(first_row + i / 2 * kTileSide + i % 2 * 2, 0, last_row);
+      const int row = clamp(first_row + i / 2 * kTileSide + i % 2 * 2, 0, last_row);
       offsets[i] = row * static_cast<unsigned>(job.source.stride);
     }
 
@@ -195,8 +197,8 @@ __device__ void store_row(const Store& store, const TileSums& sums, int half, in
 /// The columns are dealt out so that a lane ends up with runs of 16 bytes of the target, and the
 /// four lanes of a row with neighbouring runs. Stores of parts of a sector would be far slower.
 template <bool Split, class Store>
-__device__ void filter_down(const PlaneJob& job, const Patch<Split>& patch, const Lane& lane,
-                            const Store& store) {
+__device__ void filter_vertically(const PlaneJob& job, const Patch<Split>& patch, const Lane& lane,
+                                  const Store& store) {
   constexpr int kRun = kRunSamples<typename Store::Target>;
   constexpr int kHalfRun = kRun / 2;
 
@@ -208,14 +210,14 @@ __device__ void filter_down(const PlaneJob& job, const Patch<Split>& patch, cons
   const int first_column = grid.column * kWarpColumns + lane.g * kHalfRun;
 
   for (int row = grid.row; row < patch.height; row += grid.rows) {
-    const Window window = patch.down(row);
+    const Window window = patch.vertical(row);
     const auto first_block = static_cast<unsigned>(window.first - patch.first_row) / kTileSide;
 
     TileSums sums{};
     __builtin_assume(window.blocks > 0);
 #pragma unroll 1
     for (int k = 0; k < window.blocks; ++k) {
-      const Weights<Split> weights(job.down, window.weights + k, lane);
+      const Weights<Split> weights(job.vertical, window.weights + k, lane);
       const uint2* cells = patch.line(first_block + k) + first_column;
 #pragma unroll
       for (int j = 0; j < kWarpColumns / 8; j += 2) {
@@ -238,12 +240,13 @@ __device__ void filter_down(const PlaneJob& job, const Patch<Split>& patch, cons
 }
 
 template <class Sample, bool Split>
-__device__ void filter_down_to(const PlaneJob& job, const Patch<Split>& patch, const Lane& lane) {
+__device__ void filter_vertically_to(const PlaneJob& job, const Patch<Split>& patch,
+                                     const Lane& lane) {
   // Floats are for the next stage, and their rows are aligned.
   if (std::is_same_v<Sample, float> || job.stores == Stores::Uniform) {
-    filter_down(job, patch, lane, UniformStore<Sample>{job});
+    filter_vertically(job, patch, lane, UniformStore<Sample>{job});
   } else {
-    filter_down(job, patch, lane, GeneralStore<Sample>{job});
+    filter_vertically(job, patch, lane, GeneralStore<Sample>{job});
   }
 }
 
@@ -265,15 +268,17 @@ __global__ void __launch_bounds__(kThreads, (kResidentPatches<Sample, Split, Reg
 
   await_previous_kernel();
 
-  if (job.source.channels == 1) filter_across<Sample, 1, Regular>(job, patch, lane);
-  if (job.source.channels == 2) filter_across<Sample, 2, Regular>(job, patch, lane);
-  if (job.source.channels == 3) filter_across<Sample, 3, Regular>(job, patch, lane);
-  if (job.source.channels == 4) filter_across<Sample, 4, Regular>(job, patch, lane);
+  if (job.source.channels == 1) filter_horizontally<Sample, 1, Regular>(job, patch, lane);
+  if (job.source.channels == 2) filter_horizontally<Sample, 2, Regular>(job, patch, lane);
+  if (job.source.channels == 3) filter_horizontally<Sample, 3, Regular>(job, patch, lane);
+  if (job.source.channels == 4) filter_horizontally<Sample, 4, Regular>(job, patch, lane);
   __syncthreads();
   const int target_bytes = job.sink.target.sample.bytes;
-  if (target_bytes == 1 && sizeof(Sample) != 2) filter_down_to<std::uint8_t>(job, patch, lane);
-  if (target_bytes == 2 && sizeof(Sample) != 1) filter_down_to<std::uint16_t>(job, patch, lane);
-  if (target_bytes == 4) filter_down_to<float>(job, patch, lane);
+  if (target_bytes == 1 && sizeof(Sample) != 2)
+    filter_vertically_to<std::uint8_t>(job, patch, lane);
+  if (target_bytes == 2 && sizeof(Sample) != 1)
+    filter_vertically_to<std::uint16_t>(job, patch, lane);
+  if (target_bytes == 4) filter_vertically_to<float>(job, patch, lane);
 }
 
 using Kernel = void (*)(BandedLaunch);
@@ -326,7 +331,7 @@ void BandedKernel::launch(const BandedLaunch& work) const {
   unsigned patches = 0;
   for (const PlaneJob& job : work.planes) patches += job.patches;
   // The low levels of a pyramid take less time than a launch.
-  const Start start = work.chained ? Start::Early : Start::AfterPrevious;
+  const Start start = work.chained ? Start::Dependent : Start::AfterPrevious;
   launcher_(kernel_for(work), {patches, kThreads, start, work.shared_bytes}, work);
 }
 

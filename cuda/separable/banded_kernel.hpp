@@ -5,12 +5,12 @@
 #include <cstddef>
 
 #include "core/separable/passes.hpp"
-#include "cuda/launcher.hpp"
+#include "cuda/runtime/launcher.hpp"
 #include "cuda/separable/band.hpp"
 
 namespace cudafilters::cuda {
 
-/// The samples of a row that one warp filters downward at a time.
+/// The samples of a row that one warp filters vertically at a time.
 inline constexpr int kWarpColumns = 64;
 
 /// A byte is read as the bits of a subnormal half, which is the byte times this.
@@ -18,7 +18,7 @@ inline constexpr double kByteScale = 0x1p-24;
 
 /// The cache takes a turn for every row that a load touches, so each load should get much of it.
 CF_PORTABLE constexpr int pixels_per_load(int sample_bytes, int channels) {
-  return channels == 3 ? kLaneInputs : limit(16 / (sample_bytes * channels), 1, 8);
+  return channels == 3 ? kLaneInputs : clamp(16 / (sample_bytes * channels), 1, 8);
 }
 
 /// How the results may be written.
@@ -33,13 +33,13 @@ enum class Stores : std::uint8_t {
 struct PlaneJob {
   Plane source;
   Sink sink;
-  BandView across;
-  BandView down;
+  BandView horizontal;
+  BandView vertical;
 
   int columns;      ///< The samples of a row that a patch has room for: a power of two.
   int patch_width;  ///< In tiles, as is the height, which is at most 32.
   int patch_height;
-  int patches_across;
+  int patches_per_row;
   int patches;
 
   float input_scale;   ///< Makes values fit a half.

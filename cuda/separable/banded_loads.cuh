@@ -1,9 +1,9 @@
 // From pixels in global memory to the data operand of the tensor cores.
 #pragma once
 
+#include "cuda/runtime/words.cuh"
 #include "cuda/separable/banded_kernel.hpp"
 #include "cuda/separable/mma.cuh"
-#include "cuda/words.cuh"
 
 namespace cudafilters::cuda {
 

@@ -1,8 +1,8 @@
 // `Sink::put` for the sums of the tensor-core kernel, in runs that fill 16 bytes of the target.
 #pragma once
 
+#include "cuda/runtime/words.cuh"
 #include "cuda/separable/banded_kernel.hpp"
-#include "cuda/words.cuh"
 
 namespace cudafilters::cuda {
 

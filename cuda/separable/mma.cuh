@@ -9,7 +9,7 @@
 #include <array>
 #include <cstdint>
 
-#include "cuda/executor.cuh"
+#include "cuda/runtime/executor.cuh"
 
 namespace cudafilters::cuda {
 

@@ -1,6 +1,7 @@
 // One axis at a time with floats between them, a thread for each sample. Neighbouring threads read
 // neighbouring memory, so the cache serves the overlap of their windows.
-#include "cuda/executor.cuh"
+#include "core/exec/kernel_log.hpp"
+#include "cuda/runtime/executor.cuh"
 #include "cuda/separable/two_pass.hpp"
 
 namespace cudafilters::cuda {
@@ -10,20 +11,21 @@ template <class Sample>
 struct FilterSample {
   Plane source;
   TapTable taps;
-  bool across;
+  bool horizontal;
   Sink sink;
 
   __device__ void operator()(int sample, int y) const {
     const int x = sample / source.channels;
-    const int first = taps.first_input(across ? x : y);
-    const float* weights = taps.weights_of(across ? x : y);
+    const int first = taps.first_input(horizontal ? x : y);
+    const float* weights = taps.weights_of(horizontal ? x : y);
     float sum = 0;
     for (int k = 0; k < taps.shape.count; ++k) {
       int input = first + k;
       if (input < 0 || input >= taps.shape.in_size) input = taps.shape.source_index(input);
-      sum = fmaf(weights[k],
-                 across ? value(sample + (input - x) * source.channels, y) : value(sample, input),
-                 sum);
+      sum =
+          fmaf(weights[k],
+               horizontal ? value(sample + (input - x) * source.channels, y) : value(sample, input),
+               sum);
     }
     sink.put(sample, y, sum);
   }
@@ -38,21 +40,22 @@ struct FilterSample {
 }  // namespace
 
 void TwoPassFilter::run(const Pass& pass) {
-  const auto filter = [&](bool across, const Plane& source, const Sink& sink) {
-    const TapTable taps = tables_.find(across ? pass.stage.x : pass.stage.y).view;
+  log_kernel("separable filter in two passes of floats");
+  const auto filter = [&](bool horizontal, const Plane& source, const Sink& sink) {
+    const TapTable taps = tables_.find(horizontal ? pass.stage.x : pass.stage.y).view;
     with_sample_type(source.sample, [&](auto type) {
       Executor(launcher_).for_each({sink.target.row_samples(), sink.target.height},
-                                   FilterSample<decltype(type)>{source, taps, across, sink});
+                                   FilterSample<decltype(type)>{source, taps, horizontal, sink});
     });
   };
-  const Size across_only{pass.sink.target.width, pass.source.height};
-  const Size down_only{pass.source.width, pass.sink.target.height};
-  const bool across_first = across_only.area() <= down_only.area();
+  const Size horizontal_only{pass.sink.target.width, pass.source.height};
+  const Size vertical_only{pass.source.width, pass.sink.target.height};
+  const bool horizontal_first = horizontal_only.area() <= vertical_only.area();
   Sink between;
-  between.target =
-      wide_plane(between_passes_, across_first ? across_only : down_only, pass.source.channels);
-  filter(across_first, pass.source, between);
-  filter(!across_first, between.target, pass.sink);
+  between.target = wide_plane(between_passes_, horizontal_first ? horizontal_only : vertical_only,
+                              pass.source.channels);
+  filter(horizontal_first, pass.source, between);
+  filter(!horizontal_first, between.target, pass.sink);
 }
 
 }  // namespace cudafilters::cuda

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/separable/passes.hpp"
-#include "cuda/launcher.hpp"
+#include "cuda/runtime/launcher.hpp"
 #include "cuda/separable/tap_cache.hpp"
 
 namespace cudafilters::cuda {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "core/error.hpp"
-#include "gst/base/errors.hpp"
+#include "core/util/error.hpp"
 #include "gst/memory/allocator.hpp"
+#include "gst/util/errors.hpp"
 
 namespace cudafilters {
 
@@ -99,6 +99,8 @@ void BackendChoice::run_on(std::shared_ptr<Device> device) {
     GST_INFO_OBJECT(element_, "running on GPU %d in context %p", device->ordinal(),
                     device->context());
     if (link_) link_->use(device);
+  } else {
+    GST_INFO_OBJECT(element_, "running on the CPU");
   }
   engine_ = device ? create_gpu_engine(device, link_.get()) : create_cpu_engine();
   device_ = std::move(device);

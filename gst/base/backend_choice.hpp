@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "cuda/device.hpp"
+#include "cuda/runtime/device.hpp"
 #include "gst/base/properties.hpp"
 #include "gst/memory/cuda_link.hpp"
 #include "gst/memory/engine.hpp"

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <utility>
 
-#include "gst/base/errors.hpp"
+#include "core/copy/operator.hpp"
 #include "gst/meta/carry.hpp"
+#include "gst/util/errors.hpp"
 
 namespace cudafilters {
 namespace {
 
 /// Interlaced 4:2:0 has an even number of chroma rows, so that the last line of the bottom field
 /// has one. Not every source fills the row that this adds, so it repeats the field's row before.
-void fill_spare_chroma_rows(Backend& backend, const Picture& picture, const Layout& layout,
+void fill_spare_chroma_rows(Job& job, const Picture& picture, const Layout& layout,
                             std::size_t size) {
   Picture from = picture;
   Picture to = picture;
@@ -28,7 +29,7 @@ void fill_spare_chroma_rows(Backend& backend, const Picture& picture, const Layo
     to.planes[i].data = plane.row<std::byte>(plane.height);
     from.planes[i].height = to.planes[i].height = has_spare_row ? 1 : 0;
   }
-  backend.copy(from, to);
+  job.get<CopyOperator>().copy(from, to);
 }
 
 }  // namespace
@@ -47,7 +48,7 @@ BufferPtr Filter::render(Frame& frame, const Placement& placement, const Draw& d
   const Picture target = job.write(result.get(), output_);
   draw(job, source, target);
   if (GST_VIDEO_INFO_IS_INTERLACED(&output_.info())) {
-    fill_spare_chroma_rows(job.backend(), target, layout_of(result.get(), output_),
+    fill_spare_chroma_rows(job, target, layout_of(result.get(), output_),
                            gst_buffer_get_size(result.get()));
   }
   job.finish();
@@ -66,9 +67,12 @@ BufferPtr Filter::pass_on(Frame frame) {
                         : (use_staged || !frame.format.in_cuda_memory()) &&
                               (downstream_.reads_video_meta() ||
                                layout_of(pixels, output_) == output_.default_layout());
+  GST_LOG_OBJECT(transform_, "passthrough: %s",
+                 fits ? "the frame goes on uncopied"
+                      : "copying, since downstream needs another memory or layout");
   if (!fits) {
     return render(frame, [](Job& job, const Picture& source, const Picture& target) {
-      job.backend().copy(source, target);
+      job.get<CopyOperator>().copy(source, target);
     });
   }
   if (!use_staged) return with_findings_recorded(std::move(frame.buffer));

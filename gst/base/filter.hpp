@@ -7,56 +7,26 @@
 #include <vector>
 
 #include "gst/base/backend_choice.hpp"
+#include "gst/base/hooks.hpp"
 #include "gst/base/size_limit.hpp"
-#include "gst/base/video_format.hpp"
 #include "gst/memory/allocation.hpp"
 #include "gst/memory/engine.hpp"
+#include "gst/util/video_format.hpp"
 
 namespace cudafilters {
 
-/// The behaviour of an element. Its methods report failure by throwing.
-///
-/// `widen_caps`, `add_formats`, `prefers_equal_caps`, `pass_upstream` and `answer_downstream` are
-/// called from any thread; the rest one at a time.
-class Filter : Immovable {
+/// The behaviour of an element. Its methods report failure by throwing, and are called one at a
+/// time unless they say otherwise.
+class Filter : public CapsHooks,
+               public EventHooks,
+               public HoldingHooks,
+               public BufferHooks,
+               Immovable {
  public:
   explicit Filter(GstBaseTransform* transform)
       : transform_(transform),
         backend_choice_(GST_ELEMENT(transform)),
         size_limit_(transform->sinkpad) {}
-  virtual ~Filter() = default;
-
-  /// Frees the fields that may differ between the two pads.
-  virtual void widen_caps(GstStructure* /*caps*/) const {}
-
-  /// Adds the formats that the other pad may have when the pad of `direction` has `caps`.
-  [[nodiscard]] virtual CapsPtr add_formats(GstPadDirection /*direction*/, CapsPtr caps) const {
-    return caps;
-  }
-
-  /// Whether upstream should, if it can, make what downstream asks for.
-  [[nodiscard]] virtual bool prefers_equal_caps() const { return true; }
-
-  /// For the input `from`, these narrow the output's formats and then fix its free fields.
-  [[nodiscard]] virtual CapsPtr choose_formats(const GstCaps* /*from*/, CapsPtr candidates) const {
-    return candidates;
-  }
-  virtual void fixate_caps(const GstCaps* /*from*/, GstStructure* /*to*/) {}
-
-  /// Whether only a frame can tell the output's caps. New caps then wait for it, as do later
-  /// events.
-  [[nodiscard]] virtual bool takes_caps_from_frames() const { return false; }
-
-  /// Sees each buffer first, and says whether the output's caps must be fixed anew for it.
-  virtual bool needs_new_caps(GstBuffer* /*buffer*/) { return false; }
-
-  /// These return the event to go on with. Downstream, only serialised events are shown. Upstream,
-  /// null says that it has been dealt with.
-  virtual EventPtr pass_downstream(EventPtr event) { return event; }
-  virtual EventPtr pass_upstream(EventPtr event) { return event; }
-
-  /// Whether it has answered a query from downstream.
-  virtual bool answer_downstream(GstQuery* /*query*/) { return false; }
 
   virtual void start() {}
 
@@ -70,23 +40,11 @@ class Filter : Immovable {
   virtual void accept(Frame frame) = 0;
   virtual BufferPtr produce() = 0;
 
-  /// No later frame continues the earlier ones. What is left is then taken from `produce`.
-  virtual void drain() {}
-
   /// The stream has ended, and has been drained.
   virtual void finish() {}
 
-  /// Whether draining loses nothing, so that no event need overtake a frame that is held.
-  [[nodiscard]] virtual bool drains_freely() const { return false; }
-
   /// Forgets the frames so far.
   virtual void flush() {}
-
-  /// Whether input buffers go on as outputs, so that upstream's pool must cover downstream's needs.
-  [[nodiscard]] virtual bool passes_frames_on() const { return false; }
-
-  [[nodiscard]] virtual bool reads_crop_meta() const { return false; }
-  [[nodiscard]] virtual guint held_frames() const { return 0; }
 
   /// Pushes what `produce` has ready, where GstBaseTransform would not ask for it.
   void push_pending();

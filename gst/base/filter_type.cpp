@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "gst/base/colorimetry.hpp"
-#include "gst/base/errors.hpp"
-#include "gst/base/segment.hpp"
+#include "gst/util/colorimetry.hpp"
+#include "gst/util/errors.hpp"
+#include "gst/util/segment.hpp"
 
 namespace cudafilters {
 namespace {
@@ -149,6 +149,7 @@ struct FilterCallbacks {
   }
 
   static gboolean set_caps(GstBaseTransform* transform, GstCaps* input, GstCaps* output) {
+    GST_INFO_OBJECT(transform, "caps: %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input, output);
     return succeeds(transform, [&](Filter& filter) {
       filter.input_ = VideoFormat(input);
       filter.output_ = VideoFormat(output);
@@ -162,6 +163,7 @@ struct FilterCallbacks {
       const guint held_downstream =
           filter.passes_frames_on() ? filter.downstream_.held_frames() : 0;
       offer_allocation(query, filter.engine(), filter.held_frames() + held_downstream);
+      GST_INFO_OBJECT(transform, "offered upstream: %" GST_PTR_FORMAT, query);
       if (filter.reads_crop_meta()) {
         gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
       }
@@ -170,7 +172,7 @@ struct FilterCallbacks {
 
   static gboolean decide_allocation(GstBaseTransform* transform, GstQuery* query) {
     return succeeds(transform, [&](Filter& filter) {
-      filter.downstream_ = Downstream(query, filter.engine());
+      filter.downstream_ = Downstream(query, filter.engine(), GST_ELEMENT(transform));
     });
   }
 
@@ -384,7 +386,7 @@ void init_element_class(gpointer klass, gpointer data) {
   GstElementClass* element = GST_ELEMENT_CLASS(klass);
   gst_element_class_set_static_metadata(element, info.long_name, info.classification,
                                         info.description, "The gst-cuda-filters authors");
-  const CapsPtr caps = template_caps(info.interlacing);
+  const CapsPtr caps = template_caps(info.interlacing, built_with_cuda_memory());
   GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   gst_element_class_add_pad_template(
       element, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps.get()));

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "gst/base/caps.hpp"
 #include "gst/base/filter.hpp"
+#include "gst/util/caps.hpp"
 
 namespace cudafilters {
 

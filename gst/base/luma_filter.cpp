@@ -3,8 +3,8 @@
 #include <string>
 #include <utility>
 
-#include "gst/base/caps.hpp"
 #include "gst/meta/results.hpp"
+#include "gst/util/caps.hpp"
 
 namespace cudafilters {
 

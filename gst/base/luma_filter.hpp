@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "core/image/luma.hpp"
 #include "gst/base/filter.hpp"
 #include "gst/base/properties.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "core/error.hpp"
-#include "gst/base/errors.hpp"
+#include "core/util/error.hpp"
+#include "gst/util/errors.hpp"
 
 namespace cudafilters {
 namespace {

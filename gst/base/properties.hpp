@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include "gst/base/handles.hpp"
+#include "gst/util/handles.hpp"
 
 namespace cudafilters {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/error.hpp"
-#include "core/format.hpp"
-#include "gst/base/errors.hpp"
+#include "core/image/format.hpp"
+#include "core/util/error.hpp"
+#include "gst/util/errors.hpp"
 
 namespace cudafilters {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-#include "core/image.hpp"
-#include "core/immovable.hpp"
+#include "core/image/image.hpp"
+#include "core/util/immovable.hpp"
 
 namespace cudafilters {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "core/error.hpp"
-#include "gst/base/errors.hpp"
+#include "core/util/error.hpp"
+#include "gst/util/errors.hpp"
 
 namespace cudafilters {
 namespace {
@@ -90,7 +90,7 @@ void offer_allocation(GstQuery* query, Engine& engine, guint held_frames) {
   if (engine.on_gpu()) gst_query_add_allocation_meta(query, marker_api(), nullptr);
 }
 
-Downstream::Downstream(GstQuery* query, Engine& engine)
+Downstream::Downstream(GstQuery* query, Engine& engine, GstElement* element)
     : reads_video_meta_(gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr) !=
                         FALSE),
       is_ours_(gst_query_find_allocation_meta(query, marker_api(), nullptr) != FALSE) {
@@ -106,8 +106,12 @@ Downstream::Downstream(GstQuery* query, Engine& engine)
     held_frames_ = terms.least;
   }
   terms.size = std::max<guint>(terms.size, format_.info().size);
-  if (!pool_ || !engine.writes_into(pool_.get(), format_) ||
-      !configure(pool_.get(), caps, reads_video_meta_, terms)) {
+  if (pool_ && engine.writes_into(pool_.get(), format_) &&
+      configure(pool_.get(), caps, reads_video_meta_, terms)) {
+    GST_INFO_OBJECT(element, "output pool: downstream's %" GST_PTR_FORMAT, pool_.get());
+  } else {
+    GST_INFO_OBJECT(element, "output pool: our own, since downstream %s",
+                    pool_ ? "offers one that the backend cannot use" : "offers none");
     terms.least = std::max(terms.least, engine.on_gpu() ? kPipelineDepth : 0);
     pool_ = own_pool(engine, caps, reads_video_meta_, terms);
   }

@@ -14,7 +14,7 @@ class Downstream {
   Downstream() = default;
 
   /// Also leaves the pool in `query`, where GstBaseTransform takes over deactivating it.
-  Downstream(GstQuery* query, Engine& engine);
+  Downstream(GstQuery* query, Engine& engine, GstElement* element);
 
   [[nodiscard]] bool reads_video_meta() const { return reads_video_meta_; }
 

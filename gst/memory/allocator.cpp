@@ -6,8 +6,8 @@
 #include <mutex>
 #include <utility>
 
-#include "gst/base/errors.hpp"
 #include "gst/memory/host_allocator.hpp"
+#include "gst/util/errors.hpp"
 
 namespace cudafilters {
 namespace {

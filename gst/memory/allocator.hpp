@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "core/memory/mirror.hpp"
-#include "gst/base/handles.hpp"
+#include "gst/util/handles.hpp"
 
 namespace cudafilters {
 

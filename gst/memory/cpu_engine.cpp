@@ -1,6 +1,6 @@
 #include <list>
 
-#include "cpu/backend.hpp"
+#include "cpu/runtime/backend.hpp"
 #include "gst/memory/engine.hpp"
 #include "gst/memory/host_allocator.hpp"
 #include "gst/memory/pool.hpp"

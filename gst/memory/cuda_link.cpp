@@ -6,7 +6,7 @@
 #include <mutex>
 #include <utility>
 
-#include "cuda/device.hpp"
+#include "cuda/runtime/device.hpp"
 
 namespace cudafilters {
 namespace {

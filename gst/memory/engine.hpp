@@ -2,9 +2,10 @@
 
 #include <memory>
 
-#include "core/backend.hpp"
+#include "core/exec/backend.hpp"
 #include "core/memory/device.hpp"
 #include "gst/memory/frame.hpp"
+#include "gst/meta/results.hpp"
 
 namespace cudafilters {
 
@@ -50,7 +51,7 @@ std::unique_ptr<Engine> create_cpu_engine();
 /// `link` may be null, and outlives the engine.
 std::unique_ptr<Engine> create_gpu_engine(std::shared_ptr<Device> device, CudaLink* link);
 
-/// Backend calls, and the buffers that they use. Its views are valid until `finish`.
+/// Calls to operators, and the buffers that they use. Its views are valid until `finish`.
 class Job : Immovable {
  public:
   Job(Engine& engine, GstElement* element) : engine_(engine) {
@@ -58,7 +59,10 @@ class Job : Immovable {
   }
   ~Job() { engine_.end(); }
 
-  Backend& backend() { return engine_.backend(); }
+  template <class Interface>
+  Interface& get() {
+    return engine_.backend().get<Interface>();
+  }
 
   /// Stages the frame, once, if the backend cannot read it where it is.
   Picture read(Frame& frame) { return engine_.read(frame); }

@@ -5,8 +5,8 @@
 #include <new>
 #include <utility>
 
-#include "core/error.hpp"
-#include "cpu/copy.hpp"
+#include "core/util/error.hpp"
+#include "cpu/runtime/copy.hpp"
 #include "gst/meta/carry.hpp"
 
 namespace cudafilters {

@@ -1,9 +1,9 @@
 // Where the pixels of a buffer are.
 #pragma once
 
-#include "core/immovable.hpp"
-#include "gst/base/handles.hpp"
-#include "gst/base/video_format.hpp"
+#include "core/util/immovable.hpp"
+#include "gst/util/handles.hpp"
+#include "gst/util/video_format.hpp"
 
 namespace cudafilters {
 
@@ -26,12 +26,6 @@ struct Frame {
 
   /// The same picture where the backend can read it, if it had to be copied there.
   BufferPtr staged;
-};
-
-/// A result that can ride along with a frame. The view's address serves only the job that made it.
-struct OwnedPlane {
-  BufferPtr values;
-  Plane view;
 };
 
 /// From the buffer's GstVideoMeta, or else from the caps.

@@ -5,12 +5,12 @@
 #include <utility>
 #include <vector>
 
-#include "core/error.hpp"
-#include "gst/base/errors.hpp"
+#include "core/util/error.hpp"
 #include "gst/memory/allocator.hpp"
 #include "gst/memory/cuda_link.hpp"
 #include "gst/memory/engine.hpp"
 #include "gst/memory/pool.hpp"
+#include "gst/util/errors.hpp"
 
 namespace cudafilters {
 namespace {
@@ -80,7 +80,10 @@ class GpuEngine final : public Engine {
   }
 
   void start_download(GstBuffer* buffer) override {
-    if (Mirror* mirror = local_mirror(buffer)) mirror->prefetch(*queues_);
+    if (Mirror* mirror = local_mirror(buffer)) {
+      GST_LOG("download: ahead of time, since downstream is not ours");
+      mirror->prefetch(*queues_);
+    }
   }
 
  private:
@@ -102,6 +105,7 @@ class GpuEngine final : public Engine {
       in_flight_.front().done->wait();
     }
     age_spare_mirrors(allocator_.get(), kMostIdleJobs);
+    GST_LOG("job of %s", name);
     scope_.emplace(*queues_->device, name);
   }
 
@@ -166,6 +170,10 @@ class GpuEngine final : public Engine {
 
   std::byte* use_mirror(GstBuffer* buffer, Access access) {
     Mirror* mirror = sole_mirror(buffer);
+    if (access == Access::Read) {
+      GST_LOG("upload: %s",
+              mirror->on_device() ? "none, the frame is on the GPU" : "from pinned memory");
+    }
     std::byte* base = mirror->begin_use(access, *queues_);
     mirrors_.push_back(
         {MiniObjectPtr<GstMemory>(gst_buffer_get_memory(buffer, 0)), mirror, access});
@@ -198,9 +206,11 @@ class GpuEngine final : public Engine {
   BufferPtr stage(GstBuffer* buffer, const VideoFormat& format) {
     Mirror* mirror = local_mirror(buffer);
     if (mirror == nullptr || !mirror->mapped_for_writing()) {
+      GST_LOG("upload: copying to pinned memory first, since the frame is foreign or misaligned");
       return repack(buffer, format, allocator_.get());
     }
     // A decoder's reference frame. It is pinned already, so it goes up from where it is.
+    GST_LOG("upload: waiting for it, since upstream keeps the frame mapped");
     const GstMemory* memory = gst_buffer_peek_memory(buffer, 0);
     const Layout layout = layout_of(buffer, format);
     if (!usable_in_place(view_picture(format.format(), format.size(),

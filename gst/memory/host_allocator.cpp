@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "gst/base/handles.hpp"
+#include "gst/util/handles.hpp"
 
 namespace cudafilters {
 namespace {

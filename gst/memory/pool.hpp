@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gst/base/handles.hpp"
+#include "gst/util/handles.hpp"
 
 namespace cudafilters {
 

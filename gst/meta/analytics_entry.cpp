@@ -29,7 +29,7 @@ void copy_semantic_tag([[maybe_unused]] Handle from, [[maybe_unused]] Handle to)
   }
 }
 
-/// A mask cannot be turned or cut, and GStreamer 1.28 leaks one that it is asked to turn or cut.
+/// A mask cannot be rotated or cut, and GStreamer 1.28 leaks one that it is asked to rotate or cut.
 bool is_stranded_mask([[maybe_unused]] Entry entry, [[maybe_unused]] const Placement& placement) {
 #if GST_CHECK_VERSION(1, 26, 0)
   if (gst_analytics_mtd_get_mtd_type(&entry) == gst_analytics_segmentation_mtd_get_mtd_type()) {

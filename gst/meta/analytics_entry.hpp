@@ -5,8 +5,8 @@
 
 #include <optional>
 
-#include "gst/base/handles.hpp"
 #include "gst/meta/analytics.hpp"
+#include "gst/util/handles.hpp"
 
 namespace cudafilters::analytics {
 

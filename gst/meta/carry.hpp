@@ -1,8 +1,8 @@
 #pragma once
 
-#include "gst/base/handles.hpp"
 #include "gst/meta/findings.hpp"
 #include "gst/meta/geometry.hpp"
+#include "gst/util/handles.hpp"
 
 namespace cudafilters {
 

@@ -16,10 +16,10 @@ struct Change {
   [[nodiscard]] std::optional<Rect> place_of(std::optional<Rect> part) const;
 
   bool scales = false;
-  bool rearranges = false;   ///< It crops, pads, flips or turns.
+  bool rearranges = false;   ///< It crops, pads, flips or rotates.
   std::optional<Size> size;  ///< Of the new frame, if the transform tells.
 
-  /// Empty for a copy. It has no area if the picture is turned by other than right angles, or if
+  /// Empty for a copy. It has no area if the picture is rotated by other than right angles, or if
   /// the transform leaves open where it lies.
   std::optional<Placement> placement = std::nullopt;
 };

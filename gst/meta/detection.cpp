@@ -8,13 +8,13 @@ namespace {
 
 /// Whether both axes scale alike, but for the rounding of sizes.
 bool keeps_angles(const Placement& placement) {
-  const Size from = placement.orientation.turn(placement.source.size());
+  const Size from = placement.orientation.rotate(placement.source.size());
   const double horizontal = static_cast<double>(placement.area.width) / from.width;
   const double vertical = static_cast<double>(placement.area.height) / from.height;
   return std::abs(horizontal / vertical - 1) < 0.01;
 }
 
-float within_one_turn(double angle) {
+float normalized_angle(double angle) {
   constexpr double kTurn = 2 * std::numbers::pi;
   const double rest = std::fmod(angle, kTurn);
   return static_cast<float>(rest < 0 ? rest + kTurn : rest);
@@ -29,7 +29,7 @@ Rect Detection::outline() const {
   const double width = box.width * cosine + box.height * sine;
   const double height = box.width * sine + box.height * cosine;
   const auto nearest = [](double value) {
-    return static_cast<int>(std::round(limit<double>(value, G_MININT, G_MAXINT)));
+    return static_cast<int>(std::round(clamp<double>(value, G_MININT, G_MAXINT)));
   };
   return {nearest(box.x + (box.width - width) / 2), nearest(box.y + (box.height - height) / 2),
           nearest(width), nearest(height)};
@@ -43,9 +43,9 @@ std::optional<Detection> Detection::moved(const Placement& placement) const {
   const std::optional<Rect> visible = placement.forward_clipped(outline());
   if (!visible) return std::nullopt;
   if (angle == 0 || !keeps_angles(placement)) return Detection{type, *visible, 0, confidence};
-  // Clipping would move the centre that a tilted box turns about.
+  // Clipping would move the centre that a tilted box rotates about.
   return Detection{type, placement.forward(box),
-                   within_one_turn(placement.orientation.is_reflection() ? -angle : angle),
+                   normalized_angle(placement.orientation.is_reflection() ? -angle : angle),
                    confidence};
 }
 

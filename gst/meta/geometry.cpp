@@ -12,7 +12,7 @@ bool transform(GstMeta* meta, GstBuffer* from, GstBuffer* to, GQuark type, gpoin
   return gst_buffer_get_n_meta(to, meta->info->api) > before;
 }
 
-/// The scale transform knows nothing of crops, turns and borders before the picture.
+/// The scale transform knows nothing of crops, rotations and borders before the picture.
 bool scale(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geometry& geometry) {
   const Size area = geometry.placement.area.size();
   if (geometry.placement != Placement::stretching(geometry.from_size(), area)) return false;
@@ -48,16 +48,16 @@ bool move_meta(GstMeta* meta, GstBuffer* from, GstBuffer* to, const Geometry& ge
   const auto& [source, orientation, area] = geometry.placement;
   const Placement at_origin{whole(source.size()), orientation, whole(area.size())};
   const Point origin = at_origin.forward(Point{0, 0});
-  const Point across = at_origin.forward(Point{1, 0});
-  const Point down = at_origin.forward(Point{0, 1});
+  const Point horizontal = at_origin.forward(Point{1, 0});
+  const Point vertical = at_origin.forward(Point{0, 1});
   const auto entry = [](double value) { return static_cast<float>(value); };
   GstVideoMetaTransformMatrix matrix{
       &geometry.from,
       {source.x, source.y, source.width, source.height},
       &geometry.to,
       {area.x, area.y, area.width, area.height},
-      {{entry(across.x - origin.x), entry(down.x - origin.x), entry(origin.x)},
-       {entry(across.y - origin.y), entry(down.y - origin.y), entry(origin.y)},
+      {{entry(horizontal.x - origin.x), entry(vertical.x - origin.x), entry(origin.x)},
+       {entry(horizontal.y - origin.y), entry(vertical.y - origin.y), entry(origin.y)},
        {0, 0, 1}}};
   if (transform(meta, from, to, gst_video_meta_transform_matrix_get_quark(), &matrix)) return true;
 #else

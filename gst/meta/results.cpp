@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 #include "gst/meta/change.hpp"
 #include "gst/meta/custom.hpp"
 #include "include/gst/cudafilters/regions.h"
@@ -110,46 +110,10 @@ const char* unsigned_type(SampleType sample) {
   return kNames.at(std::countr_zero(static_cast<unsigned>(sample.bytes)));
 }
 
-Frame plane_of(const Frame& frame, const PlaneKind& kind, const char* advice) {
-  GstCustomMeta* meta = gst_buffer_get_custom_meta(frame.buffer.get(), kPlanesMeta);
-  const GValue* field =
-      meta != nullptr ? gst_structure_get_value(gst_custom_meta_get_structure(meta), kind.name)
-                      : nullptr;
-  if (field == nullptr) {
-    throw Error(Error::Kind::Input, "The frame carries no plane \"", kind.name, "\". ", advice);
-  }
-  const GstStructure* plane =
-      GST_VALUE_HOLDS_STRUCTURE(field) ? gst_value_get_structure(field) : nullptr;
-  const Size wanted = frame.format.size();
-  const int row_bytes = wanted.width * kind.pixel_bytes;
-  Size size;
-  int channels = 0;
-  std::array<int, GST_VIDEO_MAX_PLANES> strides{};
-  g_autoptr(GstBuffer) values = nullptr;
-  if (plane == nullptr ||
-      gst_structure_get(plane, "width", G_TYPE_INT, &size.width, "height", G_TYPE_INT, &size.height,
-                        "channels", G_TYPE_INT, &channels, "stride", G_TYPE_INT, strides.data(),
-                        "buffer", GST_TYPE_BUFFER, &values, nullptr) == FALSE ||
-      g_strcmp0(gst_structure_get_string(plane, "type"), kind.type) != 0 || size != wanted ||
-      channels != kind.channels || strides[0] < row_bytes || values == nullptr ||
-      std::cmp_less(gst_buffer_get_size(values),
-                    gint64{strides[0]} * (size.height - 1) + row_bytes)) {
-    throw Error(Error::Kind::Input, "The plane \"", kind.name, "\" does not hold ", wanted.width,
-                "x", wanted.height, " values of type ", kind.type, " with channels=", kind.channels,
-                ". ", "Correct the element that attached it.");
-  }
-  BufferPtr pixels(gst_buffer_copy_region(values, GST_BUFFER_COPY_MEMORY, 0, -1));
-  if (!pixels) throw std::bad_alloc();
-  std::array<gsize, GST_VIDEO_MAX_PLANES> offsets{};
-  gst_buffer_add_video_meta_full(pixels.get(), GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_FORMAT_GRAY8,
-                                 row_bytes, size.height, 1, offsets.data(), strides.data());
-  return {std::move(pixels), VideoFormat::gray({row_bytes, size.height})};
-}
-
-Frame mask_of(const Frame& frame) {
-  return plane_of(frame, {kMaskPlane, "uint8", 1, 1},
-                  "Put a cudacompare or a cudaintegral mode=threshold with output=passthrough "
-                  "before this element, and no scaling between them.");
+const GValue* plane_field(GstBuffer* buffer, const char* name) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kPlanesMeta);
+  return meta != nullptr ? gst_structure_get_value(gst_custom_meta_get_structure(meta), name)
+                         : nullptr;
 }
 
 void remove_plane(GstBuffer* buffer, const char* name) {

@@ -5,9 +5,16 @@
 #include <span>
 
 #include "core/label/regions.hpp"
-#include "gst/memory/frame.hpp"
+#include "core/resize/placement.hpp"
+#include "gst/util/handles.hpp"
 
 namespace cudafilters {
+
+/// A result that can ride along with a frame. The view's address serves only the job that made it.
+struct OwnedPlane {
+  BufferPtr values;
+  Plane view;
+};
 
 void register_result_metas();
 
@@ -32,20 +39,10 @@ void attach_plane(GstBuffer* buffer, const char* name, const char* type, const O
 /// The `type` of a plane of unsigned integers.
 const char* unsigned_type(SampleType sample);
 
-struct PlaneKind {
-  const char* name;
-  const char* type;
-  int channels;
-  int pixel_bytes;
-};
-
-/// The bytes of a plane that rides along with `frame`, as a GRAY8 frame of their own. Throws if it
-/// is of another kind or size, and with `advice` if there is none.
-Frame plane_of(const Frame& frame, const PlaneKind& kind, const char* advice);
+/// Null if the buffer has no plane of that name. An application may have written anything there.
+const GValue* plane_field(GstBuffer* buffer, const char* name);
 
 inline constexpr const char* kMaskPlane = "mask";
-
-Frame mask_of(const Frame& frame);
 
 void remove_plane(GstBuffer* buffer, const char* name);
 

@@ -3,10 +3,10 @@
 #include <array>
 #include <type_traits>
 
-#include "core/error.hpp"
-#include "gst/base/caps.hpp"
+#include "core/util/error.hpp"
 #include "gst/meta/change.hpp"
 #include "gst/meta/custom.hpp"
+#include "gst/util/caps.hpp"
 
 namespace cudafilters {
 namespace {
@@ -45,7 +45,7 @@ bool is_sound(Rect rect) {
 
 bool is_sound(const GstCaps* caps) {
   static const GstCaps* const kTaken = [] {
-    GstCaps* taken = template_caps(Interlacing::ByField).release();
+    GstCaps* taken = template_caps(Interlacing::ByField, true).release();
     GST_MINI_OBJECT_FLAG_SET(taken, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
     return taken;
   }();

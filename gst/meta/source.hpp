@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/resize/placement.hpp"
-#include "gst/memory/frame.hpp"
+#include "gst/util/handles.hpp"
 
 namespace cudafilters {
 

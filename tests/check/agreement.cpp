@@ -1,7 +1,7 @@
 // What only the real kernels can show: that they agree with the CPU backend, in bounded memory.
-#include "core/error.hpp"
+#include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/kernel_tour.hpp"
-#include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -20,9 +20,10 @@ int tolerance_of(const Subject& subject) {
 
 void expect_agreement(const Visit& visit) {
   const auto run_on = [&](const char* backend) {
-    Rig rig(concat(visit.subject.element, " backend=", backend), visit.subject.output_caps);
-    return rig.run(visit.video,
-                   [&](const Video& video, int index) { return visit.supply(rig, video, index); });
+    Fixture fixture(concat(visit.subject.element, " backend=", backend), visit.subject.output_caps);
+    return fixture.run(visit.video, [&](const Video& video, int index) {
+      return visit.supply(fixture, video, index);
+    });
   };
   const int difference = largest_difference(run_on("cuda"), run_on("cpu"));
   expect(difference <= tolerance_of(visit.subject),
@@ -44,7 +45,7 @@ TEST(the_tour_agrees_and_leaves_out_no_kernel) {
 std::size_t scratch_of(const std::string& element, const Video& video) {
   const auto allocated_by = [&](const std::string& description) {
     traffic().reset();
-    Rig(on_backend(description)).run(video);
+    Fixture(on_backend(description)).run(video);
     return traffic().allocated_bytes.load();
   };
   return allocated_by(element) - allocated_by("cudadct");
@@ -62,7 +63,7 @@ TEST(scratch_memory_stays_within_five_frames_and_16_mb) {
 
 TEST(interpolation_at_4k_stays_under_1_gb) {
   traffic().reset();
-  Rig(on_backend("cudainterp"), "video/x-raw,framerate=50/1").run({"NV12", 3840, 2160});
+  Fixture(on_backend("cudainterp"), "video/x-raw,framerate=50/1").run({"NV12", 3840, 2160});
   expect(traffic().allocated_bytes < 1'000'000'000);
 }
 

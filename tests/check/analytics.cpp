@@ -5,8 +5,8 @@
 #include <cstring>
 #include <functional>
 
-#include "core/image.hpp"
-#include "tests/check/rig.hpp"
+#include "core/image/image.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -44,7 +44,7 @@ class Moved {
   [[nodiscard]] Rect box(guint id) const { return box_in(meta(), id); }
 
  private:
-  Rig rig_;
+  Fixture rig_;
   BufferPtr buffer_;
 };
 
@@ -70,8 +70,8 @@ TEST(detections_follow_a_letterbox_and_a_turn) {
 
 TEST(detections_come_back_with_the_original_and_are_hidden) {
   const Video video{"GRAY8", 1920, 1080};
-  Rig keeper(on_backend("cudaresize keep-source=true fit=letterbox"),
-             "video/x-raw,width=640,height=640");
+  Fixture keeper(on_backend("cudaresize keep-source=true fit=letterbox"),
+                 "video/x-raw,width=640,height=640");
   keeper.set_input(video.caps());
   keeper.push(make_frame(video, 0));
   BufferPtr resized = std::move(keeper.take_outputs().at(0).buffer);
@@ -81,7 +81,7 @@ TEST(detections_come_back_with_the_original_and_are_hidden) {
   gst_analytics_relation_meta_set_relation(found, GST_ANALYTICS_REL_TYPE_RELATE_TO, face,
                                            track(found, 7));
 
-  Rig restorer(on_backend("cudaresize restore=true"));
+  Fixture restorer(on_backend("cudaresize restore=true"));
   restorer.set_input(Video{"GRAY8", 640, 640}.caps());
   restorer.push(std::move(resized));
   const Output back = std::move(restorer.take_outputs().at(0));
@@ -91,10 +91,10 @@ TEST(detections_come_back_with_the_original_and_are_hidden) {
   expect(gst_analytics_relation_meta_get_relation(meta, 0, 1) == GST_ANALYTICS_REL_TYPE_RELATE_TO);
 
   const auto blurred = [&](const std::string& properties) {
-    Rig rig(on_backend("cudagauss " + properties));
-    rig.set_input(video.caps());
-    rig.push(share(back.buffer.get()));
-    return rig.finish().at(0).samples;
+    Fixture fixture(on_backend("cudagauss " + properties));
+    fixture.set_input(video.caps());
+    fixture.push(share(back.buffer.get()));
+    return fixture.finish().at(0).samples;
   };
   expect(blurred("region=meta region-types=face min-confidence=0.5") ==
          blurred("region=rects rects=<<300,300,600,300>>"));
@@ -107,12 +107,12 @@ TEST(detections_are_hidden_even_if_a_copy_loses_them) {
   const BufferPtr frame = make_frame(video, 0);
   detect(gst_buffer_add_analytics_relation_meta(frame.get()), {8, 8, 32, 32});
   for (const char* between : {"cudagauss sigma=0", "cudadct", "cudalabel max-boxes=0"}) {
-    Rig first(on_backend(between));
+    Fixture first(on_backend(between));
     first.set_input(video.caps());
     first.push(BufferPtr(gst_buffer_copy(frame.get())));
     const Output sharp = std::move(first.take_outputs().at(0));
 
-    Rig blur(on_backend("cudagauss region=meta"));
+    Fixture blur(on_backend("cudagauss region=meta"));
     blur.set_input(video.caps());
     blur.push(share(sharp.buffer.get()));
     expect(blur.finish().at(0).samples != sharp.samples(), between);
@@ -121,8 +121,8 @@ TEST(detections_are_hidden_even_if_a_copy_loses_them) {
 
 TEST(analytics_without_a_detection_are_no_evidence) {
   for (const bool classified : {false, true}) {
-    const Rig rig(on_backend("cudagauss region=meta on-missing-meta=error"));
-    rig.set_input(Video().caps());
+    const Fixture fixture(on_backend("cudagauss region=meta on-missing-meta=error"));
+    fixture.set_input(Video().caps());
     BufferPtr frame = make_frame({}, 0);
     Meta* meta = gst_buffer_add_analytics_relation_meta(frame.get());
     GstAnalyticsClsMtd entry{};
@@ -130,13 +130,14 @@ TEST(analytics_without_a_detection_are_no_evidence) {
       gst_analytics_relation_meta_add_one_cls_mtd(meta, 1, g_quark_from_static_string("face"),
                                                   &entry);
     }
-    expect(rig.offer(std::move(frame)) == GST_FLOW_ERROR && rig.reports("no detection meta"));
+    expect(fixture.offer(std::move(frame)) == GST_FLOW_ERROR &&
+           fixture.reports("no detection meta"));
   }
 }
 
 TEST(absurd_detections_leave_the_picture_alone) {
   const Subject& subject = subjects()[instance];
-  const Shots shots = subject.rig().run({}, [](const Video& video, int index) {
+  const Shots shots = subject.fixture().run({}, [](const Video& video, int index) {
     BufferPtr frame = make_frame(video, index);
     Meta* meta = gst_buffer_add_analytics_relation_meta(frame.get());
     for (const int start : {G_MININT, -1, 9, G_MAXINT}) {
@@ -179,17 +180,17 @@ TEST(a_crop_drops_detections_with_what_describes_only_them) {
 TEST(a_new_frame_has_the_grown_detections_of_both_neighbours) {
   const Video video{"GRAY8", 320, 240};
   const Rect box{100, 100, 50, 50};
-  Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=50/1");
-  rig.set_input(video.caps());
+  Fixture fixture(on_backend("cudainterp"), "video/x-raw,framerate=50/1");
+  fixture.set_input(video.caps());
   for (int i = 0; i < 2; ++i) {
     BufferPtr frame = make_frame(video, i);
     Meta* meta = gst_buffer_add_analytics_relation_meta(frame.get());
     const guint detection = detect(meta, box);
     gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, detection,
                                              track(meta, 7));
-    rig.push(std::move(frame));
+    fixture.push(std::move(frame));
   }
-  const std::vector<Output> outputs = rig.take_outputs();
+  const std::vector<Output> outputs = fixture.take_outputs();
   Meta* meta = gst_buffer_get_analytics_relation_meta(outputs.at(1).buffer.get());
   expect(gst_analytics_relation_get_length(meta) == 4);
   for (const guint id : {0, 2}) {
@@ -240,15 +241,15 @@ TEST(a_group_keeps_its_members_when_earlier_entries_are_dropped) {
 }
 
 TEST(a_new_frame_has_the_groups_of_the_earlier_neighbour) {
-  Rig rig(on_backend("cudainterp mode=blend"), "video/x-raw,framerate=50/1");
-  rig.set_input(Video().caps());
+  Fixture fixture(on_backend("cudainterp mode=blend"), "video/x-raw,framerate=50/1");
+  fixture.set_input(Video().caps());
   for (int i = 0; i < 2; ++i) {
     BufferPtr frame = make_frame({}, i);
     Meta* meta = gst_buffer_add_analytics_relation_meta(frame.get());
     add_group_of(meta, detect(meta, {i, 0, 9, 9}));
-    rig.push(std::move(frame));
+    fixture.push(std::move(frame));
   }
-  const std::vector<Output> outputs = rig.take_outputs();
+  const std::vector<Output> outputs = fixture.take_outputs();
   expect(members_in(gst_buffer_get_analytics_relation_meta(outputs.at(1).buffer.get())) ==
          std::vector<Rect>{{0, 0, 9, 9}});
 }
@@ -298,16 +299,16 @@ int count_of(const Output& output, const char* type) {
 TEST(every_element_keeps_detections) {
   const Subject& subject = subjects()[instance];
   for (const std::string& caps : {subject.output_caps, std::string("video/x-raw")}) {
-    Rig rig(on_backend(subject.element), caps);
-    rig.set_input(Video().caps());
+    Fixture fixture(on_backend(subject.element), caps);
+    fixture.set_input(Video().caps());
     std::vector<BufferPtr> frames;
     for (int i = 0; i < 2; ++i) {
       GstBuffer* frame = frames.emplace_back(make_frame({}, i)).get();
       detect(gst_buffer_add_analytics_relation_meta(frame), {28, 20, 8, 8});
-      rig.push(share(frame));
+      fixture.push(share(frame));
     }
-    rig.send(gst_event_new_eos());
-    const std::vector<Output> outputs = rig.take_outputs();
+    fixture.send(gst_event_new_eos());
+    const std::vector<Output> outputs = fixture.take_outputs();
     expect(outputs.size() >= 2, subject.element);
     for (const Output& output : outputs) {
       const bool is_new =

@@ -5,9 +5,9 @@
 #include <functional>
 #include <system_error>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 #include "gst/meta/custom.hpp"
-#include "tests/check/rig.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/settings.hpp"
 #include "tests/check/suites.hpp"
 
@@ -29,27 +29,27 @@ auto spoiled_by(const Spoil& spoil) {
 }
 
 /// Offers frames until one is refused.
-GstFlowReturn offer_frames(const Rig& rig, const std::string& caps, const Spoil& spoil) {
-  rig.set_input(caps);
+GstFlowReturn offer_frames(const Fixture& fixture, const std::string& caps, const Spoil& spoil) {
+  fixture.set_input(caps);
   GstFlowReturn flow = GST_FLOW_OK;
-  for (int i = 0; i < 2 && flow == GST_FLOW_OK; ++i) flow = rig.offer(spoiled_by(spoil)({}, i));
+  for (int i = 0; i < 2 && flow == GST_FLOW_OK; ++i) flow = fixture.offer(spoiled_by(spoil)({}, i));
   return flow;
 }
 
 bool refuses(const Subject& subject, const Spoil& spoil, const std::string& words) {
-  const Rig rig = subject.rig();
-  return offer_frames(rig, Video().caps(), spoil) == GST_FLOW_ERROR && rig.reports(words);
+  const Fixture fixture = subject.fixture();
+  return offer_frames(fixture, Video().caps(), spoil) == GST_FLOW_ERROR && fixture.reports(words);
 }
 
 /// Lack of memory and a stray exception do not count as explanations.
 void expect_work_or_explanation(
-    Rig& rig, const std::string& caps, const std::string& name,
+    Fixture& fixture, const std::string& caps, const std::string& name,
     const Spoil& spoil = [](GstBuffer* /*frame*/) {}) {
-  const GstFlowReturn flow = offer_frames(rig, caps, spoil);
+  const GstFlowReturn flow = offer_frames(fixture, caps, spoil);
   // A kernel's fault shows only when its result is read.
-  rig.take_shots();
+  fixture.take_shots();
   if (flow == GST_FLOW_OK) return;
-  const MiniObjectPtr<GstMessage> message(gst_bus_pop_filtered(rig.bus(), GST_MESSAGE_ERROR));
+  const MiniObjectPtr<GstMessage> message(gst_bus_pop_filtered(fixture.bus(), GST_MESSAGE_ERROR));
   expect(message != nullptr, name + " fails in silence");
   g_autoptr(GError) error = nullptr;
   gst_message_parse_error(message.get(), &error, nullptr);
@@ -122,15 +122,15 @@ GstPadProbeReturn offer_pool_at_odd_addresses(GstPad* /*pad*/, GstPadProbeInfo* 
 TEST(a_pool_at_odd_addresses_gets_only_samples_of_one_byte) {
   const Subject& subject = subjects()[instance];
   for (const Video& video : {Video{"GRAY8", 75, 37}, Video{"GRAY16_LE", 75, 37}}) {
-    Rig rig = subject.rig();
-    gst_pad_add_probe(rig.harness()->sinkpad,
+    Fixture fixture = subject.fixture();
+    gst_pad_add_probe(fixture.harness()->sinkpad,
                       combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PUSH),
                       offer_pool_at_odd_addresses, nullptr, nullptr);
-    rig.set_input(video.caps());
-    for (int i = 0; i < 3; ++i) rig.push(make_frame(video, i));
-    rig.send(gst_event_new_eos());
+    fixture.set_input(video.caps());
+    for (int i = 0; i < 3; ++i) fixture.push(make_frame(video, i));
+    fixture.send(gst_event_new_eos());
     Shots shots;
-    for (const Output& output : rig.take_outputs()) {
+    for (const Output& output : fixture.take_outputs()) {
       const bool odd = gst_buffer_peek_memory(output.buffer.get(), 0)->offset == 1;
       expect(!odd || output.info.finfo->depth[0] == 8, subject.element);
       shots.emplace_back(output);
@@ -173,26 +173,28 @@ TEST(a_pool_of_faulty_frames_is_not_written_to) {
            },
            [&](GstBuffer* frame) { meta_of(frame)->stride[0] *= 2; },
            [&](GstBuffer* frame) { meta_of(frame)->height = 1; }}) {
-    Rig rig = subject.rig();
-    gst_pad_add_probe(rig.harness()->sinkpad,
+    Fixture fixture = subject.fixture();
+    gst_pad_add_probe(fixture.harness()->sinkpad,
                       combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PUSH),
                       offer_faulty_pool, &spoil, nullptr);
-    expect(rig.run(video) == expected, subject.element);
+    expect(fixture.run(video) == expected, subject.element);
   }
 }
 
 TEST(caps_refuse_frames_beyond_the_limit) {
-  const Rig rig = subjects()[instance].rig();
-  const auto next_error = [&] { return pop_complaint(rig.bus(), GST_MESSAGE_ERROR); };
-  expect(rig.accepts({"NV12", 16384, 16384}) && !rig.accepts({"YUY2", 64, 48}) && !next_error());
+  const Fixture fixture = subjects()[instance].fixture();
+  const auto next_error = [&] { return pop_complaint(fixture.bus(), GST_MESSAGE_ERROR); };
+  expect(fixture.accepts({"NV12", 16384, 16384}) && !fixture.accepts({"YUY2", 64, 48}) &&
+         !next_error());
   for (const int side : {16385, G_MAXINT}) {
     for (const Video& video : {Video{"NV12", side, 16}, Video{"NV12", 16, side}}) {
       const CapsPtr caps(gst_caps_from_string(video.caps().c_str()));
-      const CapsPtr possible(gst_pad_peer_query_caps(rig.harness()->srcpad, caps.get()));
-      expect(gst_caps_is_empty(possible.get()) != FALSE && !rig.accepts(video) && !next_error());
+      const CapsPtr possible(gst_pad_peer_query_caps(fixture.harness()->srcpad, caps.get()));
+      expect(gst_caps_is_empty(possible.get()) != FALSE && !fixture.accepts(video) &&
+             !next_error());
 
       for (int i = 0; i < 2; ++i) {
-        expect(gst_pad_send_event(GST_PAD_PEER(rig.harness()->srcpad),
+        expect(gst_pad_send_event(GST_PAD_PEER(fixture.harness()->srcpad),
                                   gst_event_new_caps(caps.get())) == FALSE);
       }
       const std::string cause =
@@ -218,8 +220,8 @@ TEST(absurd_rates_and_pixel_shapes_work_or_are_explained) {
     for (const char* ratio : {"2147483647/1", "1/2147483647", "2147483647/2147483646", "0/1"}) {
       const std::string caps = concat(Video().caps(), ",", field, "=", ratio);
       for (const std::string& output : {subject.output_caps, std::string("video/x-raw")}) {
-        Rig rig(on_backend(subject.element), output);
-        expect_work_or_explanation(rig, caps,
+        Fixture fixture(on_backend(subject.element), output);
+        expect_work_or_explanation(fixture, caps,
                                    concat(subject.element, " from ", caps, " to ", output));
       }
     }
@@ -228,21 +230,23 @@ TEST(absurd_rates_and_pixel_shapes_work_or_are_explained) {
 
 TEST(an_absurd_output_rate_is_an_error) {
   for (const char* output : {"video/x-raw", "video/x-raw,framerate=2147483647/1"}) {
-    const Rig rig(on_backend("cudainterp"), output);
-    rig.set_input(Video().caps() + ",framerate=2147483647/1");
-    expect(rig.offer(make_frame({}, 0)) != GST_FLOW_OK && rig.reports("rate is 2147483647/1"));
+    const Fixture fixture(on_backend("cudainterp"), output);
+    fixture.set_input(Video().caps() + ",framerate=2147483647/1");
+    expect(fixture.offer(make_frame({}, 0)) != GST_FLOW_OK &&
+           fixture.reports("rate is 2147483647/1"));
   }
 }
 
 TEST(extreme_settings_work_or_are_explained) {
   const Subject& subject = subjects()[instance];
-  for (GParamSpec* spec : own_properties(subject.rig().element())) {
+  for (GParamSpec* spec : own_properties(subject.fixture().element())) {
     if ((spec->flags & GST_PARAM_MUTABLE_PLAYING) == 0) continue;
     for (const std::string& value : extreme_values(spec)) {
-      Rig rig = subject.rig();
-      gst_util_set_object_arg(G_OBJECT(rig.element()), spec->name, value.c_str());
+      Fixture fixture = subject.fixture();
+      gst_util_set_object_arg(G_OBJECT(fixture.element()), spec->name, value.c_str());
       expect_work_or_explanation(
-          rig, Video().caps(), concat(subject.element, " ", spec->name, "=", value.substr(0, 60)));
+          fixture, Video().caps(),
+          concat(subject.element, " ", spec->name, "=", value.substr(0, 60)));
     }
   }
 }
@@ -259,7 +263,7 @@ TEST(absurd_boxes_leave_the_picture_alone) {
       }
     }
   };
-  const Shots shots = subject.rig().run({}, spoiled_by(add_boxes));
+  const Shots shots = subject.fixture().run({}, spoiled_by(add_boxes));
   const bool blurs_boxes = subject.element.ends_with("region=meta");
   expect(blurs_boxes
              ? shots.size() == 3
@@ -273,14 +277,14 @@ TEST(a_flood_of_boxes_passes_through) {
                                         {"cudaresize", ",width=32,height=24"},
                                         {"cudalabel max-boxes=0", ""},
                                         {"cudainterp", ",framerate=50/1"}}) {
-    Rig rig(on_backend(element), concat("video/x-raw", output));
+    Fixture fixture(on_backend(element), concat("video/x-raw", output));
     const auto flood = [](GstBuffer* frame) {
       for (int i = 0; i < kBoxes; ++i) {
         gst_buffer_add_video_region_of_interest_meta(frame, "face", i % 50, i % 37, 8, 8);
       }
     };
-    expect(offer_frames(rig, Video().caps(), flood) == GST_FLOW_OK, element);
-    expect(gst_buffer_get_n_meta(rig.take_outputs().at(0).buffer.get(),
+    expect(offer_frames(fixture, Video().caps(), flood) == GST_FLOW_OK, element);
+    expect(gst_buffer_get_n_meta(fixture.take_outputs().at(0).buffer.get(),
                                  GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) == kBoxes,
            element);
   }
@@ -304,7 +308,7 @@ TEST(malformed_results_that_are_not_needed_do_no_harm) {
         set_fields(fields_of(frame, meta), fields);
       }
     };
-    expect(subject.rig().run({}, spoiled_by(attach)) == subject.run({}), subject.element);
+    expect(subject.fixture().run({}, spoiled_by(attach)) == subject.run({}), subject.element);
   }
 }
 
@@ -331,7 +335,7 @@ TEST(a_malformed_plane_is_an_error) {
         }
       };
     };
-    expect(offer_frames(reader.subject.rig(), Video().caps(), attach("")) == GST_FLOW_OK);
+    expect(offer_frames(reader.subject.fixture(), Video().caps(), attach("")) == GST_FLOW_OK);
     for (const char* change :
          {",type=uint16", ",type=8", ",width=63", ",height=-48", ",height=(uint)48", ",channels=0",
           ",stride=0", ",stride=-512", ",stride=2147483647", ",buffer=(buffer)00", ",buffer=7"}) {
@@ -348,13 +352,13 @@ TEST(a_malformed_original_is_an_error) {
            frame_caps + "YUY2,width=64,height=48]", frame_caps + "RGBA,width=64,height=48]",
            frame_caps + "I420,width=2000000000,height=48]", "source-width=0", "area-x=-1",
            "area-height=2147483647", "transposed=3", "width=-1"}) {
-    Rig keeper(on_backend("cudaresize keep-source=true"), "video/x-raw,width=32,height=24");
+    Fixture keeper(on_backend("cudaresize keep-source=true"), "video/x-raw,width=32,height=24");
     keeper.set_input(Video().caps());
     keeper.push(make_frame({}, 0));
     BufferPtr frame = std::move(keeper.take_outputs().at(0).buffer);
     set_fields(fields_of(frame.get(), "CudaFiltersSource"), change);
 
-    const Rig restorer(on_backend("cudaresize restore=true"));
+    const Fixture restorer(on_backend("cudaresize restore=true"));
     restorer.set_input(Video{"I420", 32, 24}.caps());
     expect(restorer.offer(std::move(frame)) != GST_FLOW_OK, change);
     const std::string error = pop_complaint(restorer.bus(), GST_MESSAGE_ERROR).value_or("");

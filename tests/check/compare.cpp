@@ -1,9 +1,9 @@
 // cudacompare in an application: messages, samples, planes, and what resets the reference.
 #include <algorithm>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/results.hpp"
-#include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -20,93 +20,97 @@ BufferPtr two_levels(int bright, int level = 200, const Video& video = gray()) {
   return frame;
 }
 
-std::ptrdiff_t set_pixels(Rig& rig, BufferPtr frame) {
-  rig.push(std::move(frame));
-  return std::ranges::count(rig.take_shots().at(0).samples, 255);
+std::ptrdiff_t set_pixels(Fixture& fixture, BufferPtr frame) {
+  fixture.push(std::move(frame));
+  return std::ranges::count(fixture.take_shots().at(0).samples, 255);
 }
 
-void set_sample(const Rig& rig, const BufferPtr& buffer, const std::string& caps) {
+void set_sample(const Fixture& fixture, const BufferPtr& buffer, const std::string& caps) {
   const CapsPtr parsed(caps.empty() ? nullptr : gst_caps_from_string(caps.c_str()));
   const MiniObjectPtr<GstSample> sample(
       gst_sample_new(buffer.get(), parsed.get(), nullptr, nullptr));
-  g_object_set(rig.element(), "reference-sample", sample.get(), nullptr);
+  g_object_set(fixture.element(), "reference-sample", sample.get(), nullptr);
 }
 
 TEST(the_message_has_the_count_and_the_level) {
-  const Rig rig(on_backend("cudacompare reference=otsu post-messages=true"));
-  rig.set_input(gray().caps());
-  rig.push(two_levels(40));
-  expect(has_fields(pop_result(rig.bus(), "cudacompare").get(),
+  const Fixture fixture(on_backend("cudacompare reference=otsu post-messages=true"));
+  fixture.set_input(gray().caps());
+  fixture.push(two_levels(40));
+  expect(has_fields(pop_result(fixture.bus(), "cudacompare").get(),
                     "count=(uint)40,fraction=0.25,level=1,timestamp=(guint64)0"));
-  rig.push(two_levels(kPixels));
-  expect(has_fields(pop_result(rig.bus(), "cudacompare").get(),
+  fixture.push(two_levels(kPixels));
+  expect(has_fields(pop_result(fixture.bus(), "cudacompare").get(),
                     "count=(uint)160,fraction=1.0,level=128"));
-  g_object_set(rig.element(), "post-messages", FALSE, nullptr);
-  rig.push(two_levels(40));
-  expect(!pop_result(rig.bus(), "cudacompare"));
+  g_object_set(fixture.element(), "post-messages", FALSE, nullptr);
+  fixture.push(two_levels(40));
+  expect(!pop_result(fixture.bus(), "cudacompare"));
 }
 
 TEST(the_count_is_that_of_the_mask_at_any_size) {
   for (const Video& video : every_format_and_size()) {
-    Rig rig(on_backend("cudacompare op=less post-messages=true"));
-    rig.set_input(video.caps());
-    const std::ptrdiff_t count = set_pixels(rig, make_frame(video, 0));
-    expect(has_fields(pop_result(rig.bus(), "cudacompare").get(), concat("count=(uint)", count)),
-           video.caps());
+    Fixture fixture(on_backend("cudacompare op=less post-messages=true"));
+    fixture.set_input(video.caps());
+    const std::ptrdiff_t count = set_pixels(fixture, make_frame(video, 0));
+    expect(
+        has_fields(pop_result(fixture.bus(), "cudacompare").get(), concat("count=(uint)", count)),
+        video.caps());
   }
 }
 
 TEST(a_flush_new_caps_or_a_new_mode_restart_the_reference) {
   for (const char* reference : {"previous", "first", "average"}) {
-    Rig rig(on_backend(concat("cudacompare op=differs reference=", reference)));
-    rig.set_input(gray().caps());
-    expect(set_pixels(rig, two_levels(10)) == 0 && set_pixels(rig, two_levels(15)) == 5, reference);
+    Fixture fixture(on_backend(concat("cudacompare op=differs reference=", reference)));
+    fixture.set_input(gray().caps());
+    expect(set_pixels(fixture, two_levels(10)) == 0 && set_pixels(fixture, two_levels(15)) == 5,
+           reference);
 
-    rig.send(gst_event_new_flush_start());
-    rig.send(gst_event_new_flush_stop(TRUE));
-    rig.set_input(gray().caps());
-    expect(set_pixels(rig, two_levels(30)) == 0 && set_pixels(rig, two_levels(37)) == 7, reference);
+    fixture.send(gst_event_new_flush_start());
+    fixture.send(gst_event_new_flush_stop(TRUE));
+    fixture.set_input(gray().caps());
+    expect(set_pixels(fixture, two_levels(30)) == 0 && set_pixels(fixture, two_levels(37)) == 7,
+           reference);
 
-    rig.set_input(gray().caps() + ",framerate=10/1");
-    expect(set_pixels(rig, two_levels(60)) == 0 && set_pixels(rig, two_levels(62)) == 2, reference);
+    fixture.set_input(gray().caps() + ",framerate=10/1");
+    expect(set_pixels(fixture, two_levels(60)) == 0 && set_pixels(fixture, two_levels(62)) == 2,
+           reference);
 
-    gst_util_set_object_arg(G_OBJECT(rig.element()), "reference", "value");
-    expect(set_pixels(rig, two_levels(0)) == kPixels, reference);
-    gst_util_set_object_arg(G_OBJECT(rig.element()), "reference", reference);
-    expect(set_pixels(rig, two_levels(90)) == 0, reference);
+    gst_util_set_object_arg(G_OBJECT(fixture.element()), "reference", "value");
+    expect(set_pixels(fixture, two_levels(0)) == kPixels, reference);
+    gst_util_set_object_arg(G_OBJECT(fixture.element()), "reference", reference);
+    expect(set_pixels(fixture, two_levels(90)) == 0, reference);
   }
 }
 
 TEST(a_sample_may_be_replaced_while_playing) {
-  Rig rig(on_backend("cudacompare op=differs reference=sample"));
-  rig.set_input(gray().caps());
-  set_sample(rig, two_levels(10), gray().caps());
-  expect(set_pixels(rig, two_levels(10)) == 0 && set_pixels(rig, two_levels(25)) == 15);
+  Fixture fixture(on_backend("cudacompare op=differs reference=sample"));
+  fixture.set_input(gray().caps());
+  set_sample(fixture, two_levels(10), gray().caps());
+  expect(set_pixels(fixture, two_levels(10)) == 0 && set_pixels(fixture, two_levels(25)) == 15);
   const Video rgb{"RGB", gray().width, gray().height};
-  set_sample(rig, two_levels(3 * 24, 200, rgb), rgb.caps());
-  expect(set_pixels(rig, two_levels(25)) == 1);
+  set_sample(fixture, two_levels(3 * 24, 200, rgb), rgb.caps());
+  expect(set_pixels(fixture, two_levels(25)) == 1);
 
   g_autoptr(GstSample) kept = nullptr;
-  g_object_get(rig.element(), "reference-sample", &kept, nullptr);
+  g_object_get(fixture.element(), "reference-sample", &kept, nullptr);
   expect(gst_buffer_get_size(gst_sample_get_buffer(kept)) == rgb.info().size);
 }
 
 TEST(a_frame_equals_itself_as_a_sample_in_every_format) {
   for (const Video& video : every_format_in(75, 37)) {
-    Rig rig(on_backend("cudacompare op=differs reference=sample"));
-    rig.set_input(video.caps());
-    set_sample(rig, make_padded_frame(video, 0, {2, 6}), video.caps());
-    expect(set_pixels(rig, make_frame(video, 0)) == 0, video.caps());
-    expect(set_pixels(rig, make_frame(video, 1)) > 0, video.caps());
+    Fixture fixture(on_backend("cudacompare op=differs reference=sample"));
+    fixture.set_input(video.caps());
+    set_sample(fixture, make_padded_frame(video, 0, {2, 6}), video.caps());
+    expect(set_pixels(fixture, make_frame(video, 0)) == 0, video.caps());
+    expect(set_pixels(fixture, make_frame(video, 1)) > 0, video.caps());
   }
 }
 
 TEST(a_bad_sample_is_an_error) {
   const auto complains = [](const BufferPtr& buffer, const std::string& caps, const char* words) {
-    const Rig rig(on_backend("cudacompare reference=sample"));
-    rig.set_input(gray().caps());
-    set_sample(rig, buffer, caps);
-    expect(rig.offer(two_levels(0)) == GST_FLOW_ERROR && rig.reports(words), caps);
+    const Fixture fixture(on_backend("cudacompare reference=sample"));
+    fixture.set_input(gray().caps());
+    set_sample(fixture, buffer, caps);
+    expect(fixture.offer(two_levels(0)) == GST_FLOW_ERROR && fixture.reports(words), caps);
   };
   complains(nullptr, gray().caps(), "no raw picture");
   for (const char* caps : {"", "image/png,width=40,height=4", "audio/x-raw", "video/x-raw",
@@ -118,11 +122,11 @@ TEST(a_bad_sample_is_an_error) {
 }
 
 TEST(passthrough_copies_nothing_and_attaches_the_mask) {
-  Rig rig(on_backend("cudacompare output=passthrough"));
-  rig.set_input(gray().caps());
+  Fixture fixture(on_backend("cudacompare output=passthrough"));
+  fixture.set_input(gray().caps());
   const BufferPtr frame = two_levels(50);
-  rig.push(share(frame.get()));
-  const Output output = std::move(rig.take_outputs().at(0));
+  fixture.push(share(frame.get()));
+  const Output output = std::move(fixture.take_outputs().at(0));
   expect(gst_buffer_peek_memory(output.buffer.get(), 0) == gst_buffer_peek_memory(frame.get(), 0));
   expect(has_fields(plane_of(output, "mask"), "type=uint8,width=40,height=4,channels=1,stride=40"));
   std::vector<guint8> expected(kPixels);

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/error.hpp"
-#include "tests/check/rig.hpp"
+#include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -65,7 +65,7 @@ TEST(padding_is_never_read) {
       const auto padded = [&](const Video& of, int index) {
         return make_padded_frame(of, index, padding);
       };
-      expect(subject.rig().run(video, padded) == clean, name_of(subject, video));
+      expect(subject.fixture().run(video, padded) == clean, name_of(subject, video));
     }
   }
 }
@@ -83,39 +83,39 @@ TEST(a_frame_may_be_split_over_memories) {
       parts->duration = whole->duration;
       return parts;
     };
-    expect(subject.rig().run(video, split) == subject.run(video), name_of(subject));
+    expect(subject.fixture().run(video, split) == subject.run(video), name_of(subject));
   }
 }
 
 TEST(caps_may_change) {
   const Subject& subject = subjects()[instance];
-  Rig rig = subject.rig();
+  Fixture fixture = subject.fixture();
   Shots expected;
   GstClockTime start = 0;
   for (const Video& video :
        {Video{"NV12", 64, 48}, {"NV12", 161, 99}, {"RGBA", 20, 30}, {"GRAY16_LE", 20, 30}}) {
-    rig.set_input(video.caps());
+    fixture.set_input(video.caps());
     for (int i = 0; i < 3; ++i) {
       BufferPtr frame = make_frame(video, i);
       frame->pts += start;
-      rig.push(std::move(frame));
+      fixture.push(std::move(frame));
     }
     for (Shot& shot : subject.run(video)) expected.emplace_back(std::move(shot)).time += start;
     start += 3 * kFrameTime;
   }
-  expect(rig.finish() == expected, name_of(subject));
+  expect(fixture.finish() == expected, name_of(subject));
 }
 
 TEST(a_flush_forgets_earlier_frames) {
   const Subject& subject = subjects()[instance];
-  Rig rig = subject.rig();
-  rig.set_input(Video().caps());
-  for (const int index : {7, 8}) rig.push(make_frame({}, index));
-  rig.take_outputs();
-  rig.send(gst_event_new_flush_start());
-  expect(rig.offer(make_frame({}, 9)) == GST_FLOW_FLUSHING);
-  rig.send(gst_event_new_flush_stop(TRUE));
-  expect(rig.run({}) == subject.run({}), name_of(subject));
+  Fixture fixture = subject.fixture();
+  fixture.set_input(Video().caps());
+  for (const int index : {7, 8}) fixture.push(make_frame({}, index));
+  fixture.take_outputs();
+  fixture.send(gst_event_new_flush_start());
+  expect(fixture.offer(make_frame({}, 9)) == GST_FLOW_FLUSHING);
+  fixture.send(gst_event_new_flush_stop(TRUE));
+  expect(fixture.run({}) == subject.run({}), name_of(subject));
 }
 
 TEST(a_pipeline_seeks_and_restarts) {
@@ -135,14 +135,14 @@ TEST(a_pipeline_seeks_and_restarts) {
   const Shots rest = play_from(4);
   if (remembers_frames(subject)) {
     // As if the stream began there.
-    Rig rig = subject.rig();
-    rig.set_input(Video().caps());
+    Fixture fixture = subject.fixture();
+    fixture.set_input(Video().caps());
     const Pipeline source("videotestsrc pattern=ball num-buffers=8 ! " + Video().caps());
     source.set_state(GST_STATE_PLAYING);
     while (std::optional<Output> frame = source.pull()) {
-      if (frame->buffer->pts >= middle->time) rig.push(std::move(frame->buffer));
+      if (frame->buffer->pts >= middle->time) fixture.push(std::move(frame->buffer));
     }
-    expect(rest == rig.finish(), name_of(subject));
+    expect(rest == fixture.finish(), name_of(subject));
   } else {
     expect(rest == Shots(middle, whole.end()), name_of(subject));
   }
@@ -156,15 +156,15 @@ TEST(metas_are_kept_and_follow_the_picture) {
   const Subject& subject = subjects()[instance];
   const Video video{"I420", 111, 47};
   const CapsPtr clock(gst_caps_new_empty_simple("timestamp/x-test"));
-  Rig rig = subject.rig();
-  rig.set_input(video.caps());
+  Fixture fixture = subject.fixture();
+  fixture.set_input(video.caps());
   for (int i = 0; i < 2; ++i) {
     BufferPtr frame = make_frame(video, i);
     gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", 40, 20, 30, 5)->id = -7;
     gst_buffer_add_reference_timestamp_meta(frame.get(), clock.get(), 42, GST_CLOCK_TIME_NONE);
-    rig.push(std::move(frame));
+    fixture.push(std::move(frame));
   }
-  const std::vector<Output> outputs = rig.take_outputs();
+  const std::vector<Output> outputs = fixture.take_outputs();
   expect(outputs.size() >= 2, name_of(subject));
   for (const Output& output : outputs) {
     const auto* time = gst_buffer_get_reference_timestamp_meta(output.buffer.get(), clock.get());
@@ -177,10 +177,10 @@ TEST(metas_are_kept_and_follow_the_picture) {
              name_of(subject));
       continue;
     }
-    const guint across = output.info.width / video.width;
-    const guint down = output.info.height / video.height;
+    const guint horizontal = output.info.width / video.width;
+    const guint vertical = output.info.height / video.height;
     expect(std::array{face->x, face->y, face->w, face->h} ==
-               std::array{40 * across, 20 * down, 30 * across, 5 * down},
+               std::array{40 * horizontal, 20 * vertical, 30 * horizontal, 5 * vertical},
            name_of(subject));
   }
 }
@@ -189,11 +189,11 @@ TEST(the_format_and_its_color_fields_pass_through_unless_it_converts) {
   const Subject& subject = subjects()[instance];
   const std::string color =
       "colorimetry=bt2100-pq,chroma-site=cosited,content-light-level=(string)1000:400";
-  const Rig rig = subject.rig();
-  rig.set_input(Video().caps() + "," + color);
-  rig.push(make_frame({}, 0));
-  expect(rig.output_has("format=I420") != converts(subject), name_of(subject));
-  expect(rig.output_has(color) != converts(subject), name_of(subject));
+  const Fixture fixture = subject.fixture();
+  fixture.set_input(Video().caps() + "," + color);
+  fixture.push(make_frame({}, 0));
+  expect(fixture.output_has("format=I420") != converts(subject), name_of(subject));
+  expect(fixture.output_has(color) != converts(subject), name_of(subject));
 }
 
 TEST(frames_flagged_as_gaps_are_processed) {
@@ -203,14 +203,15 @@ TEST(frames_flagged_as_gaps_are_processed) {
     GST_BUFFER_FLAG_SET(frame.get(), GST_BUFFER_FLAG_GAP);
     return frame;
   };
-  expect(subject.rig().run({}, flagged) == subject.run({}), name_of(subject));
+  expect(subject.fixture().run({}, flagged) == subject.run({}), name_of(subject));
 }
 
 TEST(upstream_learns_how_many_of_its_buffers_downstream_holds) {
-  Rig rig(on_backend(subjects()[instance].element));
+  Fixture fixture(on_backend(subjects()[instance].element));
   constexpr guint kHeld = 9;
   gst_pad_add_probe(
-      rig.harness()->sinkpad, combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PUSH),
+      fixture.harness()->sinkpad,
+      combine(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, GST_PAD_PROBE_TYPE_PUSH),
       [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer /*data*/) {
         GstQuery* query = gst_pad_probe_info_get_query(info);
         if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
@@ -218,17 +219,17 @@ TEST(upstream_learns_how_many_of_its_buffers_downstream_holds) {
         return GST_PAD_PROBE_HANDLED;
       },
       nullptr, nullptr);
-  rig.set_input(Video().caps());
+  fixture.set_input(Video().caps());
   const CapsPtr caps(gst_caps_from_string(Video().caps().c_str()));
   const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps.get(), TRUE));
-  gst_pad_peer_query(rig.harness()->srcpad, query.get());
+  gst_pad_peer_query(fixture.harness()->srcpad, query.get());
   guint least = 0;
   gst_query_parse_nth_allocation_pool(query.get(), 0, nullptr, nullptr, &least, nullptr);
 
   const BufferPtr first = make_frame({}, 0);
-  rig.push(share(first.get()));
-  rig.push(make_frame({}, 1));
-  const bool passed_on = gst_buffer_peek_memory(rig.take_outputs().at(0).buffer.get(), 0) ==
+  fixture.push(share(first.get()));
+  fixture.push(make_frame({}, 1));
+  const bool passed_on = gst_buffer_peek_memory(fixture.take_outputs().at(0).buffer.get(), 0) ==
                          gst_buffer_peek_memory(first.get(), 0);
   // That mode passes on the frames in which nothing was found.
   const bool may_pass_on = passed_on || subjects()[instance].element.ends_with("region=meta");
@@ -242,10 +243,11 @@ bool needs_whole_frames(const Subject& subject) {
 
 /// In caps, or with an error that says what to do.
 bool refuses_fields(const Subject& subject, const Video& video) {
-  const Rig rig = subject.rig();
-  if (!rig.accepts(video)) return true;
-  rig.set_input(video.caps());
-  return rig.offer(make_frame(video, 0)) == GST_FLOW_ERROR && rig.reports("Add a deinterlace");
+  const Fixture fixture = subject.fixture();
+  if (!fixture.accepts(video)) return true;
+  fixture.set_input(video.caps());
+  return fixture.offer(make_frame(video, 0)) == GST_FLOW_ERROR &&
+         fixture.reports("Add a deinterlace");
 }
 
 TEST(fields_are_kept_apart_or_refused) {
@@ -253,7 +255,7 @@ TEST(fields_are_kept_apart_or_refused) {
   const Video video{"GRAY8", 64, 48, "interleaved"};
   expect(refuses_fields(subject, video) == needs_whole_frames(subject), name_of(subject));
   if (needs_whole_frames(subject)) return;
-  const Rig apart = subject.rig();
+  const Fixture apart = subject.fixture();
   gst_harness_push_event(
       apart.harness(),
       gst_event_new_caps(
@@ -273,7 +275,7 @@ TEST(fields_are_kept_apart_or_refused) {
     return Samples(mask.begin(), mask.end());
   };
   const Samples before = result_in(subject.run(video).back());
-  const Samples after = result_in(subject.rig().run(video, other_bottom_field).back());
+  const Samples after = result_in(subject.fixture().run(video, other_bottom_field).back());
   const bool resizes = subject.output_caps.find("width") != std::string::npos;
   const std::size_t width = resizes ? kResized.width : 64;
   const std::size_t height = resizes ? kResized.height : 48;
@@ -291,16 +293,18 @@ TEST(the_last_line_of_interlaced_video_keeps_its_color) {
   const Video video{"I420", 64, 54, "interleaved"};
   if (needs_whole_frames(subject) || converts(subject)) return;
   const bool resizes = subject.output_caps.find("width") != std::string::npos;
-  Rig rig(on_backend(subject.element), resizes ? "video/x-raw,width=36,height=30" : "video/x-raw");
-  if (resizes) g_object_set(rig.element(), "pad-color", 0xFF828282, nullptr);
-  rig.set_input(video.caps());
+  Fixture fixture(on_backend(subject.element),
+                  resizes ? "video/x-raw,width=36,height=30" : "video/x-raw");
+  if (resizes) g_object_set(fixture.element(), "pad-color", 0xFF828282, nullptr);
+  fixture.set_input(video.caps());
   BufferPtr grey = make_frame(video, 0);
   gst_buffer_memset(grey.get(), 0, 128, gst_buffer_get_size(grey.get()));
-  rig.push(std::move(grey));
+  fixture.push(std::move(grey));
 
-  Rig converter("videoconvert", "video/x-raw,format=RGB");
-  gst_harness_set_src_caps(converter.harness(), gst_pad_get_current_caps(rig.harness()->sinkpad));
-  converter.push(std::move(rig.take_outputs().at(0).buffer));
+  Fixture converter("videoconvert", "video/x-raw,format=RGB");
+  gst_harness_set_src_caps(converter.harness(),
+                           gst_pad_get_current_caps(fixture.harness()->sinkpad));
+  converter.push(std::move(fixture.take_outputs().at(0).buffer));
   const Samples rgb = converter.finish().at(0).samples;
   expect(std::ranges::max(rgb) - std::ranges::min(rgb) <= 3, name_of(subject));
 }

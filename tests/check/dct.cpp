@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/results.hpp"
-#include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -59,10 +59,10 @@ TEST(the_plane_holds_the_quantised_luma_coefficients) {
   std::vector<Video> videos = every_format_in(75, 37);
   videos.push_back({"NV12", 75, 37, "interleaved"});
   for (const Video& video : videos) {
-    Rig rig(on_backend("cudadct attach-plane=true" + flat_table()));
-    rig.set_input(video.caps());
-    rig.push(make_frame(video, 0));
-    const Output output = std::move(rig.take_outputs().at(0));
+    Fixture fixture(on_backend("cudadct attach-plane=true" + flat_table()));
+    fixture.set_input(video.caps());
+    fixture.push(make_frame(video, 0));
+    const Output output = std::move(fixture.take_outputs().at(0));
     const int fields = video.interlacing == "progressive" ? 1 : 2;
     const int height = fields == 1 ? 40 : 48;
     expect(has_fields(plane_of(output, "dct"), concat("type=int16,width=80,height=", height)));
@@ -81,11 +81,11 @@ TEST(the_plane_holds_the_quantised_luma_coefficients) {
 TEST(the_message_has_the_psnr_and_the_share_of_zeros) {
   for (const char* mode : {"quantize", "denoise"}) {
     for (const Video& video : every_format_in(75, 37)) {
-      Rig rig(on_backend(
+      Fixture fixture(on_backend(
           concat("cudadct quality=20 attach-plane=true post-messages=true mode=", mode)));
-      rig.set_input(video.caps());
-      rig.push(make_frame(video, 0));
-      const Output output = std::move(rig.take_outputs().at(0));
+      fixture.set_input(video.caps());
+      fixture.push(make_frame(video, 0));
+      const Output output = std::move(fixture.take_outputs().at(0));
       const auto before = luma_of(samples_of(make_frame(video, 0).get(), output.info), output.info);
       const auto after = luma_of(output.samples(), output.info);
       double error = 0;
@@ -95,7 +95,7 @@ TEST(the_message_has_the_psnr_and_the_share_of_zeros) {
 
       double psnr = 0;
       double share = 0;
-      gst_structure_get(pop_result(rig.bus(), "cudadct").get(), "psnr", G_TYPE_DOUBLE, &psnr,
+      gst_structure_get(pop_result(fixture.bus(), "cudadct").get(), "psnr", G_TYPE_DOUBLE, &psnr,
                         "zero-fraction", G_TYPE_DOUBLE, &share, nullptr);
       expect(std::abs(psnr - 10 * std::log10(peak * peak * 75 * 37 / error)) < 1e-9, video.caps());
       expect(zeros > 0 && share == static_cast<double>(zeros) / (80 * 40), video.caps());
@@ -104,14 +104,14 @@ TEST(the_message_has_the_psnr_and_the_share_of_zeros) {
 }
 
 TEST(results_come_only_when_asked_for) {
-  Rig rig(on_backend("cudadct mode=denoise sigma=0"));
-  rig.set_input(Video().caps());
-  rig.push(make_frame({}, 0));
-  expect(!pop_result(rig.bus(), "cudadct"));
-  g_object_set(rig.element(), "post-messages", TRUE, nullptr);
-  rig.push(make_frame({}, 1));
-  expect(has_fields(pop_result(rig.bus(), "cudadct").get(), "psnr=(double)inf"));
-  for (const Output& output : rig.take_outputs()) expect(plane_of(output, "dct") == nullptr);
+  Fixture fixture(on_backend("cudadct mode=denoise sigma=0"));
+  fixture.set_input(Video().caps());
+  fixture.push(make_frame({}, 0));
+  expect(!pop_result(fixture.bus(), "cudadct"));
+  g_object_set(fixture.element(), "post-messages", TRUE, nullptr);
+  fixture.push(make_frame({}, 1));
+  expect(has_fields(pop_result(fixture.bus(), "cudadct").get(), "psnr=(double)inf"));
+  for (const Output& output : fixture.take_outputs()) expect(plane_of(output, "dct") == nullptr);
 }
 
 }  // namespace

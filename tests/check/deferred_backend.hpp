@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "core/backend.hpp"
+#include "core/exec/backend.hpp"
 
 namespace cudafilters::test {
 

@@ -7,9 +7,9 @@
 #include <optional>
 #include <thread>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 #include "tests/check/dice.hpp"
-#include "tests/check/rig.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/settings.hpp"
 #include "tests/check/suites.hpp"
 
@@ -48,17 +48,17 @@ BufferPtr still_frame(int index) {
 
 /// Empty if the setting does not go with the subject's.
 std::optional<Samples> picture_of(const Subject& subject, const Setting* setting = nullptr) {
-  Rig rig = subject.rig();
-  if (setting != nullptr) setting->apply_to(rig.element());
-  rig.set_input(Video().caps());
-  if (rig.offer(still_frame(0)) != GST_FLOW_OK) return std::nullopt;
-  return rig.finish().at(0).samples;
+  Fixture fixture = subject.fixture();
+  if (setting != nullptr) setting->apply_to(fixture.element());
+  fixture.set_input(Video().caps());
+  if (fixture.offer(still_frame(0)) != GST_FLOW_OK) return std::nullopt;
+  return fixture.finish().at(0).samples;
 }
 
 /// For each property that may change while playing, a value that goes with the subject's settings.
 std::vector<Setting> changes_for(const Subject& subject, Dice& dice) {
   std::vector<Setting> changes;
-  for (GParamSpec* spec : own_properties(subject.rig().element())) {
+  for (GParamSpec* spec : own_properties(subject.fixture().element())) {
     const std::vector<std::string> values = ordinary_values(spec);
     if ((spec->flags & GST_PARAM_MUTABLE_PLAYING) == 0 || values.empty()) continue;
     const Setting change{spec, dice.pick(values)};
@@ -73,44 +73,44 @@ TEST(a_frame_has_the_old_setting_or_the_new_one) {
   const std::optional<Samples> before = picture_of(subject);
   for (const Setting& change : changes_for(subject, dice)) {
     const std::optional<Samples> after = picture_of(subject, &change);
-    Rig rig = subject.rig();
-    rig.set_input(Video().caps());
+    Fixture fixture = subject.fixture();
+    fixture.set_input(Video().caps());
     int index = 0;
     const auto play = [&](int frames) {
-      for (const int end = index + frames; index < end; ++index) rig.push(still_frame(index));
-      return rig.take_shots();
+      for (const int end = index + frames; index < end; ++index) fixture.push(still_frame(index));
+      return fixture.take_shots();
     };
     {
-      const std::jthread other = flicker(rig.element(), change);
+      const std::jthread other = flicker(fixture.element(), change);
       for (const Shot& shot : play(16)) {
         expect(shot.samples == before || shot.samples == after, subject.element + change.text());
       }
     }
-    change.apply_to(rig.element());
+    change.apply_to(fixture.element());
     expect(play(3).back().samples == after, subject.element + change.text());
   }
 }
 
 // A pipeline stops from its end, so upstream may still negotiate with an element that has stopped.
 TEST(upstream_may_ask_for_a_pool_while_it_stops) {
-  const Rig rig = subjects()[instance].rig();
+  const Fixture fixture = subjects()[instance].fixture();
   const CapsPtr caps(gst_caps_from_string(Video().caps().c_str()));
   std::atomic<int> answers = 0;
   const std::jthread upstream([&](const std::stop_token& token) {
     while (!token.stop_requested()) {
-      gst_base_transform_reconfigure_src(GST_BASE_TRANSFORM(rig.element()));
+      gst_base_transform_reconfigure_src(GST_BASE_TRANSFORM(fixture.element()));
       const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps.get(), TRUE));
-      answers += gst_pad_query(GST_BASE_TRANSFORM_SINK_PAD(rig.element()), query.get());
+      answers += gst_pad_query(GST_BASE_TRANSFORM_SINK_PAD(fixture.element()), query.get());
       std::this_thread::yield();
     }
   });
   for (int cycle = 0; cycle < 10; ++cycle) {
-    rig.set_input(Video().caps());
+    fixture.set_input(Video().caps());
     for (answers = 0; answers == 0;) std::this_thread::yield();
-    gst_element_set_state(rig.element(), GST_STATE_READY);
-    gst_element_set_state(rig.element(), GST_STATE_PLAYING);
+    gst_element_set_state(fixture.element(), GST_STATE_READY);
+    gst_element_set_state(fixture.element(), GST_STATE_PLAYING);
   }
-  expect(!pop_complaint(rig.bus(), GST_MESSAGE_ERROR), subjects()[instance].element);
+  expect(!pop_complaint(fixture.bus(), GST_MESSAGE_ERROR), subjects()[instance].element);
 }
 
 TEST(an_event_that_meets_it_half_stopped_is_no_error) {
@@ -120,12 +120,12 @@ TEST(an_event_that_meets_it_half_stopped_is_no_error) {
   gst_segment_init(&segment, GST_FORMAT_TIME);
   for (const EventPtr& event :
        {EventPtr(gst_event_new_caps(caps.get())), EventPtr(gst_event_new_segment(&segment))}) {
-    const Rig rig = subject.rig();
-    rig.set_input(Video().caps());
-    rig.push(still_frame(0));
-    gst_pad_set_active(GST_BASE_TRANSFORM_SRC_PAD(rig.element()), FALSE);
-    gst_pad_store_sticky_event(rig.harness()->srcpad, event.get());
-    expect(rig.offer(still_frame(1)) == GST_FLOW_FLUSHING,
+    const Fixture fixture = subject.fixture();
+    fixture.set_input(Video().caps());
+    fixture.push(still_frame(0));
+    gst_pad_set_active(GST_BASE_TRANSFORM_SRC_PAD(fixture.element()), FALSE);
+    gst_pad_store_sticky_event(fixture.harness()->srcpad, event.get());
+    expect(fixture.offer(still_frame(1)) == GST_FLOW_FLUSHING,
            concat(subject.element, " ", GST_EVENT_TYPE_NAME(event.get())));
   }
 }

@@ -1,6 +1,6 @@
 // The caps that cudaresize picks, which for sizes are those that videoscale picks.
-#include "core/error.hpp"
-#include "tests/check/rig.hpp"
+#include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -8,9 +8,9 @@ namespace {
 
 std::string negotiated(const std::string& element, const std::string& input,
                        const std::string& output) {
-  const Rig rig(element, "video/x-raw" + output);
-  rig.set_input("video/x-raw,format=I420,framerate=25/1" + input);
-  const CapsPtr caps(gst_pad_get_current_caps(rig.harness()->sinkpad));
+  const Fixture fixture(element, "video/x-raw" + output);
+  fixture.set_input("video/x-raw,format=I420,framerate=25/1" + input);
+  const CapsPtr caps(gst_pad_get_current_caps(fixture.harness()->sinkpad));
   expect(caps != nullptr, element + input + output);
   GstVideoInfo info{};
   gst_video_info_from_caps(&info, caps.get());
@@ -60,9 +60,9 @@ TEST(sizes_follow_the_crop_the_turn_and_the_fit) {
 
 TEST(the_format_that_loses_least_is_picked) {
   const auto picks = [](const std::string& input, const std::string& offered, const char* fields) {
-    const Rig rig(on_backend("cudaresize"), offered);
-    rig.set_input("video/x-raw,width=64,height=48,format=" + input);
-    expect(rig.output_has(fields), input + " to " + offered);
+    const Fixture fixture(on_backend("cudaresize"), offered);
+    fixture.set_input("video/x-raw,width=64,height=48,format=" + input);
+    expect(fixture.output_has(fields), input + " to " + offered);
   };
   picks("NV12", "video/x-raw,format=RGB;video/x-raw,format=NV12", "format=NV12");
   picks("NV12", "video/x-raw,format={GRAY8,RGBA,BGR}", "format=BGR");
@@ -73,8 +73,8 @@ TEST(the_format_that_loses_least_is_picked) {
 }
 
 TEST(no_conversion_leads_to_yuv) {
-  const Rig rig(on_backend("cudaresize"), "video/x-raw,format=NV12");
-  const CapsPtr possible(gst_pad_peer_query_caps(rig.harness()->srcpad, nullptr));
+  const Fixture fixture(on_backend("cudaresize"), "video/x-raw,format=NV12");
+  const CapsPtr possible(gst_pad_peer_query_caps(fixture.harness()->srcpad, nullptr));
   const CapsPtr same(gst_caps_from_string("video/x-raw(ANY),format=NV12"));
   expect(gst_caps_is_empty(possible.get()) == FALSE &&
          gst_caps_is_subset(possible.get(), same.get()) != FALSE);

@@ -6,28 +6,30 @@
 #include <cmath>
 #include <optional>
 
-#include "core/error.hpp"
-#include "core/image.hpp"
-#include "tests/check/rig.hpp"
+#include "core/image/image.hpp"
+#include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
 namespace {
 
-Rig resizer(const std::string& properties, const std::string& fields = "") {
-  return Rig(on_backend("cudaresize " + properties), "video/x-raw" + fields);
+Fixture resizer(const std::string& properties, const std::string& fields = "") {
+  return Fixture(on_backend("cudaresize " + properties), "video/x-raw" + fields);
 }
 
-void set(const Rig& rig, const char* name, const std::string& value) {
-  gst_util_set_object_arg(G_OBJECT(rig.element()), name, value.c_str());
+void set(const Fixture& fixture, const char* name, const std::string& value) {
+  gst_util_set_object_arg(G_OBJECT(fixture.element()), name, value.c_str());
 }
 
-Output through(Rig& rig, BufferPtr frame) {
-  rig.push(std::move(frame));
-  return std::move(rig.take_outputs().at(0));
+Output through(Fixture& fixture, BufferPtr frame) {
+  fixture.push(std::move(frame));
+  return std::move(fixture.take_outputs().at(0));
 }
 
-Samples first_frame(Rig&& rig, const Video& video = {}) { return rig.run(video).at(0).samples; }
+Samples first_frame(Fixture&& fixture, const Video& video = {}) {
+  return fixture.run(video).at(0).samples;
+}
 
 BufferPtr with_crop(BufferPtr frame, Rect rect) {
   GstVideoCropMeta* meta = gst_buffer_add_video_crop_meta(frame.get());
@@ -41,8 +43,8 @@ BufferPtr with_crop(BufferPtr frame, Rect rect) {
 /// Where a box of a 1080p frame ends up.
 std::optional<Rect> moved(Rect box, const std::string& properties, const std::string& fields = "") {
   const Video video{"NV12", 1920, 1080};
-  Rig rig = resizer(properties, fields);
-  rig.set_input(video.caps());
+  Fixture fixture = resizer(properties, fields);
+  fixture.set_input(video.caps());
   BufferPtr frame = make_frame(video, 0);
   auto* roi = gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", box.x, box.y,
                                                            box.width, box.height);
@@ -50,7 +52,7 @@ std::optional<Rect> moved(Rect box, const std::string& properties, const std::st
   roi->parent_id = 3;
   gst_video_region_of_interest_meta_add_param(roi, gst_structure_new_empty("detection"));
 
-  const Output output = through(rig, std::move(frame));
+  const Output output = through(fixture, std::move(frame));
   roi = gst_buffer_get_video_region_of_interest_meta_id(output.buffer.get(), 7);
   if (roi == nullptr) return std::nullopt;
   expect(roi->parent_id == 3 &&
@@ -74,11 +76,12 @@ TEST(boxes_follow_the_picture) {
   expect(moved({-30, 30, 60, -1}, "", ",width=64,height=36") == Rect{0, 1, 1, 35});
 }
 
-bool click_lands_at(const Rig& rig, std::array<double, 2> click, std::array<double, 2> expected) {
+bool click_lands_at(const Fixture& fixture, std::array<double, 2> click,
+                    std::array<double, 2> expected) {
   gst_harness_push_upstream_event(
-      rig.harness(), gst_navigation_event_new_mouse_button_press(1, click[0], click[1],
-                                                                 GST_NAVIGATION_MODIFIER_NONE));
-  while (const EventPtr event{gst_harness_try_pull_upstream_event(rig.harness())}) {
+      fixture.harness(), gst_navigation_event_new_mouse_button_press(1, click[0], click[1],
+                                                                     GST_NAVIGATION_MODIFIER_NONE));
+  while (const EventPtr event{gst_harness_try_pull_upstream_event(fixture.harness())}) {
     if (GST_EVENT_TYPE(event.get()) != GST_EVENT_NAVIGATION) continue;
     gst_navigation_event_get_coordinates(event.get(), click.data(), &click[1]);
     return std::hypot(click[0] - expected[0], click[1] - expected[1]) < 1e-9;
@@ -87,12 +90,12 @@ bool click_lands_at(const Rig& rig, std::array<double, 2> click, std::array<doub
 }
 
 TEST(clicks_are_mapped_back) {
-  const Rig boxed = resizer("fit=letterbox", ",width=32,height=32");
+  const Fixture boxed = resizer("fit=letterbox", ",width=32,height=32");
   boxed.set_input(Video().caps());
   expect(click_lands_at(boxed, {10, 9.5}, {20, 11}));
   expect(click_lands_at(boxed, {10, 1}, {20, 0}));
 
-  const Rig turned = resizer("crop=<8,4,40,20> video-direction=90r");
+  const Fixture turned = resizer("crop=<8,4,40,20> video-direction=90r");
   turned.set_input(Video().caps());
   expect(click_lands_at(turned, {5, 30}, {38, 19}));
 }
@@ -102,19 +105,20 @@ TEST(a_crop_meta_names_the_picture) {
   const Samples expected = first_frame(resizer("crop=<11,7,40,30>"), stored);
   // The caps describe either all that is stored, or only the picture.
   for (const Video& announced : {stored, Video{"NV12", 40, 30}}) {
-    Rig rig = resizer("");
-    rig.set_input(announced.caps());
+    Fixture fixture = resizer("");
+    fixture.set_input(announced.caps());
     const auto frame = [&] {
       return with_crop(make_padded_frame(stored, 0, {0, 16}), {11, 7, 40, 30});
     };
-    const Output output = through(rig, frame());
+    const Output output = through(fixture, frame());
     expect(output.samples() == expected);
     expect(gst_buffer_get_video_crop_meta(output.buffer.get()) == nullptr);
-    expect(click_lands_at(rig, {1, 2},
+    expect(click_lands_at(fixture, {1, 2},
                           announced.width == 40 ? std::array{1.0, 2.0} : std::array{12.0, 9.0}));
 
-    set(rig, "crop", "<1,1,20,10>");
-    expect(through(rig, frame()).samples() == first_frame(resizer("crop=<12,8,20,10>"), stored));
+    set(fixture, "crop", "<1,1,20,10>");
+    expect(through(fixture, frame()).samples() ==
+           first_frame(resizer("crop=<12,8,20,10>"), stored));
   }
 }
 
@@ -127,21 +131,21 @@ TEST(videocrop_leaves_the_cropping_to_us) {
   expect(play("videocrop left=10 top=4 right=14 bottom=2 ! " + on_backend("cudaresize")) ==
          play(on_backend("cudaresize crop=<10,4,40,42>")));
 
-  const Rig rig = resizer("");
-  rig.set_input(Video().caps());
+  const Fixture fixture = resizer("");
+  fixture.set_input(Video().caps());
   const CapsPtr caps(gst_caps_from_string(Video().caps().c_str()));
   const MiniObjectPtr<GstQuery> query(gst_query_new_allocation(caps.get(), TRUE));
-  gst_pad_peer_query(rig.harness()->srcpad, query.get());
+  gst_pad_peer_query(fixture.harness()->srcpad, query.get());
   expect(gst_query_find_allocation_meta(query.get(), GST_VIDEO_CROP_META_API_TYPE, nullptr) !=
          FALSE);
 }
 
 TEST(a_crop_meta_outside_the_frame_is_an_error) {
   for (const Rect rect : {Rect{1, 0, 64, 48}, {0, 0, 0, 0}, {-1, 0, 2, 2}}) {
-    const Rig rig = resizer("");
-    rig.set_input(Video().caps());
-    expect(rig.offer(with_crop(make_frame({}, 0), rect)) == GST_FLOW_ERROR);
-    expect(rig.reports("outside its frame of 64x48"));
+    const Fixture fixture = resizer("");
+    fixture.set_input(Video().caps());
+    expect(fixture.offer(with_crop(make_frame({}, 0), rect)) == GST_FLOW_ERROR);
+    expect(fixture.reports("outside its frame of 64x48"));
   }
 }
 
@@ -156,55 +160,56 @@ TEST(the_rows_below_1080_leave_no_green_line) {
                                    1920, by_crop_meta ? 1088 : 1080, 2, std::data(layout.offset),
                                    std::data(layout.stride));
     if (by_crop_meta) frame = with_crop(std::move(frame), {0, 0, 1920, 1080});
-    Rig rig = resizer("method=lanczos", ",width=1280,height=720");
-    rig.set_input(Video{"NV12", 1920, 1080}.caps());
-    expect(std::ranges::all_of(through(rig, std::move(frame)).samples(),
+    Fixture fixture = resizer("method=lanczos", ",width=1280,height=720");
+    fixture.set_input(Video{"NV12", 1920, 1080}.caps());
+    expect(std::ranges::all_of(through(fixture, std::move(frame)).samples(),
                                [](int level) { return level == 128; }));
   }
 }
 
 TEST(a_frame_that_needs_no_work_is_passed_on) {
-  Rig rig = resizer("fit=letterbox crop=<0,0,64,48> video-direction=auto");
-  rig.set_input(Video().caps());
+  Fixture fixture = resizer("fit=letterbox crop=<0,0,64,48> video-direction=auto");
+  fixture.set_input(Video().caps());
   const BufferPtr frame = make_frame({}, 0);
-  expect(through(rig, share(frame.get())).buffer == frame);
+  expect(through(fixture, share(frame.get())).buffer == frame);
 }
 
 TEST(the_output_is_renegotiated_while_playing) {
-  Rig rig = resizer("");
-  rig.set_input(Video().caps());
+  Fixture fixture = resizer("");
+  fixture.set_input(Video().caps());
   const auto next_is = [&](const std::string& properties, const std::string& fields) {
-    expect(through(rig, make_frame({}, 0)).samples() == first_frame(resizer(properties, fields)),
-           properties + fields);
+    expect(
+        through(fixture, make_frame({}, 0)).samples() == first_frame(resizer(properties, fields)),
+        properties + fields);
   };
   next_is("", "");
-  set(rig, "video-direction", "90l");
+  set(fixture, "video-direction", "90l");
   next_is("video-direction=90l", "");
-  set(rig, "video-direction", "identity");
-  set(rig, "crop", "<2,2,30,20>");
+  set(fixture, "video-direction", "identity");
+  set(fixture, "crop", "<2,2,30,20>");
   next_is("crop=<2,2,30,20>", "");
-  set(rig, "crop", "<>");
-  gst_harness_set_sink_caps_str(rig.harness(), "video/x-raw,format=RGB,width=50,height=50");
+  set(fixture, "crop", "<>");
+  gst_harness_set_sink_caps_str(fixture.harness(), "video/x-raw,format=RGB,width=50,height=50");
   next_is("", ",format=RGB,width=50,height=50");
-  set(rig, "fit", "letterbox");
+  set(fixture, "fit", "letterbox");
   next_is("fit=letterbox", ",format=RGB,width=50,height=50");
-  expect(rig.output_has("pixel-aspect-ratio=1/1"));
+  expect(fixture.output_has("pixel-aspect-ratio=1/1"));
 }
 
 TEST(a_zoom_into_a_fixed_size_keeps_its_pool) {
-  Rig rig = resizer("fit=stretch", ",width=32,height=32");
-  rig.set_input(Video().caps());
-  const Output first = through(rig, make_frame({}, 0));
+  Fixture fixture = resizer("fit=stretch", ",width=32,height=32");
+  fixture.set_input(Video().caps());
+  const Output first = through(fixture, make_frame({}, 0));
   for (int side = 20; side < 24; ++side) {
-    set(rig, "crop", concat("<0,0,", side, ",20>"));
-    expect(through(rig, make_frame({}, 0)).buffer->pool == first.buffer->pool);
+    set(fixture, "crop", concat("<0,0,", side, ",20>"));
+    expect(through(fixture, make_frame({}, 0)).buffer->pool == first.buffer->pool);
   }
 }
 
 /// What the last tag said that has arrived since the last call.
-std::string orientation_downstream(const Rig& rig) {
+std::string orientation_downstream(const Fixture& fixture) {
   std::string arrived;
-  while (const EventPtr event{gst_harness_try_pull_event(rig.harness())}) {
+  while (const EventPtr event{gst_harness_try_pull_event(fixture.harness())}) {
     if (GST_EVENT_TYPE(event.get()) != GST_EVENT_TAG) continue;
     GstTagList* tags = nullptr;
     const char* orientation = nullptr;
@@ -215,19 +220,19 @@ std::string orientation_downstream(const Rig& rig) {
   return arrived;
 }
 
-std::string send_orientation(const Rig& rig, const char* orientation,
+std::string send_orientation(const Fixture& fixture, const char* orientation,
                              GstTagScope scope = GST_TAG_SCOPE_STREAM) {
   GstTagList* tags = gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, orientation, nullptr);
   gst_tag_list_set_scope(tags, scope);
-  rig.send(gst_event_new_tag(tags));
-  return orientation_downstream(rig);
+  fixture.send(gst_event_new_tag(tags));
+  return orientation_downstream(fixture);
 }
 
 TEST(auto_turns_as_videoflip_does_and_marks_the_picture_upright) {
   for (const char* tag : {"rotate-0", "rotate-90", "rotate-180", "rotate-270", "flip-rotate-0",
                           "flip-rotate-90", "flip-rotate-180", "flip-rotate-270"}) {
-    Rig ours = resizer("video-direction=auto");
-    Rig stock("videoflip video-direction=auto");
+    Fixture ours = resizer("video-direction=auto");
+    Fixture stock("videoflip video-direction=auto");
     expect(GST_IS_VIDEO_DIRECTION(ours.element()));
     ours.set_input(Video().caps());
     stock.set_input(Video().caps());
@@ -240,17 +245,17 @@ TEST(auto_turns_as_videoflip_does_and_marks_the_picture_upright) {
 }
 
 TEST(a_tag_holds_for_its_stream_and_only_under_auto) {
-  const Rig rig = resizer("");
+  const Fixture fixture = resizer("");
   const auto next_has = [&](const char* fields) {
-    rig.push(make_frame({}, 0));
-    return rig.output_has(fields);
+    fixture.push(make_frame({}, 0));
+    return fixture.output_has(fields);
   };
-  rig.set_input(Video().caps());
-  expect(send_orientation(rig, "rotate-90") == "rotate-90" && next_has("width=64"));
-  set(rig, "video-direction", "auto");
-  send_orientation(rig, "rotate-180", GST_TAG_SCOPE_GLOBAL);
+  fixture.set_input(Video().caps());
+  expect(send_orientation(fixture, "rotate-90") == "rotate-90" && next_has("width=64"));
+  set(fixture, "video-direction", "auto");
+  send_orientation(fixture, "rotate-180", GST_TAG_SCOPE_GLOBAL);
   expect(next_has("width=48"));
-  rig.send(gst_event_new_stream_start("another"));
+  fixture.send(gst_event_new_stream_start("another"));
   expect(next_has("width=64"));
 }
 
@@ -259,17 +264,17 @@ TEST(fields_turned_upside_down_change_their_order) {
   const auto top_first = [](const Output& output) {
     return GST_BUFFER_FLAG_IS_SET(output.buffer.get(), GST_VIDEO_BUFFER_FLAG_TFF);
   };
-  Rig by_caps = resizer("video-direction=vert");
+  Fixture by_caps = resizer("video-direction=vert");
   by_caps.set_input(video.caps() + ",field-order=top-field-first");
   expect(!top_first(through(by_caps, make_frame(video, 0))) &&
          by_caps.output_has("field-order=bottom-field-first"));
 
-  Rig by_flag = resizer("video-direction=180");
+  Fixture by_flag = resizer("video-direction=180");
   by_flag.set_input(video.caps());
   expect(top_first(through(by_flag, make_frame(video, 0))));
 
   const Video odd{"GRAY8", 64, 47, "interleaved"};
-  Rig same_parity = resizer("video-direction=vert");
+  Fixture same_parity = resizer("video-direction=vert");
   same_parity.set_input(odd.caps() + ",field-order=top-field-first");
   through(same_parity, make_frame(odd, 0));
   expect(same_parity.output_has("field-order=top-field-first"));
@@ -279,13 +284,13 @@ TEST(fields_turned_upside_down_change_their_order) {
 TEST(flipped_fields_keep_the_order_that_downstream_demands) {
   const Video video{"GRAY8", 4, 4, "interleaved"};
   for (const char* stated : {"", ",field-order=top-field-first"}) {
-    Rig rig(on_backend("cudaresize video-direction=vert"),
-            "video/x-raw,field-order=top-field-first");
-    rig.set_input(video.caps() + stated);
+    Fixture fixture(on_backend("cudaresize video-direction=vert"),
+                    "video/x-raw,field-order=top-field-first");
+    fixture.set_input(video.caps() + stated);
     BufferPtr frame = make_frame(video, 0);
     for (gsize y = 0; y < 4; ++y) gst_buffer_memset(frame.get(), 4 * y, y % 2 == 0 ? 255 : 0, 4);
     GST_BUFFER_FLAG_SET(frame.get(), GST_VIDEO_BUFFER_FLAG_TFF);
-    const Output output = through(rig, std::move(frame));
+    const Output output = through(fixture, std::move(frame));
     expect(output.samples()[0] == 255 && output.samples()[4] == 0 &&
                GST_BUFFER_FLAG_IS_SET(output.buffer.get(), GST_VIDEO_BUFFER_FLAG_TFF),
            stated);
@@ -296,12 +301,12 @@ TEST(flipped_fields_keep_the_order_that_downstream_demands) {
 TEST(yuv_is_never_relabelled) {
   const Video video{"I420", 1280, 720};
   const std::string small = "video/x-raw,format=I420,width=32,height=18,colorimetry=";
-  const Rig with_choice(on_backend("cudaresize"), small + "{bt601,bt709}");
+  const Fixture with_choice(on_backend("cudaresize"), small + "{bt601,bt709}");
   with_choice.set_input(video.caps());
   with_choice.push(make_frame(video, 0));
   expect(with_choice.output_has("colorimetry=bt709"));
 
-  const Rig without(on_backend("cudaresize"), small + "bt601");
+  const Fixture without(on_backend("cudaresize"), small + "bt601");
   without.set_input(video.caps());
   expect(without.offer(make_frame(video, 0)) != GST_FLOW_OK &&
          without.reports("another YUV matrix or range"));
@@ -328,13 +333,14 @@ TEST(what_the_size_implied_is_named_when_it_changes) {
     const Video video{"I420", 64, from};
     // Downstream leaves the choice to us, or asks for what is true.
     for (const std::string& asked : {std::string(), concat(",colorimetry=", named)}) {
-      const Rig rig(on_backend("cudaresize"), concat("video/x-raw,width=64,height=", to, asked));
+      const Fixture fixture(on_backend("cudaresize"),
+                            concat("video/x-raw,width=64,height=", to, asked));
       const CapsPtr input(gst_caps_from_string((video.caps() + given).c_str()));
-      const CapsPtr possible(gst_pad_peer_query_caps(rig.harness()->srcpad, input.get()));
+      const CapsPtr possible(gst_pad_peer_query_caps(fixture.harness()->srcpad, input.get()));
       expect(gst_caps_is_empty(possible.get()) == FALSE, given + asked);
-      rig.set_input(video.caps() + given);
-      rig.push(make_frame(video, 0));
-      expect(rig.output_has(concat("colorimetry=", named)), given + asked);
+      fixture.set_input(video.caps() + given);
+      fixture.push(make_frame(video, 0));
+      expect(fixture.output_has(concat("colorimetry=", named)), given + asked);
     }
   }
 }
@@ -342,39 +348,39 @@ TEST(what_the_size_implied_is_named_when_it_changes) {
 // A muxer would refuse the change of name when such a stream goes from SD to HD.
 TEST(partial_colorimetry_that_is_read_right_keeps_its_name) {
   for (const char* element : {"cudaresize", "cudagauss"}) {
-    const Rig rig(on_backend(element));
+    const Fixture fixture(on_backend(element));
     for (const Video& video : {Video{"I420", 64, 360}, Video{"I420", 64, 720}}) {
-      rig.set_input(video.caps() + ",colorimetry=2:0:0:0");
-      rig.push(make_frame(video, 0));
-      expect(rig.output_has("colorimetry=2:0:0:0"), element);
+      fixture.set_input(video.caps() + ",colorimetry=2:0:0:0");
+      fixture.push(make_frame(video, 0));
+      expect(fixture.output_has("colorimetry=2:0:0:0"), element);
     }
   }
 }
 
 // So a videoconvert before the element still converts.
 TEST(partial_colorimetry_does_not_pass_for_another) {
-  const Rig rig(on_backend("cudaresize"), "video/x-raw,format=I420,colorimetry=bt709");
+  const Fixture fixture(on_backend("cudaresize"), "video/x-raw,format=I420,colorimetry=bt709");
   for (const char* other : {"height=576,colorimetry=2:0:0:0", "height=720,colorimetry=1:0:0:0"}) {
     const CapsPtr input(gst_caps_from_string(concat("video/x-raw,", other).c_str()));
-    const CapsPtr possible(gst_pad_peer_query_caps(rig.harness()->srcpad, input.get()));
+    const CapsPtr possible(gst_pad_peer_query_caps(fixture.harness()->srcpad, input.get()));
     expect(gst_caps_is_empty(possible.get()) != FALSE, other);
   }
 }
 
 TEST(a_withdrawn_tag_gives_way_to_the_global_one_and_then_to_none) {
-  Rig rig = resizer("video-direction=auto");
+  Fixture fixture = resizer("video-direction=auto");
   const auto turns = [&](const char* direction) {
-    return through(rig, make_frame({}, 0)).samples() ==
+    return through(fixture, make_frame({}, 0)).samples() ==
            resizer(concat("video-direction=", direction)).run({}).front().samples;
   };
   const auto withdraw = [&](GstTagScope scope) {
     GstTagList* tags = gst_tag_list_new(GST_TAG_TITLE, "other", nullptr);
     gst_tag_list_set_scope(tags, scope);
-    rig.send(gst_event_new_tag(tags));
+    fixture.send(gst_event_new_tag(tags));
   };
-  rig.set_input(Video().caps());
-  send_orientation(rig, "rotate-180", GST_TAG_SCOPE_GLOBAL);
-  send_orientation(rig, "rotate-90");
+  fixture.set_input(Video().caps());
+  send_orientation(fixture, "rotate-180", GST_TAG_SCOPE_GLOBAL);
+  send_orientation(fixture, "rotate-90");
   expect(turns("90r"));
   withdraw(GST_TAG_SCOPE_STREAM);
   expect(turns("180"));
@@ -383,13 +389,13 @@ TEST(a_withdrawn_tag_gives_way_to_the_global_one_and_then_to_none) {
 }
 
 TEST(the_tag_follows_a_change_of_the_direction) {
-  const Rig rig = resizer("");
-  rig.set_input(Video().caps());
-  send_orientation(rig, "rotate-90");
+  const Fixture fixture = resizer("");
+  fixture.set_input(Video().caps());
+  send_orientation(fixture, "rotate-90");
   for (const auto& [direction, tag] : {std::pair{"auto", "rotate-0"}, {"identity", "rotate-90"}}) {
-    set(rig, "video-direction", direction);
-    rig.push(make_frame({}, 0));
-    expect(orientation_downstream(rig) == tag, direction);
+    set(fixture, "video-direction", direction);
+    fixture.push(make_frame({}, 0));
+    expect(orientation_downstream(fixture) == tag, direction);
   }
 }
 

@@ -2,19 +2,19 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/results.hpp"
-#include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
 namespace {
 
 Output output_of(const std::string& properties, const Video& video, BufferPtr frame) {
-  Rig rig(on_backend("cudaintegral " + properties));
-  rig.set_input(video.caps());
-  rig.push(std::move(frame));
-  return std::move(rig.take_outputs().at(0));
+  Fixture fixture(on_backend("cudaintegral " + properties));
+  fixture.set_input(video.caps());
+  fixture.push(std::move(frame));
+  return std::move(fixture.take_outputs().at(0));
 }
 
 template <class Total>
@@ -152,17 +152,17 @@ TEST(passthrough_attaches_what_would_be_shown) {
 
 TEST(the_output_format_follows_the_mode_while_playing) {
   const Video deep{"P010_10LE", 64, 48};
-  Rig rig(on_backend("cudaintegral"));
-  rig.set_input(deep.caps());
+  Fixture fixture(on_backend("cudaintegral"));
+  fixture.set_input(deep.caps());
   for (const auto& [mode, format] : {std::pair{"threshold", "GRAY8"},
                                      {"mean", "GRAY16_LE"},
                                      {"tables", "P010_10LE"},
                                      {"stddev", "GRAY16_LE"},
                                      {"threshold", "GRAY8"}}) {
-    gst_util_set_object_arg(G_OBJECT(rig.element()), "mode", mode);
-    rig.push(make_frame(deep, 0));
-    expect(rig.output_has(concat("format=", format)), mode);
-    expect(rig.take_shots().at(0).samples ==
+    gst_util_set_object_arg(G_OBJECT(fixture.element()), "mode", mode);
+    fixture.push(make_frame(deep, 0));
+    expect(fixture.output_has(concat("format=", format)), mode);
+    expect(fixture.take_shots().at(0).samples ==
                output_of(concat("mode=", mode), deep, make_frame(deep, 0)).samples(),
            mode);
   }

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "core/error.hpp"
-#include "tests/check/rig.hpp"
+#include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -50,9 +50,9 @@ Shots pictures_of(Shots shots) {
 void check_pairings(const Subject& subject, const char* format, GstContext* context) {
   const std::string fields = subject.output_caps.substr(std::string_view("video/x-raw").size());
   // GStreamer's CUDA memory has no grey formats.
-  Rig rig(on_backend(subject.element), subject.output_caps);
-  rig.run({});
-  const bool gives_gray = rig.output_has("format=GRAY8");
+  Fixture fixture(on_backend(subject.element), subject.output_caps);
+  fixture.run({});
+  const bool gives_gray = fixture.output_has("format=GRAY8");
   Shots expected;
   for (const bool cuda_in : {false, true}) {
     for (const bool cuda_out : {false, true}) {
@@ -148,12 +148,12 @@ TEST(memory_of_another_context_is_used_where_it_is) {
   const Video video{"NV12", 640, 480};
   const Pipeline producer(concat(source(video), " ! cudaupload ! ", kCudaCaps));
   producer.set_state(GST_STATE_PLAYING);
-  Rig rig("cudadct backend=cuda");
-  rig.set_input(kCudaCaps + video.caps().substr(std::string_view("video/x-raw").size()));
+  Fixture fixture("cudadct backend=cuda");
+  fixture.set_input(kCudaCaps + video.caps().substr(std::string_view("video/x-raw").size()));
   traffic().reset();
-  while (auto output = producer.pull()) rig.push(std::move(output->buffer));
+  while (auto output = producer.pull()) fixture.push(std::move(output->buffer));
   expect(traffic().uploads == 0);
-  expect(rig.finish() == Pipeline(source(video) + " ! cudadct backend=cpu").play());
+  expect(fixture.finish() == Pipeline(source(video) + " ! cudadct backend=cpu").play());
 }
 
 TEST(nv21_of_an_odd_height_gets_all_its_rows) {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "core/image.hpp"
+#include "core/image/image.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/results.hpp"
-#include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -110,7 +110,7 @@ class Stepped {
   const Output& operator[](int step) const { return outputs_.at(step); }
 
  private:
-  Rig rig_;
+  Fixture rig_;
   std::vector<Output> outputs_;
 };
 
@@ -190,13 +190,13 @@ TEST(attached_flow_describes_the_pair) {
 TEST(flow_that_is_missing_or_of_another_kind_is_an_error) {
   const Scene scene;
   for (const bool attached : {false, true}) {
-    const Rig rig(on_backend("cudainterp flow-source=meta"), "video/x-raw,framerate=50/1");
-    rig.set_input(Scene::video().caps());
-    rig.push(scene.frame(0));
+    const Fixture fixture(on_backend("cudainterp flow-source=meta"), "video/x-raw,framerate=50/1");
+    fixture.set_input(Scene::video().caps());
+    fixture.push(scene.frame(0));
     BufferPtr frame = scene.frame(1);
     if (attached) attach_flow(frame.get(), "flow-forward", scene.flow(0, 4), 1);
-    expect(rig.offer(std::move(frame)) == GST_FLOW_ERROR);
-    expect(rig.reports(attached ? "float32 with channels=2" : "no plane \"flow-forward\""));
+    expect(fixture.offer(std::move(frame)) == GST_FLOW_ERROR);
+    expect(fixture.reports(attached ? "float32 with channels=2" : "no plane \"flow-forward\""));
   }
 }
 
@@ -270,8 +270,8 @@ TEST(captions_and_timecodes_appear_once) {
 TEST(a_cut_is_posted_once_and_not_mixed) {
   const Scene scene;
   for (const char* mode : {"mode=flow", "mode=blend", "mode=warp", "scene-threshold=1"}) {
-    Rig rig(on_backend(std::string("cudainterp ") + mode), "video/x-raw,framerate=100/1");
-    const Shots shots = rig.run(Scene::video(), [&](const Video& video, int index) {
+    Fixture fixture(on_backend(std::string("cudainterp ") + mode), "video/x-raw,framerate=100/1");
+    const Shots shots = fixture.run(Scene::video(), [&](const Video& video, int index) {
       return index < 2 ? scene.frame(index) : make_frame(video, index);
     });
     const bool detects = mode[0] == 'm';
@@ -280,11 +280,11 @@ TEST(a_cut_is_posted_once_and_not_mixed) {
       expect((shots[step].samples == shots[4].samples) == detects, mode);
     }
     if (detects) {
-      expect(has_fields(pop_result(rig.bus(), "cudainterp").get(),
+      expect(has_fields(pop_result(fixture.bus(), "cudainterp").get(),
                         "scene-cut=true,timestamp=(guint64)80000000"),
              mode);
     }
-    expect(pop_result(rig.bus(), "cudainterp") == nullptr, mode);
+    expect(pop_result(fixture.bus(), "cudainterp") == nullptr, mode);
   }
 }
 

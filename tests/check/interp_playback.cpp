@@ -1,7 +1,7 @@
 // cudainterp in slow motion, in reverse, and when it is late.
 #include <algorithm>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 #include "tests/check/suites.hpp"
 #include "tests/check/timing.hpp"
 
@@ -9,43 +9,43 @@ namespace cudafilters::test {
 namespace {
 
 TEST(looped_segments_in_slow_motion_follow_each_other) {
-  Rig rig(on_backend("cudainterp rate=0.5"));
-  rig.set_input(Video().caps());
+  Fixture fixture(on_backend("cudainterp rate=0.5"));
+  fixture.set_input(Video().caps());
   for (guint64 loop = 0; loop < 2; ++loop) {
-    send_segment(rig, time_segment(kFrameTime, 3 * kFrameTime, loop * 2 * kFrameTime));
-    for (const int index : {1, 2}) rig.push(make_frame({}, index));
-    rig.send(gst_event_new_segment_done(GST_FORMAT_TIME, 3 * kFrameTime));
-    expect(tile(rig.take_shots(), 2 * kFrameTime, 6 * kFrameTime));
-    const GstSegment found = output_segment(rig);
+    send_segment(fixture, time_segment(kFrameTime, 3 * kFrameTime, loop * 2 * kFrameTime));
+    for (const int index : {1, 2}) fixture.push(make_frame({}, index));
+    fixture.send(gst_event_new_segment_done(GST_FORMAT_TIME, 3 * kFrameTime));
+    expect(tile(fixture.take_shots(), 2 * kFrameTime, 6 * kFrameTime));
+    const GstSegment found = output_segment(fixture);
     const GstSegment wanted = time_segment(2 * kFrameTime, 6 * kFrameTime, loop * 4 * kFrameTime);
     expect(gst_segment_is_equal(&found, &wanted) != FALSE);
   }
 }
 
 TEST(slow_motion_scales_gaps_and_the_rounding_of_times) {
-  Rig rig(on_backend("cudainterp rate=0.25"));
-  rig.set_input(Video().caps());
-  rig.push(frame_at(0, 0));
-  rig.push(frame_at(1, kFrameTime - GST_MSECOND / 2));
-  rig.push(frame_at(2, 21 * kFrameTime));
-  rig.send(gst_event_new_gap(22 * kFrameTime, kFrameTime));
-  const Shots shots = rig.take_shots();
+  Fixture fixture(on_backend("cudainterp rate=0.25"));
+  fixture.set_input(Video().caps());
+  fixture.push(frame_at(0, 0));
+  fixture.push(frame_at(1, kFrameTime - GST_MSECOND / 2));
+  fixture.push(frame_at(2, 21 * kFrameTime));
+  fixture.send(gst_event_new_gap(22 * kFrameTime, kFrameTime));
+  const Shots shots = fixture.take_shots();
   expect(tile(shots, 0, 88 * kFrameTime) && shots[4].samples == picture(1));
-  expect(gaps_of(rig) == Gaps{{88 * kFrameTime, 4 * kFrameTime}});
+  expect(gaps_of(fixture) == Gaps{{88 * kFrameTime, 4 * kFrameTime}});
 }
 
 TEST(the_rate_may_change_while_playing) {
-  Rig rig(on_backend("cudainterp"));
-  rig.set_input(Video().caps());
-  send_segment(rig, time_segment(0, 4 * kFrameTime));
+  Fixture fixture(on_backend("cudainterp"));
+  fixture.set_input(Video().caps());
+  send_segment(fixture, time_segment(0, 4 * kFrameTime));
   for (int i = 0; i < 4; ++i) {
-    if (i == 2) g_object_set(rig.element(), "rate", 0.5, nullptr);
-    rig.push(make_frame({}, i));
+    if (i == 2) g_object_set(fixture.element(), "rate", 0.5, nullptr);
+    fixture.push(make_frame({}, i));
   }
-  const Shots shots = rig.finish();
+  const Shots shots = fixture.finish();
   expect(shots.size() == 7 && tile(shots, 0, 7 * kFrameTime) &&
-         output_segment(rig).stop == 7 * kFrameTime);
-  const GstSegment segment = output_segment(rig);
+         output_segment(fixture).stop == 7 * kFrameTime);
+  const GstSegment segment = output_segment(fixture);
   expect(gst_segment_to_running_time(&segment, GST_FORMAT_TIME, shots[5].time) == 5 * kFrameTime);
   expect(gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, shots[5].time) == 6 * kFrameTime);
   expect(shots[1].samples == picture(1) && shots[3].samples == picture(2) &&
@@ -78,59 +78,59 @@ TEST(seeks_position_and_duration_are_in_slowed_time) {
 
 TEST(reverse_playback_gives_the_same_frames_backwards) {
   for (const char* element : {"cudainterp mode=blend", "cudainterp mode=blend rate=0.5"}) {
-    Shots forward = Rig(on_backend(element), kDoubleRate).run({});
-    Rig rig(on_backend(element), kDoubleRate);
-    rig.set_input(Video().caps());
+    Shots forward = Fixture(on_backend(element), kDoubleRate).run({});
+    Fixture fixture(on_backend(element), kDoubleRate);
+    fixture.set_input(Video().caps());
     GstSegment segment = time_segment(0, 3 * kFrameTime);
     segment.rate = -1;
-    send_segment(rig, segment);
+    send_segment(fixture, segment);
     for (const int index : {2, 1, 0}) {
       BufferPtr frame = make_frame({}, index);
       GST_BUFFER_FLAG_SET(frame.get(), index == 1 ? GST_BUFFER_FLAG_DISCONT : 0);
-      rig.push(std::move(frame));
+      fixture.push(std::move(frame));
     }
     std::ranges::reverse(forward);
-    expect(rig.finish() == forward, element);
+    expect(fixture.finish() == forward, element);
   }
 }
 
 TEST(a_gap_in_reverse_is_not_filled) {
-  Rig rig(on_backend("cudainterp"), kDoubleRate);
-  rig.set_input(Video().caps());
+  Fixture fixture(on_backend("cudainterp"), kDoubleRate);
+  fixture.set_input(Video().caps());
   GstSegment segment = time_segment(0, 101 * kFrameTime);
   segment.rate = -1;
-  send_segment(rig, segment);
-  for (const int index : {100, 1}) rig.push(make_frame({}, index));
-  expect(half_frames(rig.finish()) == std::vector<GstClockTime>{201, 200, 3, 2});
-  expect(gaps_of(rig) == Gaps{{2 * kFrameTime, 98 * kFrameTime}});
+  send_segment(fixture, segment);
+  for (const int index : {100, 1}) fixture.push(make_frame({}, index));
+  expect(half_frames(fixture.finish()) == std::vector<GstClockTime>{201, 200, 3, 2});
+  expect(gaps_of(fixture) == Gaps{{2 * kFrameTime, 98 * kFrameTime}});
 }
 
 TEST(late_outputs_are_left_out_and_their_inputs_kept) {
-  const Shots all = Rig(on_backend("cudainterp"), kDoubleRate).run({});
+  const Shots all = Fixture(on_backend("cudainterp"), kDoubleRate).run({});
   for (const bool qos : {true, false}) {
-    Rig rig(on_backend(qos ? "cudainterp" : "cudainterp qos=false"), kDoubleRate);
-    rig.set_input(Video().caps());
-    rig.push(make_frame({}, 0));
+    Fixture fixture(on_backend(qos ? "cudainterp" : "cudainterp qos=false"), kDoubleRate);
+    fixture.set_input(Video().caps());
+    fixture.push(make_frame({}, 0));
     gst_harness_push_upstream_event(
-        rig.harness(), gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 2, 50 * GST_MSECOND, 0));
-    for (const int index : {1, 2}) rig.push(make_frame({}, index));
-    expect(rig.finish() == Shots(all.begin() + (qos ? 3 : 0), all.end()));
-    expect(counts_of(rig) == (qos ? Counts{3, 3, 3, 1, 1} : Counts{3, 6, 0, 1, 2}));
-    expect((MiniObjectPtr<GstMessage>(gst_bus_pop_filtered(rig.bus(), GST_MESSAGE_QOS)) !=
+        fixture.harness(), gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 2, 50 * GST_MSECOND, 0));
+    for (const int index : {1, 2}) fixture.push(make_frame({}, index));
+    expect(fixture.finish() == Shots(all.begin() + (qos ? 3 : 0), all.end()));
+    expect(counts_of(fixture) == (qos ? Counts{3, 3, 3, 1, 1} : Counts{3, 6, 0, 1, 2}));
+    expect((MiniObjectPtr<GstMessage>(gst_bus_pop_filtered(fixture.bus(), GST_MESSAGE_QOS)) !=
             nullptr) == qos);
   }
 }
 
 TEST(upstream_hears_only_of_great_lateness_and_in_its_own_time) {
-  const Rig rig(on_backend("cudainterp rate=0.25"));
-  rig.set_input(Video().caps());
+  const Fixture fixture(on_backend("cudainterp rate=0.25"));
+  fixture.set_input(Video().caps());
   for (const GstClockTimeDiff late : {4 * GST_SECOND, GST_SECOND / 10}) {
-    gst_harness_push_upstream_event(rig.harness(),
+    gst_harness_push_upstream_event(fixture.harness(),
                                     gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 2, late, 8000));
   }
   GstClockTimeDiff lateness = 0;
   GstClockTime time = 0;
-  while (const EventPtr event{gst_harness_try_pull_upstream_event(rig.harness())}) {
+  while (const EventPtr event{gst_harness_try_pull_upstream_event(fixture.harness())}) {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_QOS) {
       gst_event_parse_qos(event.get(), nullptr, nullptr, &lateness, &time);
     }

@@ -1,7 +1,7 @@
 // cudainterp under the timestamps of a faulty camera.
 #include <algorithm>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 #include "tests/check/dice.hpp"
 #include "tests/check/suites.hpp"
 #include "tests/check/timing.hpp"
@@ -41,17 +41,17 @@ TEST(outputs_rise_and_are_bounded) {
   const std::string name = concat(input_rate, " to ", per_second, " at ", reverse ? -speed : speed);
 
   const char* mode = instance % 2 == 0 ? "blend scene-threshold=1" : "repeat";
-  Rig rig(on_backend(concat("cudainterp max-gap=1000000000 mode=", mode, " rate=", speed)),
-          concat("video/x-raw,framerate=", per_second, "/1"));
+  Fixture fixture(on_backend(concat("cudainterp max-gap=1000000000 mode=", mode, " rate=", speed)),
+                  concat("video/x-raw,framerate=", per_second, "/1"));
   Video video{"GRAY8", 4, 4};
   const auto send_caps = [&] {
     const CapsPtr caps(gst_caps_from_string((video.caps() + ",framerate=" + input_rate).c_str()));
-    rig.send(gst_event_new_caps(caps.get()));
+    fixture.send(gst_event_new_caps(caps.get()));
   };
   send_caps();
   GstSegment segment = time_segment(0, reverse ? 200 * kHour : GST_CLOCK_TIME_NONE);
   segment.rate = reverse ? -1 : 1;
-  send_segment(rig, segment);
+  send_segment(fixture, segment);
 
   // No input lasts longer than max-gap, and a break may end one and start another.
   const auto most_outputs = static_cast<std::size_t>(2 * (1.001 / speed * per_second + 1));
@@ -62,16 +62,18 @@ TEST(outputs_rise_and_are_bounded) {
       ++video.width;
       send_caps();
     }
-    if (dice.one_in(20)) rig.send(gst_event_new_gap(time, kFrameTime));
+    if (dice.one_in(20)) fixture.send(gst_event_new_gap(time, kFrameTime));
     time += step_of(dice) * (reverse ? -1 : 1);
-    if (i < kInputs) rig.push(frame_near(video, time, dice));
-    const Shots more = i < kInputs ? rig.take_shots() : rig.finish();
+    if (i < kInputs) fixture.push(frame_near(video, time, dice));
+    const Shots more = i < kInputs ? fixture.take_shots() : fixture.finish();
     expect(more.size() <= most_outputs, concat(name, ": ", more.size(), " outputs at once"));
     shots.insert(shots.end(), more.begin(), more.end());
   }
 
   if (reverse) std::ranges::reverse(shots);
-  expect(!shots.empty() && counts_of(rig)[0] == kInputs && counts_of(rig)[1] == shots.size(), name);
+  expect(
+      !shots.empty() && counts_of(fixture)[0] == kInputs && counts_of(fixture)[1] == shots.size(),
+      name);
   const GstClockTime longest = 2 * GST_SECOND / per_second;
   GstClockTime end = 0;
   for (const Shot& shot : shots) {

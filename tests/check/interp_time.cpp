@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "core/error.hpp"
 #include "core/interp/schedule.hpp"
+#include "core/util/error.hpp"
 #include "tests/check/dice.hpp"
 #include "tests/check/suites.hpp"
 #include "tests/check/timing.hpp"
@@ -49,19 +49,19 @@ TEST(times_do_not_drift) {
 }
 
 TEST(nothing_is_made_across_a_long_gap) {
-  Rig rig(on_backend("cudainterp"), kDoubleRate);
-  rig.set_input(Video().caps());
-  for (const int index : {1500, 1600}) rig.push(make_frame({}, index));
-  const Shots shots = rig.finish();
+  Fixture fixture(on_backend("cudainterp"), kDoubleRate);
+  fixture.set_input(Video().caps());
+  for (const int index : {1500, 1600}) fixture.push(make_frame({}, index));
+  const Shots shots = fixture.finish();
   expect(half_frames(shots) == std::vector<GstClockTime>{3000, 3001, 3200, 3201});
   expect(shots[1].samples == shots[0].samples);
 
-  expect(gaps_of(rig) == Gaps{{1501 * kFrameTime, 99 * kFrameTime}});
+  expect(gaps_of(fixture) == Gaps{{1501 * kFrameTime, 99 * kFrameTime}});
 }
 
 TEST(nothing_is_made_across_a_discontinuity) {
   const Shots shots =
-      Rig(on_backend("cudainterp"), kDoubleRate).run({}, [](const Video& video, int index) {
+      Fixture(on_backend("cudainterp"), kDoubleRate).run({}, [](const Video& video, int index) {
         BufferPtr frame = make_frame(video, index);
         if (index == 1) GST_BUFFER_FLAG_SET(frame.get(), GST_BUFFER_FLAG_DISCONT);
         return frame;
@@ -72,14 +72,14 @@ TEST(nothing_is_made_across_a_discontinuity) {
 
 TEST(a_lower_rate_holds_across_discontinuities) {
   for (const int step : {1, 2}) {
-    Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=5/1");
-    rig.set_input(Video().caps());
+    Fixture fixture(on_backend("cudainterp"), "video/x-raw,framerate=5/1");
+    fixture.set_input(Video().caps());
     for (int index = 0; index < 25; index += step) {
       BufferPtr frame = make_frame({}, index);
       GST_BUFFER_FLAG_SET(frame.get(), GST_BUFFER_FLAG_DISCONT);
-      rig.push(std::move(frame));
+      fixture.push(std::move(frame));
     }
-    const Shots shots = rig.finish();
+    const Shots shots = fixture.finish();
     expect(shots.size() == 5);
     for (std::size_t i = 1; i < shots.size(); ++i) {
       expect(shots[i].time >= shots[i - 1].time + GST_SECOND / 5);
@@ -88,33 +88,49 @@ TEST(a_lower_rate_holds_across_discontinuities) {
 }
 
 TEST(a_gap_starts_where_the_last_output_ends) {
-  const Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=1/1");
-  rig.set_input(Video().caps());
-  for (const int index : {0, 1, 50}) rig.push(make_frame({}, index));
-  expect(gaps_of(rig) == Gaps{{GST_SECOND, GST_SECOND}});
+  const Fixture fixture(on_backend("cudainterp"), "video/x-raw,framerate=1/1");
+  fixture.set_input(Video().caps());
+  for (const int index : {0, 1, 50}) fixture.push(make_frame({}, index));
+  expect(gaps_of(fixture) == Gaps{{GST_SECOND, GST_SECOND}});
 }
 
 TEST(frames_without_times_follow_each_other) {
   const Shots shots =
-      Rig(on_backend("cudainterp"), kDoubleRate).run({}, [](const Video& video, int index) {
+      Fixture(on_backend("cudainterp"), kDoubleRate).run({}, [](const Video& video, int index) {
         BufferPtr frame = make_frame(video, index);
         frame->pts = frame->duration = GST_CLOCK_TIME_NONE;
         return frame;
       });
-  expect(shots == Rig(on_backend("cudainterp"), kDoubleRate).run({}));
+  expect(shots == Fixture(on_backend("cudainterp"), kDoubleRate).run({}));
 }
 
 TEST(the_latency_is_one_input_frame) {
-  const Rig rig(on_backend("cudainterp"), kDoubleRate);
-  rig.set_input(Video().caps());
-  expect(gst_harness_query_latency(rig.harness()) == kFrameTime);
+  const Fixture fixture(on_backend("cudainterp"), kDoubleRate);
+  fixture.set_input(Video().caps());
+  expect(gst_harness_query_latency(fixture.harness()) == kFrameTime);
+
+  // A source that can buffer only so much.
+  gst_pad_add_probe(
+      fixture.harness()->srcpad,
+      combine(GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, GST_PAD_PROBE_TYPE_PUSH),
+      [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer /*data*/) {
+        gst_query_set_latency(gst_pad_probe_info_get_query(info), TRUE, 5, 7);
+        return GST_PAD_PROBE_HANDLED;
+      },
+      nullptr, nullptr);
+  const MiniObjectPtr<GstQuery> query(gst_query_new_latency());
+  gst_pad_peer_query(fixture.harness()->sinkpad, query.get());
+  GstClockTime least = 0;
+  GstClockTime most = 0;
+  gst_query_parse_latency(query.get(), nullptr, &least, &most);
+  expect(least == kFrameTime + 5 && most == kFrameTime + 7);
 }
 
 TEST(the_counters_say_what_became_of_the_frames) {
   const auto counts = [](const char* element, const char* rate) {
-    Rig rig(on_backend(element), concat("video/x-raw,framerate=", rate));
-    rig.run({});
-    return counts_of(rig);
+    Fixture fixture(on_backend(element), concat("video/x-raw,framerate=", rate));
+    fixture.run({});
+    return counts_of(fixture);
   };
   expect(counts("cudainterp", "50/1") == Counts{3, 6, 0, 1, 2});
   expect(counts("cudainterp mode=repeat", "50/1") == Counts{3, 6, 0, 3, 0});
@@ -123,92 +139,93 @@ TEST(the_counters_say_what_became_of_the_frames) {
 }
 
 TEST(a_late_start_is_not_filled_in) {
-  Rig rig(on_backend("cudainterp"), "video/x-raw,framerate=60/1");
-  rig.set_input(Video().caps());
-  for (int i = 0; i < 3; ++i) rig.push(make_frame({}, 1500 + i));
-  const Shots shots = rig.finish();
+  Fixture fixture(on_backend("cudainterp"), "video/x-raw,framerate=60/1");
+  fixture.set_input(Video().caps());
+  for (int i = 0; i < 3; ++i) fixture.push(make_frame({}, 1500 + i));
+  const Shots shots = fixture.finish();
   expect(shots.size() == 8 && tile(shots, 60 * GST_SECOND, 1503 * kFrameTime));
 }
 
 TEST(a_variable_rate_becomes_a_fixed_one) {
-  Rig rig(on_backend("cudainterp"), kDoubleRate);
-  rig.set_input("video/x-raw,format=I420,width=64,height=48,framerate=0/1");
+  Fixture fixture(on_backend("cudainterp"), kDoubleRate);
+  fixture.set_input("video/x-raw,format=I420,width=64,height=48,framerate=0/1");
   int index = 0;
   for (const int time : {0, 60, 70, 100}) {
-    rig.push(frame_at(index++, time * GST_MSECOND, GST_CLOCK_TIME_NONE));
+    fixture.push(frame_at(index++, time * GST_MSECOND, GST_CLOCK_TIME_NONE));
   }
-  const Shots shots = rig.finish();
+  const Shots shots = fixture.finish();
   expect(shots.size() == 7 && tile(shots, 0, 130 * GST_MSECOND));
   expect(shots[3].samples == picture(1) && shots[5].samples == picture(3));
-  expect(gst_harness_query_latency(rig.harness()) == 60 * GST_MSECOND);
+  expect(gst_harness_query_latency(fixture.harness()) == 60 * GST_MSECOND);
 }
 
 TEST(a_frame_without_a_duration_lasts_until_a_near_discontinuity) {
-  Rig rig(on_backend("cudainterp"), kDoubleRate);
-  rig.set_input("video/x-raw,format=I420,width=64,height=48,framerate=0/1");
+  Fixture fixture(on_backend("cudainterp"), kDoubleRate);
+  fixture.set_input("video/x-raw,format=I420,width=64,height=48,framerate=0/1");
   for (int i = 0; i < 3; ++i) {
     BufferPtr frame = frame_at(i, i * kFrameTime * 2, GST_CLOCK_TIME_NONE);
     GST_BUFFER_FLAG_SET(frame.get(), GST_BUFFER_FLAG_DISCONT);
-    rig.push(std::move(frame));
+    fixture.push(std::move(frame));
   }
-  expect(tile(rig.take_shots(), 0, 4 * kFrameTime) && gaps_of(rig).empty());
+  expect(tile(fixture.take_shots(), 0, 4 * kFrameTime) && gaps_of(fixture).empty());
 }
 
 TEST(a_gap_that_is_stored_as_a_duration_is_not_filled) {
-  Rig rig(on_backend("cudainterp"), kDoubleRate);
-  rig.set_input(Video().caps());
-  rig.push(frame_at(0, 0, 100 * kFrameTime));
-  rig.push(make_frame({}, 100));
-  expect(half_frames(rig.finish()) == std::vector<GstClockTime>{0, 1, 200, 201});
-  expect(gaps_of(rig) == Gaps{{kFrameTime, 99 * kFrameTime}});
+  Fixture fixture(on_backend("cudainterp"), kDoubleRate);
+  fixture.set_input(Video().caps());
+  fixture.push(frame_at(0, 0, 100 * kFrameTime));
+  fixture.push(make_frame({}, 100));
+  expect(half_frames(fixture.finish()) == std::vector<GstClockTime>{0, 1, 200, 201});
+  expect(gaps_of(fixture) == Gaps{{kFrameTime, 99 * kFrameTime}});
 }
 
 TEST(outputs_stay_on_the_inputs_after_an_accurate_seek) {
   constexpr GstClockTime kRest = 10 * GST_MSECOND;
-  Rig rig(on_backend("cudainterp"), kDoubleRate);
-  rig.set_input(Video().caps());
-  send_segment(rig, time_segment(2 * kFrameTime - kRest, GST_CLOCK_TIME_NONE));
-  rig.push(frame_at(1, 2 * kFrameTime - kRest, kRest));
-  rig.push(make_frame({}, 2));
-  const Shots shots = rig.finish();
+  Fixture fixture(on_backend("cudainterp"), kDoubleRate);
+  fixture.set_input(Video().caps());
+  send_segment(fixture, time_segment(2 * kFrameTime - kRest, GST_CLOCK_TIME_NONE));
+  fixture.push(frame_at(1, 2 * kFrameTime - kRest, kRest));
+  fixture.push(make_frame({}, 2));
+  const Shots shots = fixture.finish();
   expect(shots.size() == 3 && tile(shots, 2 * kFrameTime - kRest, 3 * kFrameTime));
   expect(shots[1].samples == picture(2));
 }
 
 TEST(a_step_back_is_dropped_and_a_jump_back_is_delayed) {
-  Rig rig(on_backend("cudainterp"), kDoubleRate);
-  rig.set_input(Video().caps());
-  for (const int index : {100, 101, 101, 100, 102, 0, 1}) rig.push(make_frame({}, index));
-  send_segment(rig, time_segment(0, GST_CLOCK_TIME_NONE, 105 * kFrameTime));
-  rig.push(make_frame({}, 0));
-  const Shots shots = rig.finish();
+  Fixture fixture(on_backend("cudainterp"), kDoubleRate);
+  fixture.set_input(Video().caps());
+  for (const int index : {100, 101, 101, 100, 102, 0, 1}) fixture.push(make_frame({}, index));
+  send_segment(fixture, time_segment(0, GST_CLOCK_TIME_NONE, 105 * kFrameTime));
+  fixture.push(make_frame({}, 0));
+  const Shots shots = fixture.finish();
   expect(half_frames(shots) ==
          std::vector<GstClockTime>{200, 201, 202, 203, 204, 205, 206, 207, 208, 209, 0, 1});
   expect(shots[5].samples == picture(102) && shots[6].samples == picture(0));
-  expect(counts_of(rig) == Counts{8, 12, 2, 3, 3});
+  expect(counts_of(fixture) == Counts{8, 12, 2, 3, 3});
 }
 
 TEST(a_new_stop_does_not_interrupt_the_motion) {
-  Rig rig(on_backend("cudainterp"), kDoubleRate);
-  rig.set_input(Video().caps());
+  Fixture fixture(on_backend("cudainterp"), kDoubleRate);
+  fixture.set_input(Video().caps());
   for (int i = 0; i < 3; ++i) {
-    rig.push(make_frame({}, i));
-    send_segment(rig, time_segment(0, i < 2 ? GST_SECOND + i : 90 * GST_MSECOND));
+    fixture.push(make_frame({}, i));
+    send_segment(fixture, time_segment(0, i < 2 ? GST_SECOND + i : 90 * GST_MSECOND));
   }
-  expect(tile(rig.finish(), 0, 90 * GST_MSECOND) && counts_of(rig) == Counts{3, 5, 0, 0, 2});
+  expect(tile(fixture.finish(), 0, 90 * GST_MSECOND) &&
+         counts_of(fixture) == Counts{3, 5, 0, 0, 2});
 }
 
 /// Which picture each output shows, for pictures 0, 1, ... at `times` in milliseconds.
 std::vector<int> repeated_at(const std::vector<int>& times, const char* from, const char* to) {
-  Rig rig(on_backend("cudainterp mode=repeat"), concat("video/x-raw,framerate=", to));
-  rig.set_input(concat(Video().caps(), ",framerate=", from));
+  Fixture fixture(on_backend("cudainterp mode=repeat"), concat("video/x-raw,framerate=", to));
+  fixture.set_input(concat(Video().caps(), ",framerate=", from));
   std::vector<Samples> pictures;
   for (const int time : times) {
-    rig.push(frame_at(static_cast<int>(pictures.size()), time * GST_MSECOND));
+    fixture.push(frame_at(static_cast<int>(pictures.size()), time * GST_MSECOND));
     pictures.push_back(picture(static_cast<int>(pictures.size())));
   }
   std::vector<int> shown;
-  for (const Shot& shot : rig.finish()) {
+  for (const Shot& shot : fixture.finish()) {
     shown.push_back(static_cast<int>(std::ranges::find(pictures, shot.samples) - pictures.begin()));
   }
   return shown;
@@ -241,21 +258,21 @@ TEST(jitter_of_under_half_a_frame_loses_no_input) {
 }
 
 TEST(a_late_frame_after_a_cut_is_shown) {
-  Rig rig(on_backend("cudainterp scene-threshold=0"), "video/x-raw,framerate=25/1");
-  rig.set_input(Video().caps());
+  Fixture fixture(on_backend("cudainterp scene-threshold=0"), "video/x-raw,framerate=25/1");
+  fixture.set_input(Video().caps());
   int index = 0;
-  for (const int time : {0, 45, 80}) rig.push(frame_at(20 * index++, time * GST_MSECOND));
-  const Shots shots = rig.finish();
+  for (const int time : {0, 45, 80}) fixture.push(frame_at(20 * index++, time * GST_MSECOND));
+  const Shots shots = fixture.finish();
   expect(shots.size() == 3 && shots[1].samples == picture(20) && shots[2].samples == picture(40));
 }
 
 TEST(an_interval_that_the_caps_declare_is_no_gap) {
   const auto new_frames = [](const char* element, GstClockTime interval) {
-    Rig rig(on_backend(element), "video/x-raw,framerate=2/1");
-    rig.set_input(Video().caps() + ",framerate=1/2");
-    for (int i = 0; i < 2; ++i) rig.push(frame_at(i, i * interval, 2 * GST_SECOND));
-    rig.finish();
-    return counts_of(rig)[4];
+    Fixture fixture(on_backend(element), "video/x-raw,framerate=2/1");
+    fixture.set_input(Video().caps() + ",framerate=1/2");
+    for (int i = 0; i < 2; ++i) fixture.push(frame_at(i, i * interval, 2 * GST_SECOND));
+    fixture.finish();
+    return counts_of(fixture)[4];
   };
   expect(new_frames("cudainterp", 2 * GST_SECOND) == 3);
   expect(new_frames("cudainterp", 2100 * GST_MSECOND) == 4);

@@ -1,6 +1,6 @@
 #include "tests/check/kernel_tour.hpp"
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 #include "gst/meta/custom.hpp"
 
 namespace cudafilters::test {
@@ -19,9 +19,9 @@ constexpr Size kLarge{1061, 277};
 constexpr Size kHuge{963, 541};
 
 /// In the element's own memory, which it reads where it is.
-BufferPtr misaligned(const Rig& rig, const Video& video, int index) {
+BufferPtr misaligned(const Fixture& fixture, const Video& video, int index) {
   GstBuffer* acquired = nullptr;
-  gst_buffer_pool_acquire_buffer(rig.proposed_pool(video).get(), &acquired, nullptr);
+  gst_buffer_pool_acquire_buffer(fixture.proposed_pool(video).get(), &acquired, nullptr);
   const BufferPtr pooled(acquired);
   BufferPtr frame = make_padded_frame(video, index, {1, 3});
   const gsize size = gst_buffer_get_size(frame.get());
@@ -35,15 +35,15 @@ BufferPtr misaligned(const Rig& rig, const Video& video, int index) {
   return frame;
 }
 
-BufferPtr with_reference(const Rig& rig, const Video& video, int index) {
+BufferPtr with_reference(const Fixture& fixture, const Video& video, int index) {
   const CapsPtr caps(gst_caps_from_string(video.caps().c_str()));
   const MiniObjectPtr<GstSample> sample(
       gst_sample_new(make_frame(video, index + 5).get(), caps.get(), nullptr, nullptr));
-  g_object_set(rig.element(), "reference-sample", sample.get(), nullptr);
+  g_object_set(fixture.element(), "reference-sample", sample.get(), nullptr);
   return make_frame(video, index);
 }
 
-BufferPtr with_flow_and_box(const Rig& /*rig*/, const Video& video, int index) {
+BufferPtr with_flow_and_box(const Fixture& /*fixture*/, const Video& video, int index) {
   const std::vector flow(Size{2 * video.width, video.height}.area(), 2.5F);
   const BufferPtr values(gst_buffer_new_memdup(flow.data(), flow.size() * sizeof(float)));
   const StructurePtr plane(

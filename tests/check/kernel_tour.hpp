@@ -2,15 +2,15 @@
 
 #include <vector>
 
-#include "tests/check/rig.hpp"
+#include "tests/check/fixture.hpp"
 
 namespace cudafilters::test {
 
 struct Visit {
   /// Makes a frame, and gives it or the element whatever else the subject needs.
-  using Supply = BufferPtr (*)(const Rig&, const Video&, int index);
+  using Supply = BufferPtr (*)(const Fixture&, const Video&, int index);
 
-  static BufferPtr plain(const Rig& /*rig*/, const Video& video, int index) {
+  static BufferPtr plain(const Fixture& /*fixture*/, const Video& video, int index) {
     return make_frame(video, index);
   }
 

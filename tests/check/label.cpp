@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/results.hpp"
-#include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -14,14 +14,14 @@ namespace {
 TEST(a_batch_gives_what_single_frames_give) {
   for (const char* output : {"passthrough", "overlay", "mask", "labels"}) {
     const auto run = [&](int batch_size) {
-      Rig rig(on_backend(
+      Fixture fixture(on_backend(
           concat("cudalabel attach-plane=true output=", output, " batch-size=", batch_size)));
-      rig.set_input(Video().caps());
+      fixture.set_input(Video().caps());
       for (int i = 0; i < 7; ++i) {
-        g_object_set(rig.element(), "threshold", 90 + 10 * i, nullptr);
-        rig.push(make_frame({}, i));
+        g_object_set(fixture.element(), "threshold", 90 + 10 * i, nullptr);
+        fixture.push(make_frame({}, i));
       }
-      return rig.finish();
+      return fixture.finish();
     };
     const auto single = run(1);
     expect(single.size() == 7 && single.back().planes.contains("labels"), output);
@@ -31,9 +31,9 @@ TEST(a_batch_gives_what_single_frames_give) {
 
 TEST(a_batch_reports_how_long_it_holds_frames) {
   const auto latency = [](int batch_size, const std::string& caps) {
-    const Rig rig(on_backend(concat("cudalabel batch-size=", batch_size)));
-    rig.set_input(caps);
-    return gst_harness_query_latency(rig.harness());
+    const Fixture fixture(on_backend(concat("cudalabel batch-size=", batch_size)));
+    fixture.set_input(caps);
+    return gst_harness_query_latency(fixture.harness());
   };
   expect(latency(1, Video().caps()) == 0);
   expect(latency(4, Video().caps()) == 3 * kFrameTime);
@@ -43,61 +43,62 @@ TEST(a_batch_reports_how_long_it_holds_frames) {
 }
 
 TEST(nothing_overtakes_a_batch) {
-  Rig rig(on_backend("cudalabel batch-size=3"));
-  rig.set_input(Video().caps());
+  Fixture fixture(on_backend("cudalabel batch-size=3"));
+  fixture.set_input(Video().caps());
   int next = 0;
   const auto outputs_after = [&](int frames) {
-    for (int i = 0; i < frames; ++i) rig.push(make_frame({}, next++));
-    return rig.take_outputs().size();
+    for (int i = 0; i < frames; ++i) fixture.push(make_frame({}, next++));
+    return fixture.take_outputs().size();
   };
   expect(outputs_after(2) == 0);
   expect(outputs_after(2) == 3);
-  rig.send(gst_video_event_new_downstream_force_key_unit(0, 0, 0, TRUE, 1));
+  fixture.send(gst_video_event_new_downstream_force_key_unit(0, 0, 0, TRUE, 1));
   expect(outputs_after(2) == 1);
-  gst_pad_peer_query(rig.harness()->srcpad, MiniObjectPtr<GstQuery>(gst_query_new_drain()).get());
+  gst_pad_peer_query(fixture.harness()->srcpad,
+                     MiniObjectPtr<GstQuery>(gst_query_new_drain()).get());
   expect(outputs_after(1) == 2);
 
   BufferPtr after_break = make_frame({}, next);
   GST_BUFFER_FLAG_SET(after_break.get(), GST_BUFFER_FLAG_DISCONT);
-  rig.push(std::move(after_break));
-  const std::vector<Output> last = rig.take_outputs();
+  fixture.push(std::move(after_break));
+  const std::vector<Output> last = fixture.take_outputs();
   expect(last.size() == 2 && !GST_BUFFER_IS_DISCONT(last[0].buffer.get()) &&
          GST_BUFFER_IS_DISCONT(last[1].buffer.get()));
 }
 
 TEST(a_flush_empties_a_batch) {
-  Rig rig(on_backend("cudalabel batch-size=3"));
-  rig.set_input(Video().caps());
-  rig.push(make_frame({}, 9));
-  rig.send(gst_event_new_flush_start());
-  rig.send(gst_event_new_flush_stop(TRUE));
-  expect(rig.run({}) == Rig(on_backend("cudalabel")).run({}));
+  Fixture fixture(on_backend("cudalabel batch-size=3"));
+  fixture.set_input(Video().caps());
+  fixture.push(make_frame({}, 9));
+  fixture.send(gst_event_new_flush_start());
+  fixture.send(gst_event_new_flush_stop(TRUE));
+  expect(fixture.run({}) == Fixture(on_backend("cudalabel")).run({}));
 }
 
 TEST(a_stop_reports_the_frames_that_wait_in_a_batch) {
   g_autofree gchar* path = nullptr;
   g_close(g_file_open_tmp(nullptr, &path, nullptr), nullptr);
-  const Rig rig(on_backend(concat(
+  const Fixture fixture(on_backend(concat(
       "cudalabel batch-size=8 threshold=0 post-messages=true summary-location=\"", path, "\"")));
-  rig.set_input(Video().caps());
-  for (int i = 0; i < 2; ++i) rig.push(make_frame({}, i));
-  gst_element_set_state(rig.element(), GST_STATE_READY);
+  fixture.set_input(Video().caps());
+  for (int i = 0; i < 2; ++i) fixture.push(make_frame({}, i));
+  gst_element_set_state(fixture.element(), GST_STATE_READY);
 
   g_autofree gchar* table = nullptr;
   g_file_get_contents(path, &table, nullptr, nullptr);
   g_unlink(path);
   expect(g_strcmp0(table, "frame,pts_ns,count,truncated\n0,0,1,0\n1,40000000,1,0\n") == 0);
-  expect(pop_result(rig.bus(), "cudalabel") && pop_result(rig.bus(), "cudalabel") &&
-         !pop_result(rig.bus(), "cudalabel"));
+  expect(pop_result(fixture.bus(), "cudalabel") && pop_result(fixture.bus(), "cudalabel") &&
+         !pop_result(fixture.bus(), "cudalabel"));
 }
 
 TEST(late_frames_are_labelled_too) {
-  Rig rig(on_backend("cudalabel"));
-  rig.set_input(Video().caps());
+  Fixture fixture(on_backend("cudalabel"));
+  fixture.set_input(Video().caps());
   gst_harness_push_upstream_event(
-      rig.harness(), gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 5, GST_SECOND, GST_SECOND));
-  rig.push(make_frame({}, 0));
-  expect(rig.take_outputs().size() == 1);
+      fixture.harness(), gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 5, GST_SECOND, GST_SECOND));
+  fixture.push(make_frame({}, 0));
+  expect(fixture.take_outputs().size() == 1);
 }
 
 Video strip() { return {"GRAY8", 4, 2}; }
@@ -119,12 +120,12 @@ BufferPtr masked_frame(const std::string& fields = kMaskFields) {
 }
 
 TEST(an_application_may_attach_the_mask) {
-  Rig rig(on_backend("cudalabel mode=mask attach-plane=true"));
-  rig.set_input(strip().caps());
-  rig.push(masked_frame());
-  g_object_set(rig.element(), "invert", TRUE, nullptr);
-  rig.push(masked_frame());
-  const std::vector<Output> outputs = rig.take_outputs();
+  Fixture fixture(on_backend("cudalabel mode=mask attach-plane=true"));
+  fixture.set_input(strip().caps());
+  fixture.push(masked_frame());
+  g_object_set(fixture.element(), "invert", TRUE, nullptr);
+  fixture.push(masked_frame());
+  const std::vector<Output> outputs = fixture.take_outputs();
   using Labels = std::vector<guint32>;
   expect(values_of<guint32>(plane_of(outputs.at(0), "labels")) == Labels{1, 0, 0, 2, 1, 0, 0, 0});
   expect(values_of<guint32>(plane_of(outputs.at(1), "labels")) == Labels{0, 1, 1, 0, 0, 1, 1, 1});
@@ -138,12 +139,12 @@ TEST(an_application_may_attach_the_mask) {
 TEST(a_malformed_mask_is_an_error_that_loses_no_earlier_frame) {
   for (const char* fault : {"type=uint32", "type=5", "width=3", "height=1", "channels=2",
                             "stride=3", "stride=6", "stride=-5", "stride=2147483647"}) {
-    Rig rig(on_backend("cudalabel mode=mask batch-size=4"));
-    rig.set_input(strip().caps());
-    rig.push(masked_frame());
-    expect(rig.offer(masked_frame(concat(kMaskFields, ",", fault))) == GST_FLOW_ERROR, fault);
-    expect(rig.reports("does not hold 4x2 values of type uint8"), fault);
-    expect(rig.finish().size() == 1, fault);
+    Fixture fixture(on_backend("cudalabel mode=mask batch-size=4"));
+    fixture.set_input(strip().caps());
+    fixture.push(masked_frame());
+    expect(fixture.offer(masked_frame(concat(kMaskFields, ",", fault))) == GST_FLOW_ERROR, fault);
+    expect(fixture.reports("does not hold 4x2 values of type uint8"), fault);
+    expect(fixture.finish().size() == 1, fault);
   }
 }
 

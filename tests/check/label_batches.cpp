@@ -5,10 +5,11 @@
 #include <random>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/label/operator.hpp"
 #include "core/memory/mirror.hpp"
-#include "cpu/backend.hpp"
-#include "cuda/device.hpp"
+#include "core/util/error.hpp"
+#include "cpu/runtime/backend.hpp"
+#include "cuda/runtime/device.hpp"
 #include "tests/check/suites.hpp"
 #include "tests/support/data.hpp"
 
@@ -120,11 +121,11 @@ class Bench {
       tasks.back().rule.threshold *= gain;
     }
     std::vector<Outcome> outcomes;
-    for (const auto& [count, measured] : backend_->label(tasks)) {
+    for (const auto& [count, measured] : backend_->get<LabelOperator>().label(tasks)) {
       // The CPU writes into downstream's RGBA frames, which may start at any byte.
       const Plane plane =
           new_plane(cases[outcomes.size()].image.size, kWideSample, queues_ ? 0 : 1);
-      backend_->paint_labels(outcomes.size(), plane);
+      backend_->get<LabelOperator>().paint_labels(outcomes.size(), plane);
       if (queues_) queues_->compute->record()->wait();
       std::vector<std::uint32_t> labels(plane.size().area());
       std::memcpy(labels.data(), plane.data, plane.bytes());

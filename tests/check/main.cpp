@@ -7,8 +7,8 @@
 #include <span>
 #include <string_view>
 
-#include "core/error.hpp"
-#include "cuda/device.hpp"
+#include "core/util/error.hpp"
+#include "cuda/runtime/device.hpp"
 #include "gst/memory/cuda_link.hpp"
 #include "tests/check/suites.hpp"
 #include "tests/support/data.hpp"

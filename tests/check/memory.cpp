@@ -1,8 +1,8 @@
 // Our memory: how often frames cross the bus, and that the host always sees the right ones.
 #include <array>
 
-#include "core/error.hpp"
-#include "tests/check/rig.hpp"
+#include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -114,9 +114,9 @@ TEST(stock_elements_may_read_and_write_in_between) {
 TEST(a_frame_may_be_redrawn_under_an_open_map) {
   const Video video;
   const GstVideoInfo info = video.info();
-  Rig rig("cudadct backend=cuda");
-  rig.set_input(video.caps());
-  const PoolPtr pool = rig.proposed_pool(video);
+  Fixture fixture("cudadct backend=cuda");
+  fixture.set_input(video.caps());
+  const PoolPtr pool = fixture.proposed_pool(video);
   GstBuffer* acquired = nullptr;
   gst_buffer_pool_acquire_buffer(pool.get(), &acquired, nullptr);
   const BufferPtr buffer(acquired);
@@ -128,19 +128,19 @@ TEST(a_frame_may_be_redrawn_under_an_open_map) {
     draw_frame(frame, i);
     buffer->pts = i * kFrameTime;
     buffer->duration = kFrameTime;
-    rig.push(share(buffer.get()));
+    fixture.push(share(buffer.get()));
   }
   gst_video_frame_unmap(&frame);
-  expect(largest_difference(rig.finish(), Rig("cudadct backend=cpu").run(video)) == 0);
+  expect(largest_difference(fixture.finish(), Fixture("cudadct backend=cpu").run(video)) == 0);
   gst_buffer_pool_set_active(pool.get(), FALSE);
 }
 
 Output one_output(const std::string& element) {
   const Video video{"GRAY8", 256, 256};
-  Rig rig(element);
-  rig.set_input(video.caps());
-  rig.push(make_frame(video, 0));
-  return std::move(rig.take_outputs().front());
+  Fixture fixture(element);
+  fixture.set_input(video.caps());
+  fixture.push(make_frame(video, 0));
+  return std::move(fixture.take_outputs().front());
 }
 
 Samples bytes_of(const BufferPtr& buffer) {

@@ -3,11 +3,12 @@
 #include <array>
 #include <cmath>
 
-#include "core/error.hpp"
-#include "core/image.hpp"
+#include "core/image/image.hpp"
+#include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/results.hpp"
-#include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
+#include "tests/check/timing.hpp"
 
 namespace cudafilters::test {
 namespace {
@@ -24,16 +25,16 @@ BufferPtr two_regions() {
   return frame;
 }
 
-Output through(Rig& rig, BufferPtr frame) {
-  rig.set_input(Video{"GRAY8", kWidth, kHeight}.caps());
-  rig.push(std::move(frame));
-  return std::move(rig.take_outputs().at(0));
+Output through(Fixture& fixture, BufferPtr frame) {
+  fixture.set_input(Video{"GRAY8", kWidth, kHeight}.caps());
+  fixture.push(std::move(frame));
+  return std::move(fixture.take_outputs().at(0));
 }
 
 Output through(const std::string& element, BufferPtr frame,
                const std::string& caps = "video/x-raw") {
-  Rig rig(element, caps);
-  return through(rig, std::move(frame));
+  Fixture fixture(element, caps);
+  return through(fixture, std::move(frame));
 }
 
 TEST(the_region_table_has_its_documented_layout) {
@@ -65,26 +66,31 @@ TEST(the_label_plane_numbers_every_pixel) {
 }
 
 TEST(limits_keep_the_count_and_the_largest_box) {
-  Rig rig(on_backend("cudalabel max-regions=1 max-boxes=1"));
-  const Output output = through(rig, two_regions());
+  Fixture fixture(on_backend("cudalabel max-regions=1 max-boxes=1"));
+  const Output output = through(fixture, two_regions());
   expect(has_fields(meta_of(output, "CudaFiltersRegions"), "count=(uint)2,truncated=true"));
   expect(gst_buffer_get_n_meta(output.buffer.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) ==
          1);
   const auto* box = gst_buffer_get_video_region_of_interest_meta_id(output.buffer.get(), 2);
   expect(box != nullptr && box->x == 30 && box->y == 40 && box->w == 30 && box->h == 20);
 
-  rig.push(two_regions());
-  expect(pop_complaint(rig.bus(), GST_MESSAGE_WARNING).has_value());
-  expect(!pop_complaint(rig.bus(), GST_MESSAGE_WARNING).has_value());
+  fixture.push(two_regions());
+  expect(pop_complaint(fixture.bus(), GST_MESSAGE_WARNING).has_value());
+  expect(!pop_complaint(fixture.bus(), GST_MESSAGE_WARNING).has_value());
 }
 
 TEST(the_message_has_the_count_and_the_times) {
-  Rig rig(on_backend("cudalabel post-messages=true"));
-  through(rig, two_regions());
+  Fixture fixture(on_backend("cudalabel post-messages=true"));
+  through(fixture, two_regions());
+  expect(pop_result(fixture.bus(), "cudalabel") != nullptr);
+  GstSegment segment = time_segment(kFrameTime, GST_CLOCK_TIME_NONE, 3 * GST_SECOND);
+  segment.time = GST_SECOND;
+  send_segment(fixture, segment);
+  fixture.push(two_regions());
   expect(has_fields(
-      pop_result(rig.bus(), "cudalabel").get(),
+      pop_result(fixture.bus(), "cudalabel").get(),
       "count=(uint)2,truncated=false,timestamp=(guint64)200000000,duration=(guint64)40000000,"
-      "stream-time=(guint64)200000000,running-time=(guint64)200000000"));
+      "stream-time=(guint64)1160000000,running-time=(guint64)3160000000"));
 }
 
 TEST(results_last_only_while_the_geometry_does) {
@@ -123,10 +129,10 @@ TEST(a_second_labeller_replaces_the_results) {
 
 /// The plane "gauss" of frame 0 of `video`.
 std::vector<float> gauss_plane(const std::string& properties, const Video& video, int channels) {
-  Rig rig(on_backend("cudagauss attach-plane=true " + properties));
-  rig.set_input(video.caps());
-  rig.push(make_frame(video, 0));
-  const Output output = std::move(rig.take_outputs().at(0));
+  Fixture fixture(on_backend("cudagauss attach-plane=true " + properties));
+  fixture.set_input(video.caps());
+  fixture.push(make_frame(video, 0));
+  const Output output = std::move(fixture.take_outputs().at(0));
   const GstStructure* plane = plane_of(output, "gauss");
   expect(has_fields(plane, concat("type=float32,width=", video.width, ",height=", video.height,
                                   ",channels=", channels, ",stride=", 4 * channels * video.width)));

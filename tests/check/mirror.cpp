@@ -3,7 +3,7 @@
 // The simulated device runs only the work that is waited for, so there a missing wait fails always.
 #include "core/memory/mirror.hpp"
 
-#include "cuda/device.hpp"
+#include "cuda/runtime/device.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -115,6 +115,8 @@ TEST(a_copy_lies_between_the_writers_of_its_source) {
   copy_on_device(earlier, source);
   copy.copy_from(source, 0, *new_queues());
   copy_on_device(later, source);
+  // The first to be awaited could otherwise overtake.
+  if (instance == 0) expect(copy.get() == 1);
   expect(source.get() == 2 && copy.get() == 1);
 }
 
@@ -153,7 +155,7 @@ void add_mirror_tests(TCase* tests) {
   tcase_add_test(tests, the_host_and_the_next_upload_wait_for_the_last_frame_to_be_read);
   tcase_add_test(tests, a_download_waits_for_the_upload_that_reads_the_host_side);
   tcase_add_test(tests, a_download_that_nobody_awaited_spoils_no_later_frame);
-  tcase_add_test(tests, a_copy_lies_between_the_writers_of_its_source);
+  tcase_add_loop_test(tests, a_copy_lies_between_the_writers_of_its_source, 0, 2);
   tcase_add_test(tests, a_copy_waits_for_the_readers_of_its_target);
   tcase_add_test(tests, an_upload_from_an_open_map_is_over_when_it_returns);
   tcase_add_test(tests, new_memory_reads_as_zero_on_either_side);

@@ -2,11 +2,11 @@
 #include <array>
 #include <functional>
 
-#include "core/error.hpp"
-#include "core/image.hpp"
+#include "core/image/image.hpp"
+#include "core/util/error.hpp"
 #include "include/gst/cudafilters/regions.h"
+#include "tests/check/fixture.hpp"
 #include "tests/check/results.hpp"
-#include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -45,21 +45,21 @@ std::string blurred_parts(const Samples& samples) {
 /// For each frame, with a comma after it.
 std::string blurred_in(const std::string& properties,
                        const std::vector<std::vector<Found>>& frames) {
-  Rig rig(on_backend("cudagauss region=meta " + properties));
-  rig.set_input(video().caps());
-  for (int i = 0; i < std::ssize(frames); ++i) rig.push(frame_with(frames[i], i));
+  Fixture fixture(on_backend("cudagauss region=meta " + properties));
+  fixture.set_input(video().caps());
+  for (int i = 0; i < std::ssize(frames); ++i) fixture.push(frame_with(frames[i], i));
   std::string parts;
-  for (const Shot& shot : rig.finish()) parts += blurred_parts(shot.samples) + ",";
+  for (const Shot& shot : fixture.finish()) parts += blurred_parts(shot.samples) + ",";
   return parts;
 }
 
 /// The next warning of a blur that has seen two such frames, if there is exactly one.
 std::string only_warning_of(const std::string& properties, const std::vector<Found>& found) {
-  const Rig rig(on_backend("cudagauss " + properties));
-  rig.set_input(video().caps());
-  for (int i = 0; i < 2; ++i) rig.push(frame_with(found, i));
-  const std::string first = pop_complaint(rig.bus(), GST_MESSAGE_WARNING).value_or("");
-  expect(!pop_complaint(rig.bus(), GST_MESSAGE_WARNING), properties);
+  const Fixture fixture(on_backend("cudagauss " + properties));
+  fixture.set_input(video().caps());
+  for (int i = 0; i < 2; ++i) fixture.push(frame_with(found, i));
+  const std::string first = pop_complaint(fixture.bus(), GST_MESSAGE_WARNING).value_or("");
+  expect(!pop_complaint(fixture.bus(), GST_MESSAGE_WARNING), properties);
   return first;
 }
 
@@ -101,12 +101,13 @@ TEST(a_type_that_nobody_looked_for_hides_the_frame_and_is_named_once) {
 
 TEST(a_mark_does_not_hide_that_the_boxes_have_another_name) {
   const auto warns = [](const char* wanted, const char* marked, const char* boxed) {
-    const Rig rig(on_backend(concat("cudagauss region=meta region-types=\"", wanted, "\"")));
-    rig.set_input(video().caps());
+    const Fixture fixture(
+        on_backend(concat("cudagauss region=meta region-types=\"", wanted, "\"")));
+    fixture.set_input(video().caps());
     BufferPtr frame = frame_with({{boxed, kLeft}});
     gst_cuda_filters_mark_examined(frame.get(), marked);
-    rig.push(std::move(frame));
-    return pop_complaint(rig.bus(), GST_MESSAGE_WARNING).has_value();
+    fixture.push(std::move(frame));
+    return pop_complaint(fixture.bus(), GST_MESSAGE_WARNING).has_value();
   };
   expect(warns("fcae", "*", "face") && warns("face", "face", "human face"));
   expect(!warns("face", "face,dog", "dog") && !warns("face", "*", "face") &&
@@ -160,10 +161,10 @@ TEST(a_scaler_that_may_have_added_borders_in_silence_leaves_no_evidence) {
     GstMeta* mark = &gst_buffer_get_custom_meta(examined.get(), "CudaFiltersExamined")->meta;
     mark->info->transform_func(scaled.get(), mark, examined.get(),
                                gst_video_meta_transform_scale_get_quark(), &sizes);
-    Rig rig(on_backend("cudagauss region=meta"));
-    rig.set_input(video().caps());
-    rig.push(std::move(scaled));
-    return blurred_parts(rig.finish().at(0).samples);
+    Fixture fixture(on_backend("cudagauss region=meta"));
+    fixture.set_input(video().caps());
+    fixture.push(std::move(scaled));
+    return blurred_parts(fixture.finish().at(0).samples);
   };
   expect(blurred_after_scaling({"GRAY8", 129, 96}) == "L");
   expect(blurred_after_scaling({"GRAY8", 128, 72}) == "LRB");
@@ -179,12 +180,12 @@ TEST(a_rectangle_outside_the_frame_is_named_once) {
 /// For a frame without boxes that `mark` has seen, after `before`.
 std::string blurred_after(const std::string& before, const std::string& properties,
                           const std::function<void(GstBuffer*)>& mark) {
-  Rig first(before);
+  Fixture first(before);
   first.set_input(video().caps());
   BufferPtr frame = frame_with({});
   mark(frame.get());
   first.push(std::move(frame));
-  Rig blur(on_backend("cudagauss region=meta " + properties));
+  Fixture blur(on_backend("cudagauss region=meta " + properties));
   blur.set_input(video().caps());
   blur.push(std::move(first.take_outputs().at(0).buffer));
   return blurred_parts(blur.finish().at(0).samples);
@@ -245,8 +246,8 @@ TEST(the_labeller_vouches_only_for_regions_that_all_have_boxes) {
 }
 
 TEST(one_detector_does_not_vouch_for_another_that_skips) {
-  Rig label(on_backend("cudalabel min-area=9999"));
-  Rig blur(on_backend("cudagauss region=meta hold=0"));
+  Fixture label(on_backend("cudalabel min-area=9999"));
+  Fixture blur(on_backend("cudagauss region=meta hold=0"));
   label.set_input(video().caps());
   blur.set_input(video().caps());
   label.push(frame_with({{"face", kLeft}}, 0));
@@ -257,10 +258,10 @@ TEST(one_detector_does_not_vouch_for_another_that_skips) {
 }
 
 TEST(a_detector_is_known_by_the_boxes_that_it_lost) {
-  Rig before(on_backend("cudagauss sigma=0"));
-  Rig label(on_backend("cudalabel min-area=9999"));
-  Rig blur(on_backend("cudagauss region=meta hold=0"));
-  for (const Rig* rig : {&before, &label, &blur}) rig->set_input(video().caps());
+  Fixture before(on_backend("cudagauss sigma=0"));
+  Fixture label(on_backend("cudalabel min-area=9999"));
+  Fixture blur(on_backend("cudagauss region=meta hold=0"));
+  for (const Fixture* fixture : {&before, &label, &blur}) fixture->set_input(video().caps());
   before.push(frame_with({{"face", kLeft}}, 0));
   BufferPtr bare(gst_buffer_make_writable(before.take_outputs().at(0).buffer.release()));
   for (GstMeta* meta : {gst_buffer_get_meta(bare.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE),
@@ -283,8 +284,8 @@ TEST(boxes_are_held_unless_inverted) {
 /// Whether default settings cover `face` in the last of `frames`, which all count as examined.
 bool covers(const std::vector<std::vector<Rect>>& frames, Rect face) {
   const Video large{"GRAY8", 256, 256};
-  Rig rig(on_backend("cudagauss region=meta style=fill"));
-  rig.set_input(large.caps());
+  Fixture fixture(on_backend("cudagauss region=meta style=fill"));
+  fixture.set_input(large.caps());
   for (const std::vector<Rect>& boxes : frames) {
     BufferPtr frame = make_frame(large, 0);
     gst_buffer_memset(frame.get(), 0, 255, large.info().size);
@@ -292,9 +293,9 @@ bool covers(const std::vector<std::vector<Rect>>& frames, Rect face) {
       gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", x, y, width, height);
     }
     gst_cuda_filters_mark_examined(frame.get(), "face");
-    rig.push(std::move(frame));
+    fixture.push(std::move(frame));
   }
-  const Samples samples = rig.finish().back().samples;
+  const Samples samples = fixture.finish().back().samples;
   for (int i = 0; i < face.width * face.height; ++i) {
     if (samples.at((face.y + i / face.width) * 256 + face.x + i % face.width) != 0) return false;
   }
@@ -339,13 +340,13 @@ TEST(a_garbled_box_counts_as_a_missing_meta) {
 
 TEST(every_element_passes_on_that_a_box_was_lost) {
   const Subject& subject = subjects()[instance];
-  Rig rig = subject.rig();
-  rig.set_input(video().caps());
-  for (int i = 0; i < 2; ++i) rig.push(frame_with({{"face", kLeft}, {"face", kGarbled}}, i));
-  const std::vector<Output> outputs = rig.take_outputs();
+  Fixture fixture = subject.fixture();
+  fixture.set_input(video().caps());
+  for (int i = 0; i < 2; ++i) fixture.push(frame_with({{"face", kLeft}, {"face", kGarbled}}, i));
+  const std::vector<Output> outputs = fixture.take_outputs();
   expect(outputs.size() >= 2, subject.element);
   for (const Output& output : outputs) {
-    const Rig blur(on_backend("cudagauss region=meta on-missing-meta=error"));
+    const Fixture blur(on_backend("cudagauss region=meta on-missing-meta=error"));
     gst_harness_set_src_caps(blur.harness(), gst_video_info_to_caps(&output.info));
     expect(blur.offer(share(output.buffer.get())) == GST_FLOW_ERROR &&
                blur.reports("lost some of its boxes"),
@@ -356,14 +357,14 @@ TEST(every_element_passes_on_that_a_box_was_lost) {
 TEST(a_box_that_is_dropped_after_any_of_our_elements_is_missed) {
   const Subject& subject = subjects()[instance];
   for (const std::string& caps : {subject.output_caps, std::string("video/x-raw")}) {
-    Rig rig(on_backend(subject.element), caps);
-    rig.set_input(video().caps());
-    for (int i = 0; i < 2; ++i) rig.push(frame_with({{"face", kLeft}, {"face", kRight}}, i));
-    Output output = std::move(rig.take_outputs().at(0));
+    Fixture fixture(on_backend(subject.element), caps);
+    fixture.set_input(video().caps());
+    for (int i = 0; i < 2; ++i) fixture.push(frame_with({{"face", kLeft}, {"face", kRight}}, i));
+    Output output = std::move(fixture.take_outputs().at(0));
     BufferPtr frame(gst_buffer_make_writable(output.buffer.release()));
     gst_buffer_remove_meta(
         frame.get(), gst_buffer_get_meta(frame.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));
-    const Rig blur(on_backend("cudagauss region=meta region-types=face on-missing-meta=error"));
+    const Fixture blur(on_backend("cudagauss region=meta region-types=face on-missing-meta=error"));
     gst_harness_set_src_caps(blur.harness(), gst_video_info_to_caps(&output.info));
     expect(blur.offer(std::move(frame)) == GST_FLOW_ERROR && blur.reports("lost some of its boxes"),
            subject.element);
@@ -371,12 +372,12 @@ TEST(a_box_that_is_dropped_after_any_of_our_elements_is_missed) {
 }
 
 TEST(a_frame_made_from_one_without_metas_is_blurred_whole) {
-  Rig interp(on_backend("cudainterp mode=blend"), "video/x-raw,framerate=50/1");
+  Fixture interp(on_backend("cudainterp mode=blend"), "video/x-raw,framerate=50/1");
   interp.set_input(video().caps());
   for (int i = 0; i < 4; ++i) {
     interp.push(frame_with(i == 2 ? std::vector<Found>() : std::vector<Found>{{"face", kLeft}}, i));
   }
-  Rig blur(on_backend("cudagauss region=meta hold=0"));
+  Fixture blur(on_backend("cudagauss region=meta hold=0"));
   blur.set_input(video().caps());
   for (Output& output : interp.take_outputs()) blur.push(std::move(output.buffer));
   std::string parts;
@@ -391,21 +392,21 @@ TEST(too_many_boxes_blur_the_whole_frame) {
 }
 
 TEST(a_flush_forgets_held_boxes_and_a_new_size_scales_them) {
-  Rig rig(on_backend("cudagauss region=meta on-missing-meta=pass hold-growth=0"));
+  Fixture fixture(on_backend("cudagauss region=meta on-missing-meta=pass hold-growth=0"));
   const Video half{"GRAY8", 32, 24};
-  rig.set_input(half.caps());
+  fixture.set_input(half.caps());
   BufferPtr small = make_frame(half, 0);
   gst_buffer_add_video_region_of_interest_meta(small.get(), "face", 18, 10, 10, 10);
-  rig.push(std::move(small));
-  rig.set_input(video().caps());
-  rig.push(frame_with({}));
-  expect(blurred_parts(rig.take_shots().at(1).samples) == "R");
+  fixture.push(std::move(small));
+  fixture.set_input(video().caps());
+  fixture.push(frame_with({}));
+  expect(blurred_parts(fixture.take_shots().at(1).samples) == "R");
 
-  rig.send(gst_event_new_flush_start());
-  rig.send(gst_event_new_flush_stop(TRUE));
-  rig.set_input(video().caps());
-  rig.push(frame_with({}));
-  expect(blurred_parts(rig.take_shots().at(0).samples).empty());
+  fixture.send(gst_event_new_flush_start());
+  fixture.send(gst_event_new_flush_stop(TRUE));
+  fixture.set_input(video().caps());
+  fixture.push(frame_with({}));
+  expect(blurred_parts(fixture.take_shots().at(0).samples).empty());
 }
 
 TEST(every_element_passes_on_that_nothing_was_found) {

@@ -4,10 +4,10 @@
 #include <array>
 #include <stdexcept>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 #include "include/gst/cudafilters/regions.h"
 #include "tests/check/dice.hpp"
-#include "tests/check/rig.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {

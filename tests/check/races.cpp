@@ -4,9 +4,9 @@
 #include <future>
 #include <latch>
 
-#include "core/error.hpp"
-#include "cuda/device.hpp"
-#include "tests/check/rig.hpp"
+#include "core/util/error.hpp"
+#include "cuda/runtime/device.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {

@@ -1,6 +1,6 @@
 #include "tests/check/results.hpp"
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {

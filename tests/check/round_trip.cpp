@@ -3,11 +3,11 @@
 #include <array>
 #include <stdexcept>
 
-#include "core/error.hpp"
-#include "core/image.hpp"
+#include "core/image/image.hpp"
+#include "core/util/error.hpp"
 #include "include/gst/cudafilters/regions.h"
+#include "tests/check/fixture.hpp"
 #include "tests/check/results.hpp"
-#include "tests/check/rig.hpp"
 #include "tests/check/suites.hpp"
 
 namespace cudafilters::test {
@@ -49,8 +49,8 @@ class Trip {
     return std::move(restorer.take_outputs().at(0));
   }
 
-  Rig keeper;
-  Rig restorer{on_backend("cudaresize restore=true")};
+  Fixture keeper;
+  Fixture restorer{on_backend("cudaresize restore=true")};
 };
 
 TEST(the_original_comes_back_uncopied_with_its_caps) {
@@ -233,7 +233,7 @@ TEST(a_picture_that_was_rearranged_on_the_way_is_an_error) {
   // Before, stock elements do not say what they do.
   if (GST_CHECK_VERSION(1, 28, 0)) elements.emplace_back("videoflip method=vertical-flip");
   for (const std::string& between : elements) {
-    expect(fails_with(trip_through(between), "flipped or turned"), between);
+    expect(fails_with(trip_through(between), "flipped or rotated"), between);
   }
   const std::string smaller_and_back =
       "videoscale add-borders=false ! video/x-raw,width=53,height=41"
@@ -265,7 +265,7 @@ TEST(what_the_detector_never_saw_is_hidden) {
     BufferPtr white = make_frame(video, 0);
     gst_buffer_memset(white.get(), 0, 255, video.info().size);
     Output back = trip.there_and_back(video, std::move(white), {{10, 10, 5, 5}});
-    Rig blur(on_backend("cudagauss region=meta style=fill"));
+    Fixture blur(on_backend("cudagauss region=meta style=fill"));
     blur.set_input(video.caps());
     blur.push(std::move(back.buffer));
     const Samples samples = blur.finish().at(0).samples;
@@ -284,7 +284,7 @@ TEST(the_rows_of_a_table_come_back_as_its_boxes_do) {
   for (gsize y = 0; y < 20; ++y) gst_buffer_memset(frame.get(), y * 160 + 40, 200, 32);
   // The borders are a region each.
   Trip trip("fit=letterbox method=area pad-color=0xff646464", "video/x-raw,width=40,height=40");
-  Rig label(on_backend("cudalabel mode=equal min-area=20 max-area=500"));
+  Fixture label(on_backend("cudalabel mode=equal min-area=20 max-area=500"));
   trip.keeper.set_input(video.caps());
   trip.keeper.push(std::move(frame));
   label.set_input(Video{"GRAY8", 40, 40}.caps());

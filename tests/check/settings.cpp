@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 
 namespace cudafilters::test {
 namespace {

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <new>
 
-#include "core/error.hpp"
-#include "cuda/device.hpp"
+#include "core/util/error.hpp"
+#include "cuda/runtime/device.hpp"
 #include "tests/check/deferred_backend.hpp"
 #include "tests/check/suites.hpp"
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <iostream>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 #include "tests/check/suites.hpp"
 #include "tests/support/heap.hpp"
 #include "tests/support/pipeline.hpp"

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "core/image.hpp"
+#include "core/image/image.hpp"
 #include "tests/support/expect.hpp"
 
 namespace cudafilters::test {

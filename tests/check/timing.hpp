@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "gst/base/segment.hpp"
-#include "tests/check/rig.hpp"
+#include "gst/util/segment.hpp"
+#include "tests/check/fixture.hpp"
 
 namespace cudafilters::test {
 
@@ -21,9 +21,9 @@ inline std::vector<GstClockTime> half_frames(const Shots& shots) {
 /// Times and durations.
 using Gaps = std::vector<std::pair<GstClockTime, GstClockTime>>;
 
-inline Gaps gaps_of(const Rig& rig) {
+inline Gaps gaps_of(const Fixture& fixture) {
   Gaps gaps;
-  while (const MiniObjectPtr<GstEvent> event{gst_harness_try_pull_event(rig.harness())}) {
+  while (const MiniObjectPtr<GstEvent> event{gst_harness_try_pull_event(fixture.harness())}) {
     if (GST_EVENT_TYPE(event.get()) != GST_EVENT_GAP) continue;
     auto& [time, duration] = gaps.emplace_back();
     gst_event_parse_gap(event.get(), &time, &duration);
@@ -46,10 +46,10 @@ inline Samples picture(int index) {
 /// In, out, drop, duplicate and interpolated.
 using Counts = std::array<guint64, 5>;
 
-inline Counts counts_of(const Rig& rig) {
+inline Counts counts_of(const Fixture& fixture) {
   Counts counts{};
   auto& [in, out, drop, duplicate, interpolated] = counts;
-  g_object_get(rig.element(), "in", &in, "out", &out, "drop", &drop, "duplicate", &duplicate,
+  g_object_get(fixture.element(), "in", &in, "out", &out, "drop", &drop, "duplicate", &duplicate,
                "interpolated", &interpolated, nullptr);
   return counts;
 }
@@ -63,13 +63,13 @@ inline GstSegment time_segment(GstClockTime start, GstClockTime stop, GstClockTi
   return segment;
 }
 
-inline void send_segment(const Rig& rig, const GstSegment& segment) {
-  rig.send(gst_event_new_segment(&segment));
+inline void send_segment(const Fixture& fixture, const GstSegment& segment) {
+  fixture.send(gst_event_new_segment(&segment));
 }
 
-inline GstSegment output_segment(const Rig& rig) {
+inline GstSegment output_segment(const Fixture& fixture) {
   return segment_of(
-      EventPtr(gst_pad_get_sticky_event(rig.harness()->sinkpad, GST_EVENT_SEGMENT, 0)).get());
+      EventPtr(gst_pad_get_sticky_event(fixture.harness()->sinkpad, GST_EVENT_SEGMENT, 0)).get());
 }
 
 inline bool tile(const Shots& shots, GstClockTime start, GstClockTime stop) {

@@ -60,6 +60,18 @@ def test_lack_of_memory_is_an_error(gst):
         resource.setrlimit(resource.RLIMIT_DATA, limits)
 
 
+def test_the_log_explains_each_decision(gst):
+    played, log = gst_launch(
+        gst.on_backend("videotestsrc num-buffers=1 ! cudagauss sigma=0 ! cudagauss ! fakesink"),
+        GST_DEBUG="cudafilters:6",
+    )
+    wanted = ["running on", "caps:", "offered upstream:", "output pool:", "passthrough:", "kernel:"]
+    if gst.backend == "cuda":
+        wanted += ["upload:", "download:"]
+    assert played
+    assert [words for words in wanted if words not in log] == []
+
+
 def test_the_plugin_links_no_nvidia_library():
     details = subprocess.check_output(["gst-inspect-1.0", "cudafilters"], text=True)
     path = re.search(r"/.*libgstcudafilters\.so", details).group()

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 
 namespace cudafilters::test {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "core/immovable.hpp"
+#include "core/util/immovable.hpp"
 #include "tests/support/shot.hpp"
 
 namespace cudafilters::test {

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/util/error.hpp"
 
 namespace cudafilters::test {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "gst/base/handles.hpp"
+#include "gst/util/handles.hpp"
 
 namespace cudafilters::test {
 

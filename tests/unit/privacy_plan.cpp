@@ -10,17 +10,17 @@ namespace {
 
 using Boxes = std::vector<Rect>;
 
-BoxBlurPlan plan_of(Boxes boxes, int margin = 0) {
-  BoxBlurParams params;
+RoiBlurPlan plan_of(Boxes boxes, int margin = 0) {
+  RoiBlurParams params;
   params.boxes = std::move(boxes);
   params.least_sigma_x = params.least_sigma_y = 4;
   params.margin = margin;
-  return plan_box_blur(format_named("NV12"), {1920, 1080}, Field::Both, params);
+  return plan_roi_blur(format_named("NV12"), {1920, 1080}, Field::Both, params);
 }
 
 TEST(the_tiles_are_those_that_a_box_and_its_margin_reach) {
   using Tiles = std::set<std::pair<int, int>>;
-  const auto tiles_of = [](const BoxBlurPlan& plan) {
+  const auto tiles_of = [](const RoiBlurPlan& plan) {
     Tiles tiles;
     for (const BoxTile& tile : plan.tiles)
       tiles.emplace(tile.x / kBoxTileSide, tile.y / kBoxTileSide);
@@ -33,8 +33,23 @@ TEST(the_tiles_are_those_that_a_box_and_its_margin_reach) {
   expect(plan_of({{-90, 0, 90, 90}, {1920, 0, 90, 90}}).tiles.empty());
 }
 
+TEST(a_tile_lists_a_box_that_shows_beside_a_stronger_ellipse) {
+  // The ellipse's edge cuts off just one corner of the tile at (128, 128), and a face lies there.
+  const bool right = instance % 2 == 1;
+  const bool below = instance / 2 == 1;
+  const Rect face{right ? 188 : 128, below ? 188 : 128, 4, 4};
+  RoiBlurParams params;
+  params.boxes = {{right ? 30 : 110, below ? 30 : 110, 180, 180}, face};
+  params.relative_sigma = 0.125;
+  params.shape = Shape::Ellipse;
+  const RoiBlurPlan plan = plan_roi_blur(format_named("GRAY8"), {1920, 1080}, Field::Both, params);
+  const auto tile = std::ranges::find_if(
+      plan.tiles, [](const BoxTile& at) { return at.x == 128 && at.y == 128; });
+  expect(tile != plan.tiles.end() && tile->end - tile->begin == 2);
+}
+
 TEST(chroma_covers_every_sample_that_an_odd_box_touches) {
-  const BoxBlurPlan plan = plan_of({{11, 21, 30, 40}});
+  const RoiBlurPlan plan = plan_of({{11, 21, 30, 40}});
   const BoxPlane& chroma = plan.boxes.at(0).planes[1];
   expect(chroma.x.begin == 5 && chroma.x.length == 16);
   expect(chroma.y.begin == 10 && chroma.y.length == 21);
@@ -45,7 +60,7 @@ TEST(too_many_boxes_hide_the_frame) {
   for (int i = 0; boxes.size() <= kMostBlurredBoxes; ++i) {
     boxes.push_back({i % 200 * 8, i / 200 * 8, 2, 2});
   }
-  const BoxBlurPlan plan = plan_of(boxes);
+  const RoiBlurPlan plan = plan_of(boxes);
   expect(plan.hides_frame() && plan.boxes.empty());
 }
 
@@ -62,6 +77,7 @@ TEST(a_missed_box_grows_until_its_hold_is_over) {
 
 void add_privacy_plan_tests(TCase* tests) {
   tcase_add_test(tests, the_tiles_are_those_that_a_box_and_its_margin_reach);
+  tcase_add_loop_test(tests, a_tile_lists_a_box_that_shows_beside_a_stronger_ellipse, 0, 4);
   tcase_add_test(tests, chroma_covers_every_sample_that_an_odd_box_touches);
   tcase_add_test(tests, too_many_boxes_hide_the_frame);
   tcase_add_test(tests, a_missed_box_grows_until_its_hold_is_over);

@@ -68,13 +68,13 @@ TEST(turns_compose_and_invert) {
   const Size size{40, 30};
   const Rect box{3, 5, 7, 11};
   const auto turning = [](Size of, Orientation by) {
-    return Placement{whole(of), by, whole(by.turn(of))};
+    return Placement{whole(of), by, whole(by.rotate(of))};
   };
   const Orientation first = orientation_of(instance % 8);
   const Orientation second = orientation_of(instance / 8);
   const Rect turned = turning(size, first).forward(box);
   expect(turning(size, first).inverse().forward(turned) == box);
-  expect(turning(first.turn(size), second).forward(turned) ==
+  expect(turning(first.rotate(size), second).forward(turned) ==
          turning(size, first.then(second)).forward(box));
 }
 

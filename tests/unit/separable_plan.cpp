@@ -1,8 +1,8 @@
 #include <numeric>
 
-#include "core/error.hpp"
 #include "core/separable/convolve.hpp"
 #include "core/separable/gauss.hpp"
+#include "core/util/error.hpp"
 #include "tests/unit/suites.hpp"
 #include "tests/unit/weights.hpp"
 
@@ -69,7 +69,7 @@ TEST(a_derivative_gives_the_slope_of_a_ramp) {
     const PlanePlan plan = blur("GRAY8", {1001, 9}, sigma, 1)[0];
     const Weights weights = weights_in(plan, &Stage::x, 500);
     double slope = 0;
-    for (int x = 0; x < 1001; ++x) slope += plan.finish.weight * weights[x] * (x - 500);
+    for (int x = 0; x < 1001; ++x) slope += plan.epilogue.weight * weights[x] * (x - 500);
     expect(std::abs(slope - 1) < 0.002, concat("sigma ", sigma, ": ", slope));
   }
 }
@@ -84,7 +84,8 @@ TEST(a_convolution_extends_the_edges_as_scipy_does) {
         plan_convolve(format_named("GRAY8"), {4, 1}, Field::Both,
                       {.kernel_x = {100, 10, 1}, .anchor_x = 2, .border = border})[0];
     Weights weights = weights_in(plan, &Stage::x, 0);
-    const double scale = plan.finish.weight * plan.finish.gain * weights_in(plan, &Stage::y, 0)[0];
+    const double scale =
+        plan.epilogue.weight * plan.epilogue.gain * weights_in(plan, &Stage::y, 0)[0];
     for (double& weight : weights) weight *= scale;
     expect(distance(weights, expected) < 1e-4, concat("border ", static_cast<int>(border)));
   }

@@ -1,0 +1,44 @@
+// One row of the table of kernels.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "benchmarks/npp.hpp"
+#include "core/label/regions.hpp"
+
+namespace cudafilters::test {
+
+inline constexpr Size k4K{3840, 2160};
+inline constexpr Size k1080p{1920, 1080};
+
+inline Video video(const char* format, Size size) { return {format, size.width, size.height}; }
+
+struct Work {
+  std::string name;
+  Video from;
+  Video to;
+  std::function<void(Backend&, const Picture& source, const Picture& next, const Picture& target)>
+      run;
+
+  /// How far the result may be from the CPU backend's, which the reference tests tie to SciPy.
+  int tolerance = 0;
+
+  std::function<Peer()> make_peer = nullptr;
+
+  /// Likewise for the peer; empty where it computes something else.
+  std::optional<int> peer_tolerance = std::nullopt;
+
+  /// Makes the one input, in place of a scene that pans.
+  std::function<std::vector<guint8>()> make_input = nullptr;
+
+  /// The regions that the last `run` found. They must equal the CPU backend's too.
+  std::function<std::vector<RegionSums>()> regions = nullptr;
+};
+
+std::vector<Work> label_work(const Gpu& gpu);
+std::vector<Work> mask_work(const Gpu& gpu);
+
+}  // namespace cudafilters::test

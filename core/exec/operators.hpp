@@ -1,0 +1,33 @@
+// The one list of operations. Each backend must implement all of them.
+#pragma once
+
+#include <memory>
+#include <type_traits>
+
+#include "core/compare/operator.hpp"
+#include "core/copy/operator.hpp"
+#include "core/dct/operator.hpp"
+#include "core/exec/backend.hpp"
+#include "core/integral/operator.hpp"
+#include "core/interp/operator.hpp"
+#include "core/label/operator.hpp"
+#include "core/privacy/operator.hpp"
+#include "core/resize/operator.hpp"
+#include "core/separable/operator.hpp"
+
+namespace cudafilters {
+
+/// `create(std::type_identity<Interface>())` makes a device's operator for each interface.
+template <class Create>
+std::unique_ptr<Backend> backend_with(Create create) {
+  const auto factories = [&]<class... Interface>() {
+    return Backend::Factories{
+        {typeid(Interface), [create] { return create(std::type_identity<Interface>()); }}...};
+  };
+  return std::make_unique<Backend>(
+      factories.template
+      operator()<CompareOperator, CopyOperator, DctOperator, IntegralOperator, InterpOperator,
+                 LabelOperator, ResizeOperator, RoiBlurOperator, SeparableOperator>());
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "core/exec/executor.hpp"
+#include "core/privacy/operator.hpp"
+#include "core/privacy/steps.hpp"
+
+namespace cudafilters {
+
+/// Runs a `RoiBlurPlan` over either backend's executor.
+template <StepExecutor Executor>
+class RoiBlurOperatorOver final : public RoiBlurOperator {
+ public:
+  explicit RoiBlurOperatorOver(Executor executor) : executor_(executor) {}
+
+  void blur(const Picture& source, const Picture& target, const RoiBlurPlan& plan) override {
+    BoxTables tables{};
+    std::tie(tables.boxes, tables.masses, tables.node_rows, tables.tiles, tables.listed,
+             tables.nodes) =
+        share(plan.boxes, plan.masses, plan.node_rows, plan.tiles, plan.listed, plan.fill_nodes);
+    tables.scratch = scratch_.reserve(room_for(plan.scratch_floats));
+    if (plan.fill_nodes.empty()) tables.nodes = tables.scratch;
+
+    const auto run_on = [&]<class Sample>(Sample) {
+      if (!plan.hides_frame()) blur_nodes_and_copy<Sample>(source, target, plan, tables);
+      const BlendBoxes<Sample, Executor::kRunPixels> blend{
+          tables,         source.planes,      target.planes, source.format->planes,
+          plan.row_pitch, plan.hides_frame(), plan.invert};
+      executor_.for_each({blend.cells_per_tile(), static_cast<int>(plan.tiles.size())}, blend);
+    };
+    if (source.format->sample.bytes == 1) {
+      run_on(std::uint8_t{});
+    } else {
+      run_on(std::uint16_t{});
+    }
+  }
+
+ private:
+  template <class T>
+  using Buffer = Executor::template Buffer<T>;
+
+  /// Every row gets the cells of the longest, so one large box must not decide their number.
+  static constexpr int kMostSamplesAtOnce = 1024;
+
+  template <class Sample>
+  void blur_nodes_and_copy(const Picture& source, const Picture& target, const RoiBlurPlan& plan,
+                           const BoxTables& tables) const {
+    constexpr int kRun = Executor::kRunSamples;
+    constexpr int kTaps = Executor::kReadsAtOnce;
+    const auto rows = static_cast<int>(plan.node_rows.size());
+    // Up to `kRun - 1` samples are left over, and each takes a cell.
+    const int columns = std::min(plan.most_samples, kMostSamplesAtOnce) / kRun + kRun - 1;
+    executor_.for_each_and_copy({columns, rows},
+                                BlurColumns<Sample, kRun, kTaps>{tables, source.planes, columns},
+                                source, target);
+    const int values = std::min(plan.most_values, kMostSamplesAtOnce / kRun);
+    executor_.for_each({values, rows}, BlurRows<kTaps>{tables, source.planes, values});
+  }
+
+  /// Boxes change with every frame; the room for them must not.
+  static std::size_t room_for(std::size_t count) { return std::bit_ceil(count); }
+
+  /// All in one transfer: each would take longer than a step does.
+  template <class... T>
+  std::tuple<const T*...> share(const std::vector<T>&... tables) {
+    static_assert(((alignof(T) == alignof(int)) && ...));
+    packed_.clear();
+    const auto pack = [this](std::span<const std::byte> bytes) {
+      packed_.insert(packed_.end(), bytes.begin(), bytes.end());
+    };
+    (pack(std::as_bytes(std::span(tables))), ...);
+    tables_.reserve(room_for(packed_.size()));
+    const std::byte* next = executor_.share(std::span<const std::byte>(packed_), tables_).data();
+    return {reinterpret_cast<const T*>(std::exchange(next, next + tables.size() * sizeof(T)))...};
+  }
+
+  Executor executor_;
+  std::vector<std::byte> packed_;
+  Buffer<std::byte> tables_;
+  Buffer<float> scratch_;
+};
+
+}  // namespace cudafilters

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "core/exec/backend.hpp"
+
+namespace cudafilters::cpu {
+
+/// Its calls return with their pixels written.
+std::unique_ptr<Backend> create_backend();
+
+}  // namespace cudafilters::cpu

@@ -1,0 +1,146 @@
+// Each output row is filtered vertically and then horizontally while it is in the cache.
+#include "cpu/separable/separable.hpp"
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "core/exec/kernel_log.hpp"
+#include "cpu/runtime/create_operator.hpp"
+#include "cpu/separable/horizontal.hpp"
+#include "cpu/separable/rows.hpp"
+#include "cpu/separable/smooth.hpp"
+
+namespace cudafilters::cpu {
+namespace {
+
+/// `Sink::put` for whole rows.
+class RowWriter {
+ public:
+  explicit RowWriter(const Sink& sink)
+      : sink_(sink),
+        blend_(sink.blend()),
+        samples_(sink.target.row_samples()),
+        blended_(sink.is_plain() ? 0 : round_up(samples_, kMaxChannels)),
+        input_(blended_.size()) {}
+
+  void write(int y, const float* values) {
+    if (sink_.unrounded.data != nullptr) {
+      for (int i = 0; i < samples_; ++i) sink_.put(i, y, values[i]);
+      return;
+    }
+    if (!blended_.empty()) values = blend(y, values);
+    store_row(values, sink_.target.row<std::byte>(y), sink_.target.sample, samples_);
+  }
+
+ private:
+  const float* blend(int y, const float* values) {
+    if (sink_.input.data != nullptr) {
+      const std::byte* row = sink_.input.row<std::byte>(y);
+      const float whole = 1;
+      sum_rows({&row, &whole, 1, sink_.input.sample}, input_.data(), samples_);
+    }
+    std::copy_n(values, samples_, blended_.begin());
+    const auto [scale, input_scale, offset] = blend_;
+    for (std::size_t i = 0; i < blended_.size(); i += kMaxChannels) {
+      for (int k = 0; k < kMaxChannels; ++k) {
+        blended_[i + k] = scale[k] * blended_[i + k] + input_scale[k] * input_[i + k] + offset[k];
+      }
+    }
+    return blended_.data();
+  }
+
+  Sink sink_;
+  Blend blend_;
+  int samples_;
+  std::vector<float> blended_;
+  std::vector<float> input_;
+};
+
+/// One thread's share of a stage.
+template <class Horizontal>
+class BandFilter {
+ public:
+  BandFilter(const Stage& stage, const Plane& source, const Sink& sink)
+      : source_(source),
+        down_(stage.y->table()),
+        window_(down_.shape.count),
+        horizontal_(*stage.x, source.channels),
+        writer_(sink) {}
+
+  void run(int begin, int end) {
+    for (int top = begin; top < end; top += Horizontal::kRows) {
+      const int rows = std::min(Horizontal::kRows, end - top);
+      for (int i = 0; i < rows; ++i) filter_vertically(top + i, horizontal_.input(i));
+      horizontal_.run();
+      for (int i = 0; i < rows; ++i) writer_.write(top + i, horizontal_.output(i));
+    }
+  }
+
+ private:
+  void filter_vertically(int y, float* row) {
+    const int first = down_.first_input(y);
+    for (int k = 0; k < down_.shape.count; ++k) {
+      window_[k] = source_.row<std::byte>(down_.shape.source_index(first + k));
+    }
+    sum_rows({window_.data(), down_.weights_of(y), down_.shape.count, source_.sample}, row,
+             source_.row_samples());
+  }
+
+  Plane source_;
+  TapTable down_;
+  std::vector<const std::byte*> window_;
+  Horizontal horizontal_;
+  RowWriter writer_;
+};
+
+template <class Horizontal>
+void filter_rows_with(const Stage& stage, const Plane& source, const Sink& sink) {
+  tbb::enumerable_thread_specific<BandFilter<Horizontal>> filters(stage, source, sink);
+  for_bands(sink.target.height, std::max(source.row_samples(), sink.target.row_samples()),
+            [&](int begin, int end) { filters.local().run(begin, end); });
+}
+
+void filter_rows(const Stage& stage, const Plane& source, const Sink& sink) {
+  if (stage.x->shape.is_fir()) {
+    filter_rows_with<HorizontalFir>(stage, source, sink);
+  } else {
+    filter_rows_with<HorizontalResampler>(stage, source, sink);
+  }
+}
+
+}  // namespace
+
+void Separable::filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
+                       const Plane& unrounded) {
+  const auto reserve = [this](std::size_t count) { return between_stages_.reserve(count); };
+  for (const Round& round : lay_out_passes(plan, source, target, unrounded, reserve)) {
+    for (const Pass& pass : round) run(pass);
+  }
+}
+
+void Separable::run(const Pass& pass) {
+  const Plane& source = pass.source;
+  const Plane& target = pass.sink.target;
+  const bool fixed_point = is_smoothing(pass);
+  log_kernel(fixed_point ? "separable filter in fixed point" : "separable filter in floats");
+  if (fixed_point) {
+    smooth(pass);
+  } else if (target.height <= source.height) {
+    filter_rows(pass.stage, source, pass.sink);
+  } else {
+    // The horizontal pass is the slower one, so it runs on the fewer rows.
+    Sink between;
+    between.target = wide_plane(between_passes_, {target.width, source.height}, target.channels);
+    filter_rows({pass.stage.x, identity_taps(source.height)}, source, between);
+    filter_rows({identity_taps(target.width), pass.stage.y}, between.target, pass.sink);
+  }
+}
+
+template <>
+std::unique_ptr<SeparableOperator> create_operator() {
+  return std::make_unique<Separable>();
+}
+
+}  // namespace cudafilters::cpu

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/separable/operator.hpp"
+#include "core/separable/passes.hpp"
+#include "cpu/runtime/executor.hpp"
+
+namespace cudafilters::cpu {
+
+/// Runs separable plans.
+class Separable final : public SeparableOperator {
+ public:
+  void filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
+              const Plane& unrounded) override;
+
+ private:
+  void run(const Pass& pass);
+
+  Scratch<float> between_stages_;
+  Scratch<float> between_passes_;
+};
+
+}  // namespace cudafilters::cpu

@@ -1,0 +1,251 @@
+// A thread takes chunks of sixteen pixels, so that a comparison costs what a copy costs.
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "cuda/compare/comparer.hpp"
+#include "cuda/runtime/chunks.cuh"
+#include "cuda/runtime/create_operator.hpp"
+#include "cuda/runtime/executor.cuh"
+
+namespace cudafilters::cuda {
+namespace {
+
+/// Rows take turns among these, so that warps seldom queue for one.
+constexpr int kCounters = 256;
+
+using Mask = Chunk<std::uint8_t>;
+
+template <class Sample>
+struct ChunkTest {
+  DifferenceTest test;
+
+  __device__ Mask operator()(const Chunk<Sample>& luma, const Chunk<Sample>& reference) const {
+    Mask mask;
+#pragma unroll
+    for (int i = 0; i < kChunkPixels; ++i) {
+      mask.set(i, test(luma.sample(i) - reference.sample(i)) ? 255 : 0);
+    }
+    return mask;
+  }
+};
+
+/// Two pixels to a word. An offset makes the top bit of each half say that an end is passed.
+template <>
+struct ChunkTest<std::uint8_t> {
+  explicit ChunkTest(DifferenceTest test)
+      : to_low(offset_for(test.low())),
+        to_beyond(offset_for(test.high() + 1)),
+        unless_wrapped(test.low() <= test.high() ? ~0U : 0) {}
+
+  __device__ Mask operator()(const Mask& luma, const Mask& reference) const {
+    Mask mask;
+#pragma unroll
+    for (int i = 0; i < Mask::kSize; ++i) {
+      const auto holds = [&](unsigned bytes) {
+        const std::uint32_t difference =
+            __byte_perm(luma.words[i], 0, bytes) - __byte_perm(reference.words[i], 0, bytes);
+        return (difference + to_low) ^ (difference + to_beyond) ^ unless_wrapped;
+      };
+      // Fills each byte with the top bit of its half.
+      asm("prmt.b32 %0, %1, %2, 0xFDB9;"
+          : "=r"(mask.words[i])
+          : "r"(holds(0x4140)), "r"(holds(0x4342)));
+    }
+    return mask;
+  }
+
+  static std::uint32_t offset_for(int end) {
+    return (0x8000 - std::clamp(end, -256, 256)) * 0x10001U;
+  }
+
+  std::uint32_t to_low;
+  std::uint32_t to_beyond;
+  std::uint32_t unless_wrapped;
+};
+
+struct AgainstLevel {
+  /// One load alone is too little for a thread to have in flight.
+  static constexpr int kCellRows = 4;
+
+  int level;
+
+  template <class Sample>
+  __device__ Chunk<Sample> operator()(const Chunk<Sample>& /*luma*/, int /*x*/, int /*y*/) const {
+    return Chunk<Sample>::all(level);
+  }
+};
+
+struct AgainstImage {
+  static constexpr int kCellRows = 1;
+
+  Plane image;
+
+  template <class Sample>
+  __device__ Chunk<Sample> operator()(const Chunk<Sample>& /*luma*/, int x, int y) const {
+    return read_chunk<Sample>(image, x, y);
+  }
+};
+
+struct AgainstBackground {
+  static constexpr int kCellRows = 1;
+
+  Background background;
+  Plane stored;
+
+  template <class Sample>
+  __device__ Chunk<Sample> operator()(const Chunk<Sample>& luma, int x, int y) const {
+    struct alignas(16) Cells : std::array<float, kChunkPixels> {};
+    Cells& place = stored.row<Cells>(y)[x / kChunkPixels];
+    Cells cells = background.restarts ? Cells{} : place;
+    Chunk<Sample> levels;
+#pragma unroll
+    for (int i = 0; i < kChunkPixels; ++i) {
+      levels.set(i, background.advance(cells[i], luma.sample(i)));
+    }
+    if (background.restarts || background.rate > 0) place = cells;
+    return levels;
+  }
+};
+
+/// A cell is a chunk in each of a few rows, which are all loaded before the first is stored.
+template <class Sample, class Reference>
+struct CompareCell {
+  static constexpr int kCellRows = Reference::kCellRows;
+
+  Plane source;
+  Reference reference_for;
+  ChunkTest<Sample> test;
+  Plane mask;
+  std::uint32_t* counters;
+
+  __device__ void operator()(int column, int row) const {
+    const int x = column * kChunkPixels;
+    const int top = row * kCellRows;
+    std::array<Chunk<Sample>, kCellRows> luma;
+    std::array<Chunk<Sample>, kCellRows> reference;
+#pragma unroll
+    for (int i = 0; i < kCellRows; ++i) {
+      if (top + i >= mask.height) break;
+      luma[i] = read_chunk<Sample>(source, x, top + i);
+      reference[i] = reference_for(luma[i], x, top + i);
+    }
+#pragma unroll
+    for (int i = 0; i < kCellRows; ++i) {
+      if (top + i >= mask.height) break;
+      const Mask bytes = test(luma[i], reference[i]);
+      write_chunk(mask, x, top + i, bytes);
+      if (counters != nullptr) count(bytes, x, top + i);
+    }
+  }
+
+  __device__ void count(const Mask& bytes, int x, int y) const {
+    std::uint32_t set = 0;
+#pragma unroll
+    for (int i = 0; i < kChunkPixels; ++i) set += x + i < mask.width ? bytes.sample(i) & 1 : 0;
+    atomicAdd(&counters[y % kCounters], set);
+  }
+};
+
+constexpr int kBlockRows = 8;
+constexpr int kRowsPerThread = 4;
+constexpr int kMostSharedBins = 1024;
+
+/// Equal neighbours, which would queue for one bin, are counted together first.
+template <class Sample>
+__device__ void count_chunk(const Plane& source, int x, int y, std::uint32_t* bins) {
+  const Chunk<Sample> levels = read_chunk<Sample>(source, x, y);
+  std::uint32_t run = 0;
+#pragma unroll
+  for (int i = 0; i < kChunkPixels; ++i) {
+    run += x + i < source.width ? 1 : 0;
+    const int level = levels.sample(i);
+    if (i + 1 < kChunkPixels && levels.sample(i + 1) == level) continue;
+    atomicAdd(&bins[level], run);
+    run = 0;
+  }
+}
+
+/// A block counts 512 by 32 pixels, in shared memory if the bins fit there.
+template <class Sample, bool InShared>
+__global__ void __launch_bounds__(kWarpSize* kBlockRows)
+    count_levels(const __grid_constant__ Plane source, std::uint32_t* histogram) {
+  __shared__ std::array<std::uint32_t, kMostSharedBins> own;
+  const auto thread = static_cast<int>(threadIdx.y * kWarpSize + threadIdx.x);
+  const int shared_bins = InShared ? source.sample.max_level() + 1 : 0;
+  for (int i = thread; i < shared_bins; i += kWarpSize * kBlockRows) own[i] = 0;
+  __syncthreads();
+
+  const auto x = static_cast<int>((blockIdx.x * kWarpSize + threadIdx.x) * kChunkPixels);
+  const auto top = static_cast<int>((blockIdx.y * kBlockRows + threadIdx.y) * kRowsPerThread);
+  const int bottom = x < source.width ? min(top + kRowsPerThread, source.height) : 0;
+  for (int y = top; y < bottom; ++y) {
+    count_chunk<Sample>(source, x, y, InShared ? own.data() : histogram);
+  }
+  __syncthreads();
+
+  for (int i = thread; i < shared_bins; i += kWarpSize * kBlockRows) {
+    if (own[i] != 0) atomicAdd(&histogram[i], own[i]);
+  }
+}
+
+}  // namespace
+
+std::span<const std::uint32_t> Comparer::histogram(const Luma& source) {
+  const Plane levels = packer_.pack(source);
+  const int bins = levels.sample.max_level() + 1;
+  auto kernel = count_levels<std::uint8_t, true>;
+  if (levels.sample.bytes > 1) {
+    kernel = bins <= kMostSharedBins ? count_levels<std::uint16_t, true>
+                                     : count_levels<std::uint16_t, false>;
+  }
+  const dim3 blocks(ceil_div(levels.width, kWarpSize * kChunkPixels),
+                    ceil_div(levels.height, kBlockRows * kRowsPerThread));
+  launcher_(kernel, {blocks, dim3(kWarpSize, kBlockRows), Start::AfterPrevious}, levels,
+            clear_counters(bins));
+  return read_counters(bins);
+}
+
+std::uint32_t Comparer::compare(const Luma& source, Comparison comparison, const Plane& mask) {
+  const Plane stored = background_.plane_for(comparison, source.size());
+  const std::span<const Plane> planes =
+      packer_.pack(std::array{source, comparison.image.value_or(source)});
+  std::uint32_t* const counters = comparison.counts ? clear_counters(kCounters) : nullptr;
+  const auto run = [&]<class Reference>(const Reference& reference) {
+    with_level_type(planes[0], [&]<class Sample>(Sample) {
+      Executor(launcher_).for_each(
+          {ceil_div(mask.width, kChunkPixels), ceil_div(mask.height, Reference::kCellRows)},
+          CompareCell<Sample, Reference>{planes[0], reference, ChunkTest<Sample>{comparison.test},
+                                         mask, counters},
+          Start::AfterPrevious);
+    });
+  };
+  if (comparison.background) {
+    run(AgainstBackground{*comparison.background, stored});
+  } else if (comparison.image) {
+    run(AgainstImage{planes[1]});
+  } else {
+    run(AgainstLevel{comparison.level});
+  }
+  if (!comparison.counts) return 0;
+  const std::span<const std::uint32_t> counts = read_counters(kCounters);
+  return std::reduce(counts.begin(), counts.end());
+}
+
+std::uint32_t* Comparer::clear_counters(std::size_t count) {
+  std::uint32_t* const counters = counters_.reserve(count);
+  check(cudaMemsetAsync(counters, 0, count * sizeof(std::uint32_t), launcher_.stream()),
+        "count pixels");
+  return counters;
+}
+
+std::span<const std::uint32_t> Comparer::read_counters(std::size_t count) {
+  return host_counters_.download({counters_.reserve(count), count}, launcher_.stream());
+}
+
+template <>
+std::unique_ptr<CompareOperator> create_operator(cudaStream_t stream) {
+  return std::make_unique<Comparer>(stream);
+}
+
+}  // namespace cudafilters::cuda

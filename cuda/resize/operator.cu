@@ -1,0 +1,30 @@
+#include "core/resize/operator_over.hpp"
+#include "cuda/resize/transpose.cuh"
+#include "cuda/runtime/create_operator.hpp"
+#include "cuda/runtime/executor.cuh"
+
+namespace cudafilters::cuda {
+namespace {
+
+struct TransposingExecutor : Executor {
+  using Executor::Executor;
+
+  template <class Pixel>
+  void transpose(const RotatedView& source, const Plane& target) const {
+    const dim3 tiles(ceil_div(target.width, kTransposeSide),
+                     ceil_div(target.height, kTransposeSide));
+    launcher()(transpose_tiles<Pixel>,
+               {tiles, dim3(kTransposeSide, kTransposeWarps), Start::AfterPrevious}, source,
+               target);
+  }
+};
+
+}  // namespace
+
+template <>
+std::unique_ptr<ResizeOperator> create_operator(cudaStream_t stream) {
+  return std::make_unique<ResizeOperatorOver<TransposingExecutor>>(
+      TransposingExecutor(stream), create_operator<SeparableOperator>(stream));
+}
+
+}  // namespace cudafilters::cuda

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "core/image/image.hpp"
+#include "cuda/runtime/copy.hpp"
+#include "cuda/runtime/launcher.hpp"
+
+namespace cudafilters::cuda {
+
+inline constexpr int kStepRows = 4;
+
+/// Starting a block takes longer than a light step does, so beyond this many they take turns.
+inline constexpr int kMostStepBlocks = 8192;
+
+/// Without this bound, ptxas saves registers by making each read wait for the one before.
+template <class Step>
+inline constexpr int kResidentStepBlocks = requires { Step::kReadsAtOnce; } ? 5 : 0;
+
+/// A warp is 32 neighbours in one row, starting at a multiple of 32.
+template <class Step>
+__global__ void __launch_bounds__(kWarpSize* kStepRows, kResidentStepBlocks<Step>)
+    run_step(Size size, const __grid_constant__ Step step) {
+  const auto x = static_cast<int>(blockIdx.x * kWarpSize + threadIdx.x);
+  const auto top = static_cast<int>(blockIdx.y * kStepRows + threadIdx.y);
+  const int rows_per_turn = static_cast<int>(gridDim.y) * kStepRows;
+  if constexpr (requires { step.look_up(x, top); }) {
+    // These reads wait for each other, and can do so while the kernel before still runs.
+    auto found = step.look_up(min(x, size.width - 1), min(top, size.height - 1));
+    await_previous_kernel();
+    if (x >= size.width) return;
+#pragma unroll 1
+    for (int y = top; y < size.height; y += rows_per_turn) {
+      if (y != top) found = step.look_up(x, y);
+      step(x, y, found);
+    }
+  } else {
+    await_previous_kernel();
+    if (x >= size.width) return;
+#pragma unroll 1
+    for (int y = top; y < size.height; y += rows_per_turn) step(x, y);
+  }
+}
+
+/// Runs per-pixel steps on a stream, with no order among the cells.
+class Executor {
+ public:
+  template <class T>
+  using Buffer = Scratch<T>;
+  template <class T>
+  using HostBuffer = Scratch<T, Side::Host>;
+
+  /// The neighbours that a cell should take. More would leave too few threads.
+  static constexpr int kRunSamples = 2;
+  static constexpr int kRunPixels = 4;
+
+  /// A cell that sums many samples is as slow as its waits for memory.
+  static constexpr int kReadsAtOnce = 16;
+
+  explicit Executor(cudaStream_t stream) : launcher_(stream) {}
+  explicit Executor(const Launcher& launcher) : launcher_(launcher) {}
+
+  /// `run_step` awaits the kernel before it, so every step may be a dependent launch.
+  template <class Step>
+  void for_each(Size size, const Step& step, Start start = Start::Dependent) const {
+    if (size.area() == 0) return;
+    const int columns = ceil_div(size.width, kWarpSize);
+    const int rows = ceil_div(size.height, kStepRows);
+    const dim3 blocks(columns, ceil_div(rows, ceil_div(columns * rows, kMostStepBlocks)));
+    launcher_(run_step<Step>, {blocks, dim3(kWarpSize, kStepRows), start}, size, step);
+  }
+
+  void copy(const Picture& source, const Picture& target) const {
+    copy_picture(launcher_, source, target, Start::AfterPrevious);
+  }
+
+  /// The step's late start keeps the copy, too, behind all earlier work.
+  template <class Step>
+  void for_each_and_copy(Size size, const Step& step, const Picture& source,
+                         const Picture& target) const {
+    for_each(size, step, Start::AfterPrevious);
+    copy_picture(launcher_, source, target,
+                 size.area() > 0 ? Start::Dependent : Start::AfterPrevious);
+  }
+
+  template <class T>
+  std::span<const T> share(std::span<const T> values, Buffer<T>& buffer) const {
+    return {buffer.upload(values, launcher_.stream()), values.size()};
+  }
+
+  template <class T>
+  std::span<const T> fetch(const T* values, std::size_t count, HostBuffer<T>& buffer) const {
+    return buffer.download({values, count}, launcher_.stream());
+  }
+
+ protected:
+  [[nodiscard]] const Launcher& launcher() const { return launcher_; }
+
+ private:
+  Launcher launcher_;
+};
+
+}  // namespace cudafilters::cuda

@@ -1,0 +1,114 @@
+// Neighbouring samples in 32-bit words, moved with the widest instructions that their address
+// allows.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <type_traits>
+
+#include "core/image/image.hpp"
+
+namespace cudafilters::cuda {
+
+template <class Sample, int Count>
+struct Words {
+  static constexpr int kPerWord = 4 / sizeof(Sample);
+  static constexpr int kSize = Count / kPerWord;
+  static constexpr int kBits = 8 * sizeof(Sample);
+
+  /// The alignment that `load_wide` and `store_wide` need.
+  static constexpr int kWideBytes = std::gcd(4 * kSize, 16);
+
+  __device__ static Words all(Sample sample) {
+    Words result;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) result.set(i, sample);
+    return result;
+  }
+
+  // In PTX, so that the compiler cannot merge a wide access with the narrow one in the next branch.
+  // The rest of the cache line is needed next, so it is fetched along.
+  __device__ void load_wide(const Sample* from) {
+#pragma unroll
+    for (int i = 0; i < kSize; i += kWideBytes / 4) {
+      const std::uint32_t* address = reinterpret_cast<const std::uint32_t*>(from) + i;
+      if constexpr (kWideBytes == 16) {
+        asm volatile("ld.global.ca.L2::128B.v4.u32 {%0,%1,%2,%3}, [%4];"
+                     : "=r"(words[i]), "=r"(words[i + 1]), "=r"(words[i + 2]), "=r"(words[i + 3])
+                     : "l"(address));
+      } else if constexpr (kWideBytes == 8) {
+        asm volatile("ld.global.ca.L2::128B.v2.u32 {%0,%1}, [%2];"
+                     : "=r"(words[i]), "=r"(words[i + 1])
+                     : "l"(address));
+      } else {
+        asm volatile("ld.global.ca.L2::128B.u32 %0, [%1];" : "=r"(words[i]) : "l"(address));
+      }
+    }
+  }
+
+  __device__ void load_words(const Sample* from) {
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) words[i] = reinterpret_cast<const std::uint32_t*>(from)[i];
+  }
+
+  __device__ void store_wide(Sample* to) const {
+    static_assert(kSize == 2 || kSize == 4);
+    if constexpr (kSize == 2) {
+      asm volatile("st.global.wb.v2.u32 [%0], {%1,%2};"
+                   :
+                   : "l"(to), "r"(words[0]), "r"(words[1])
+                   : "memory");
+    } else {
+      asm volatile("st.global.wb.v4.u32 [%0], {%1,%2,%3,%4};"
+                   :
+                   : "l"(to), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
+                   : "memory");
+    }
+  }
+
+  __device__ void store_words(Sample* to) const {
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) reinterpret_cast<std::uint32_t*>(to)[i] = words[i];
+  }
+
+  /// Samples are set in order.
+  __device__ void set(int index, Sample sample) {
+    std::uint32_t& word = words[index / kPerWord];
+    if constexpr (std::is_same_v<Sample, float>) {
+      word = __float_as_uint(sample);
+    } else {
+      word = (index % kPerWord == 0 ? 0 : word) | std::uint32_t{sample} << index % kPerWord * kBits;
+    }
+  }
+
+  /// Integer samples are truncated and saturate.
+  __device__ void set_level(int index, float level, SampleType type) {
+    if constexpr (std::is_same_v<Sample, float>) {
+      set(index, level);
+    } else if constexpr (sizeof(Sample) == 1) {
+      std::uint32_t byte = 0;
+      asm("cvt.rzi.u8.f32 %0, %1;" : "=r"(byte) : "f"(level));
+      set(index, byte);
+    } else {
+      set(index, min(__float2uint_rz(level), type.max_level()) << type.shift);
+    }
+  }
+
+  [[nodiscard]] __device__ Sample sample(int index) const {
+    return static_cast<Sample>(words[index / kPerWord] >> index % kPerWord * kBits);
+  }
+
+  /// Shifted down to its depth.
+  [[nodiscard]] __device__ float level(int index, SampleType type) const {
+    if constexpr (std::is_same_v<Sample, float>) {
+      return __uint_as_float(words[index]);
+    } else {
+      return sizeof(Sample) == 1 ? sample(index) : sample(index) >> type.shift;
+    }
+  }
+
+  std::array<std::uint32_t, kSize> words;
+};
+
+}  // namespace cudafilters::cuda

@@ -1,0 +1,121 @@
+#include "gst/elements/compare/reference_frame.hpp"
+
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "core/resize/operator.hpp"
+#include "core/separable/convolve.hpp"
+#include "core/separable/operator.hpp"
+#include "core/util/error.hpp"
+#include "cpu/runtime/backend.hpp"
+#include "gst/memory/host_allocator.hpp"
+#include "gst/util/colorimetry.hpp"
+
+namespace cudafilters {
+namespace {
+
+GstVideoInfo info_of(GstSample* sample) {
+  const GstCaps* caps = gst_sample_get_caps(sample);
+  const bool raw = caps != nullptr && gst_caps_is_fixed(caps) != FALSE &&
+                   gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") != FALSE;
+  const std::optional<GstVideoInfo> info = raw ? completed_video_info(caps) : std::nullopt;
+  if (gst_sample_get_buffer(sample) == nullptr || !info || info->finfo->n_components == 0 ||
+      GST_VIDEO_FORMAT_INFO_IS_TILED(info->finfo)) {
+    throw Error(Error::Kind::Settings,
+                "The reference-sample holds no raw picture. Give it a buffer, and video/x-raw caps "
+                "with format, width and height.");
+  }
+  return *info;
+}
+
+bool has_plain_bytes(const GstVideoInfo& info) {
+  return !GST_VIDEO_INFO_IS_YUV(&info) && info.finfo->bits == 8 &&
+         info.colorimetry.range != GST_VIDEO_COLOR_RANGE_16_235;
+}
+
+/// Between RGB and grey our own luma decides, which the converter would round differently.
+/// The image keeps its range, because the converter changes that only along with the matrix.
+GstVideoInfo converted_info(const GstVideoInfo& image, const GstVideoInfo& stream) {
+  const bool keeps_levels = has_plain_bytes(image) && has_plain_bytes(stream);
+  const GstVideoFormat own =
+      GST_VIDEO_INFO_IS_GRAY(&image) ? GST_VIDEO_FORMAT_GRAY8 : GST_VIDEO_FORMAT_RGB;
+  GstVideoInfo info{};
+  gst_video_info_set_interlaced_format(&info, keeps_levels ? own : GST_VIDEO_INFO_FORMAT(&stream),
+                                       image.interlace_mode, image.width, image.height);
+  info.colorimetry = keeps_levels ? image.colorimetry : stream.colorimetry;
+  info.colorimetry.range = image.colorimetry.range;
+  info.fps_n = image.fps_n;
+  info.fps_d = image.fps_d;
+  return info;
+}
+
+/// Only luma comes out right, which is all that is compared.
+Frame in_range(Frame frame, GstVideoColorRange range) {
+  const VideoFormat& format = frame.format;
+  const auto black_and_span = [&](GstVideoColorRange of) {
+    std::array<int, GST_VIDEO_MAX_COMPONENTS> offsets{};
+    std::array<int, GST_VIDEO_MAX_COMPONENTS> scales{};
+    gst_video_color_range_offsets(of, format.info().finfo, offsets.data(), scales.data());
+    return std::pair<double, double>(offsets[0], scales[0]);
+  };
+  const auto [old_black, old_span] = black_and_span(format.info().colorimetry.range);
+  const auto [black, span] = black_and_span(range);
+  if (span == old_span) return frame;
+
+  const double gain = span / old_span;
+  const ConvolveParams levels{.multiplier = gain, .offset = black - old_black * gain};
+  BufferPtr result = allocate_buffer(host_allocator(), format.info().size);
+  cpu::create_backend()->get<SeparableOperator>().filter(
+      MappedFrame(frame.buffer.get(), format, GST_MAP_READ).picture(),
+      MappedFrame(result.get(), format, GST_MAP_WRITE).picture(),
+      plan_convolve(format.format(), format.size(), Field::Both, levels), {});
+  return {std::move(result), format};
+}
+
+Frame rotated(Frame frame, Orientation rotation) {
+  if (rotation == Orientation{}) return frame;
+  const VideoFormat& from = frame.format;
+  const VideoFormat to = from.resized(rotation.rotate(from.size()));
+  const ResizeParams params{.from = from.coding(),
+                            .to = to.coding(),
+                            .placement = {whole(from.size()), rotation, whole(to.size())},
+                            .resampling = {}};
+  BufferPtr result = allocate_buffer(host_allocator(), to.info().size);
+  cpu::create_backend()->get<ResizeOperator>().resize(
+      MappedFrame(frame.buffer.get(), from, GST_MAP_READ).picture(),
+      MappedFrame(result.get(), to, GST_MAP_WRITE).picture(), plan_resize(params, Field::Both));
+  return {std::move(result), to};
+}
+
+}  // namespace
+
+Frame reference_frame(GstSample* sample, Orientation rotation, const VideoFormat& stream) {
+  const GstVideoInfo from = info_of(sample);
+  if (const Size size = rotation.rotate({from.width, from.height}); size != stream.size()) {
+    throw Error(Error::Kind::Settings, "The reference is ", size.width, "x", size.height,
+                rotation.transposed ? " when it is rotated as its tags say" : "",
+                ", and the video is ", stream.size().width, "x", stream.size().height,
+                ". Give a reference of the video's size, or put a cudaresize before this element.");
+  }
+  const BufferPtr source = whole_picture(share(gst_sample_get_buffer(sample)), from);
+  const GstVideoInfo to = converted_info(from, stream.info());
+  const VideoFormat format(CapsPtr(gst_video_info_to_caps(&to)).get());
+  BufferPtr target = allocate_buffer(host_allocator(), to.size);
+
+  const std::unique_ptr<GstVideoConverter, decltype(&gst_video_converter_free)> converter(
+      gst_video_converter_new(
+          &from, &to,
+          gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
+                            GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, nullptr)),
+      gst_video_converter_free);
+  if (!converter) {
+    throw Error(Error::Kind::Settings, "The reference cannot be converted from ", from.finfo->name,
+                " to ", to.finfo->name, ". Give it in the video's format.");
+  }
+  gst_video_converter_frame(converter.get(), VideoMap(source.get(), from, GST_MAP_READ).get(),
+                            VideoMap(target.get(), to, GST_MAP_WRITE).get());
+  return rotated(in_range({std::move(target), format}, stream.info().colorimetry.range), rotation);
+}
+
+}  // namespace cudafilters

@@ -1,0 +1,183 @@
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "core/copy/operator.hpp"
+#include "core/dct/coefficients.hpp"
+#include "core/dct/operator.hpp"
+#include "core/util/memo.hpp"
+#include "gst/base/filter_type.hpp"
+#include "gst/elements/dct/dct.hpp"
+#include "gst/meta/results.hpp"
+
+namespace cudafilters {
+namespace {
+
+enum class Mode : std::uint8_t { Quantize, Coefficients, Denoise, Deblock };
+enum class Shifts : std::uint8_t { Few = 4, Some = 16, All = 64 };
+
+struct DctSettings {
+  Mode mode = Mode::Quantize;
+  int quality = 75;
+  std::vector<double> table;
+  double sigma = 5;
+  Shifts shifts = Shifts::Some;
+  bool attach_plane = false;
+  bool post_messages = false;
+
+  bool operator==(const DctSettings&) const = default;
+
+  [[nodiscard]] bool keeps_pixels() const { return mode == Mode::Denoise && sigma == 0; }
+  [[nodiscard]] bool needs_coefficients() const {
+    return mode == Mode::Coefficients || attach_plane || post_messages;
+  }
+  [[nodiscard]] bool does_nothing() const { return keeps_pixels() && !needs_coefficients(); }
+};
+
+struct Plans {
+  QuantizePlan quantize;
+  DenoisePlan denoise;
+};
+
+Plans plan_for(const Format& format, const DctSettings& settings) {
+  const QuantTables tables =
+      settings.table.empty() ? jpeg_tables(settings.quality) : custom_tables(settings.table);
+  return {plan_quantize(format, tables), settings.mode == Mode::Deblock
+                                             ? plan_deblock(format, tables)
+                                             : plan_denoise(format, settings.sigma)};
+}
+
+class Dct final : public FrameFilter, public Configured<DctSettings> {
+ public:
+  using FrameFilter::FrameFilter;
+
+  static constexpr ElementInfo kInfo{
+      .name = "cudadct",
+      .type_name = "GstCudaFiltersDct",
+      .long_name = "CUDA DCT quantiser and denoiser",
+      .classification = "Filter/Effect/Video",
+      .description = "Quantises 8x8 DCT blocks as JPEG does, or removes noise and block edges",
+      .interlacing = Interlacing::ByField,
+      .drops_late_frames = true};
+
+  static Properties<Settings> properties() {
+    const Condition<Settings> quantizes{
+        "attach-plane, post-messages or a mode other than denoise",
+        [](const Settings& now) { return now.mode != Mode::Denoise || now.needs_coefficients(); }};
+    const Condition<Settings> no_table{"an empty table",
+                                       [](const Settings& now) { return now.table.empty(); }};
+    const Condition<Settings> denoises{
+        "mode=denoise", [](const Settings& now) { return now.mode == Mode::Denoise; }};
+    const Condition<Settings> slides{
+        "mode=denoise or deblock",
+        [](const Settings& now) { return now.mode == Mode::Denoise || now.mode == Mode::Deblock; }};
+    return {
+        {&Settings::mode,
+         {"mode", "Mode", "What becomes of the picture"},
+         enum_type<Mode>(
+             "GstCudaFiltersDctMode",
+             {{Mode::Quantize, "quantize", "Lose what JPEG would lose"},
+              {Mode::Coefficients, "coefficients", "Show the quantised luma coefficients"},
+              {Mode::Denoise, "denoise", "Remove noise of deviation sigma"},
+              {Mode::Deblock, "deblock", "Clean a JPEG picture of that quality"}})},
+        {&Settings::quality,
+         {"quality", "Quality", "JPEG quality, as libjpeg scales its tables"},
+         {no_table, quantizes},
+         1,
+         100},
+        {&Settings::table,
+         {"table", "Table",
+          "64 steps from 1 to 32767, row by row, for all planes (empty: quality)"},
+         {quantizes}},
+        {&Settings::sigma,
+         {"sigma", "Sigma", "The noise's standard deviation in 8-bit levels (0: no change)"},
+         {denoises},
+         0.0,
+         255.0},
+        {&Settings::shifts,
+         {"shifts", "Shifts", "How many blocks cover a pixel"},
+         {slides},
+         enum_type<Shifts>("GstCudaFiltersDctShifts", {{Shifts::Few, "4", "Fastest"},
+                                                       {Shifts::Some, "16", "Balanced"},
+                                                       {Shifts::All, "64", "Best"}})},
+        {&Settings::attach_plane,
+         {"attach-plane", "Attach plane",
+          "Attach the quantised luma coefficients as plane \"dct\""}},
+        {&Settings::post_messages,
+         {"post-messages", "Post messages",
+          "Post each frame's PSNR and share of zero coefficients"}},
+    };
+  }
+
+  [[nodiscard]] bool passes_frames_on() const override { return settings().does_nothing(); }
+
+ private:
+  BufferPtr process(Frame frame) override {
+    const Settings now = settings();
+    const Plans& plans = plans_(input().format(), now);
+    if (now.does_nothing()) return pass_on(std::move(frame));
+
+    OwnedPlane coefficients;
+    StructurePtr measurements;
+    BufferPtr result = render(frame, [&](Job& job, const Picture& source, const Picture& target) {
+      if (now.needs_coefficients()) coefficients = encode(job, source, frame.fields(), plans);
+      for (const Field field : frame.fields()) {
+        draw(job, field_of(source, field), field_of(target, field), now, plans,
+             field_of(coefficients.view, field));
+      }
+      if (now.post_messages) {
+        measurements = measure(job, source, target, coefficients.view);
+      }
+    });
+    if (now.attach_plane) attach_plane(result.get(), "dct", "int16", coefficients);
+    if (measurements) post_result(result.get(), std::move(measurements));
+    return result;
+  }
+
+  static OwnedPlane encode(Job& job, const Picture& source, std::span<const Field> fields,
+                           const Plans& plans) {
+    OwnedPlane coefficients = job.write_plane(
+        coefficient_size(source.size(), static_cast<int>(fields.size())), kCoefficientSample);
+    for (const Field field : fields) {
+      job.get<DctOperator>().encode_luma(Luma(field_of(source, field)), plans.quantize[0].quantizer,
+                                         field_of(coefficients.view, field));
+    }
+    return coefficients;
+  }
+
+  void draw(Job& job, const Picture& source, const Picture& target, const Settings& now,
+            const Plans& plans, const Plane& coefficients) const {
+    if (now.mode == Mode::Quantize) {
+      job.get<DctOperator>().quantize(source, target, plans.quantize);
+    } else if (now.mode == Mode::Coefficients) {
+      job.get<DctOperator>().show_coefficients(coefficients, source, target, input().colorimetry());
+    } else if (now.keeps_pixels()) {
+      job.get<CopyOperator>().copy(source, target);
+    } else {
+      job.get<DctOperator>().denoise(source, target, plans.denoise, static_cast<int>(now.shifts));
+    }
+  }
+
+  static StructurePtr measure(Job& job, const Picture& source, const Picture& target,
+                              const Plane& coefficients) {
+    const auto per_cell = [](std::uint64_t total, Size size) {
+      return static_cast<double>(total) / static_cast<double>(size.area());
+    };
+    const double error =
+        per_cell(job.get<DctOperator>().squared_error(Luma(source), Luma(target)), source.size());
+    const double peak = source.format->sample.max_level();
+    const double psnr =
+        error > 0 ? 10 * std::log10(peak * peak / error) : std::numeric_limits<double>::infinity();
+    return StructurePtr(gst_structure_new(
+        kInfo.name, "psnr", G_TYPE_DOUBLE, psnr, "zero-fraction", G_TYPE_DOUBLE,
+        per_cell(job.get<DctOperator>().count_zeros(coefficients), coefficients.size()), nullptr));
+  }
+
+  Memo<plan_for> plans_;
+};
+
+}  // namespace
+
+bool register_dct(GstPlugin* plugin) { return register_filter<Dct>(plugin); }
+
+}  // namespace cudafilters

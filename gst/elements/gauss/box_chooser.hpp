@@ -1,0 +1,55 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/privacy/held_boxes.hpp"
+#include "core/privacy/plan.hpp"
+#include "gst/base/properties.hpp"
+#include "gst/elements/gauss/wanted_types.hpp"
+
+namespace cudafilters {
+
+enum class Area : std::uint8_t { Frame, Meta, Rects };
+enum class WithoutMeta : std::uint8_t { BlurFrame, Pass, Error };
+
+struct BoxChoice {
+  Area region = Area::Frame;
+  std::string region_types;
+  double min_confidence = 0;
+  NumberRows rects;
+  bool region_invert = false;
+  int hold = 5;
+  double hold_growth = 0.25;
+  WithoutMeta on_missing_meta = WithoutMeta::BlurFrame;
+};
+
+/// Decides which parts of each frame of a stream are hidden.
+class BoxChooser {
+ public:
+  void set_size(Size size);
+  void forget_held_boxes() { held_.clear(); }
+
+  /// For every frame. Throws if a stream begins with boxes that its `region` would leave sharp.
+  void check(const BoxChoice& choice);
+
+  /// Gives `params` its boxes and areas, or inverts it to hide all. `element` posts the warnings.
+  void choose(GstBuffer* buffer, const BoxChoice& choice, GstElement* element,
+              RoiBlurParams& params);
+
+ private:
+  [[nodiscard]] std::vector<Rect> wanted_boxes(const Findings& findings,
+                                               const BoxChoice& choice) const;
+  void warn_of_rects_outside(const std::vector<Rect>& rects, GstElement* element);
+
+  Size size_;
+  WantedTypes wanted_;
+  HeldBoxes held_;
+  bool has_begun_ = false;
+  bool has_rect_outside_ = false;
+};
+
+}  // namespace cudafilters

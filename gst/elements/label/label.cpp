@@ -1,0 +1,357 @@
+#include <algorithm>
+#include <deque>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/label/operator.hpp"
+#include "core/label/report.hpp"
+#include "core/util/error.hpp"
+#include "gst/base/filter_type.hpp"
+#include "gst/elements/label/failure_watch.hpp"
+#include "gst/elements/label/label.hpp"
+#include "gst/memory/attached_plane.hpp"
+#include "gst/meta/carry.hpp"
+#include "gst/meta/findings.hpp"
+#include "gst/meta/results.hpp"
+#include "gst/util/errors.hpp"
+
+namespace cudafilters {
+namespace {
+
+constexpr const char* kBoxType = "region";
+
+/// Analytics metas grow with the square of their entries.
+constexpr int kMaxBoxes = 4096;
+
+constexpr int kMaxBatchSize = 128;
+
+/// For the latency of video that states no rate, as encoders assume.
+constexpr int kAssumedRate = 25;
+
+enum class Mode : std::uint8_t { Foreground, Mask, Equal };
+enum class Connectivity : std::uint8_t { Four = 4, Eight = 8 };
+enum class Output : std::uint8_t { Passthrough, Overlay, Mask, Labels };
+
+struct LabelSettings {
+  Mode mode = Mode::Foreground;
+  int threshold = -1;
+  bool invert = false;
+  Connectivity connectivity = Connectivity::Eight;
+  int min_area = 0;
+  int max_area = -1;
+  bool exclude_border = false;
+  Output output = Output::Passthrough;
+  bool attach_plane = false;
+  int max_regions = 65536;
+  int max_boxes = 256;
+  int batch_size = 1;
+  std::string location;
+  std::string summary_location;
+  bool post_messages = false;
+
+  [[nodiscard]] LabelRule rule(const Format& format) const {
+    if (max_area >= 0 && max_area < min_area) {
+      throw Error(Error::Kind::Settings, "min-area is ", min_area, " and max-area is ", max_area,
+                  ", which no region can meet. Change one, or set max-area=-1 for no limit.");
+    }
+    return {.threshold = lowest_selected(format),
+            .invert = invert && mode != Mode::Equal,
+            .by_level = mode == Mode::Equal,
+            .diagonal = connectivity == Connectivity::Eight,
+            .min_area = static_cast<std::uint32_t>(min_area),
+            .max_area = static_cast<std::uint32_t>(max_area),
+            .exclude_border = exclude_border,
+            .max_regions = static_cast<std::uint32_t>(max_regions),
+            .max_boxes = static_cast<std::uint32_t>(max_boxes)};
+  }
+
+  [[nodiscard]] int lowest_selected(const Format& format) const {
+    if (mode == Mode::Foreground) return luma_level("threshold", threshold, format);
+    return mode == Mode::Mask ? 1 : 0;
+  }
+};
+
+/// A frame in a batch, with the settings that held when it came.
+struct Item {
+  Item(Frame input, const LabelSettings& settings)
+      : frame(std::move(input)),
+        mask(settings.mode == Mode::Mask ? std::optional(mask_of(frame)) : std::nullopt),
+        rule(settings.rule(frame.format.format())),
+        attaches_plane(settings.attach_plane),
+        posts_message(settings.post_messages) {}
+
+  Frame frame;
+  std::optional<Frame> mask;
+  LabelRule rule;
+  bool attaches_plane;
+  bool posts_message;
+
+  // Once it is labelled.
+  std::size_t task = 0;
+  std::uint32_t count = 0;
+  std::vector<Region> rows;
+  std::vector<Rect> boxes;
+  std::vector<int> box_labels;
+  OwnedPlane labels;
+
+  [[nodiscard]] bool truncated() const { return rows.size() < count; }
+};
+
+class Label final : public Filter, public Configured<LabelSettings> {
+ public:
+  using Filter::Filter;
+
+  static constexpr ElementInfo kInfo{
+      .name = "cudalabel",
+      .type_name = "GstCudaFiltersLabel",
+      .long_name = "CUDA region labeller",
+      .classification = "Filter/Analyzer/Video",
+      .description = "Finds and measures connected regions, numbered as SciPy numbers them",
+      .interlacing = Interlacing::Refused,
+      .drops_late_frames = false};
+
+  static Properties<Settings> properties() {
+    const Condition<Settings> thresholds{
+        "mode=foreground", [](const Settings& now) { return now.mode == Mode::Foreground; }};
+    const Condition<Settings> has_background{
+        "mode=foreground or mask", [](const Settings& now) { return now.mode != Mode::Equal; }};
+    return {
+        {&Settings::mode,
+         {"mode", "Mode", "What makes a region"},
+         enum_type<Mode>("GstCudaFiltersLabelMode",
+                         {{Mode::Foreground, "foreground", "Luma from the threshold up"},
+                          {Mode::Mask, "mask", "What is set in the frame's plane \"mask\""},
+                          {Mode::Equal, "equal", "Equal luma, zero included"}})},
+        {&Settings::threshold,
+         {"threshold", "Threshold", "The lowest luma of the foreground (-1: half the range)"},
+         {thresholds},
+         -1,
+         65535},
+        {&Settings::invert,
+         {"invert", "Invert", "Swap foreground and background"},
+         {has_background}},
+        {&Settings::connectivity,
+         {"connectivity", "Connectivity", "Which neighbours touch"},
+         enum_type<Connectivity>(
+             "GstCudaFiltersConnectivity",
+             {{Connectivity::Four, "4", "Those that share a side"},
+              {Connectivity::Eight, "8", "Those that share a side or a corner"}})},
+        {&Settings::min_area,
+         {"min-area", "Least area", "Drop regions of fewer pixels"},
+         0,
+         G_MAXINT},
+        {&Settings::max_area,
+         {"max-area", "Largest area", "Drop regions of more pixels (-1: no limit)"},
+         -1,
+         G_MAXINT},
+        {&Settings::exclude_border,
+         {"exclude-border", "Exclude border", "Drop regions that touch the frame's edge"}},
+        {&Settings::output,
+         {"output", "Output", "The picture that goes on", Changes::UpToReady},
+         enum_type<Output>(
+             "GstCudaFiltersLabelOutput",
+             {{Output::Passthrough, "passthrough", "The input, uncopied"},
+              {Output::Overlay, "overlay", "The input with regions tinted and boxed"},
+              {Output::Mask, "mask", "GRAY8 that is 255 in the regions"},
+              {Output::Labels, "labels", "Each pixel's label: 32 bits in RGBA, or GRAY16_LE"}})},
+        {&Settings::attach_plane,
+         {"attach-plane", "Attach plane", "Attach every pixel's label as plane \"labels\""}},
+        {&Settings::max_regions,
+         {"max-regions", "Most regions", "How many regions of a frame the table lists"},
+         0,
+         G_MAXINT},
+        {&Settings::max_boxes,
+         {"max-boxes", "Most boxes", "How many of the largest regions get a box"},
+         0,
+         kMaxBoxes},
+        {&Settings::batch_size,
+         {"batch-size", "Batch size", "How many frames are labelled at once", Changes::UpToReady},
+         1,
+         kMaxBatchSize},
+        {&Settings::location,
+         {"location", "Location",
+          "File with a row for each region: CSV, or JSON Lines if *.jsonl or *.ndjson",
+          Changes::UpToReady}},
+        {&Settings::summary_location,
+         {"summary-location", "Summary location", "File with a row for each frame, likewise",
+          Changes::UpToReady}},
+        {&Settings::post_messages,
+         {"post-messages", "Post messages", "Post each frame's count on the bus"}},
+    };
+  }
+
+  [[nodiscard]] CapsPtr add_formats(GstPadDirection direction, CapsPtr caps) const override {
+    if (prefers_equal_caps()) return caps;
+    return for_measurements(direction, std::move(caps),
+                            settings().output == Output::Mask ? "GRAY8" : "RGBA,GRAY16_LE");
+  }
+
+  [[nodiscard]] bool prefers_equal_caps() const override {
+    const Output shown = settings().output;
+    return shown == Output::Passthrough || shown == Output::Overlay;
+  }
+
+  [[nodiscard]] CapsPtr choose_formats(const GstCaps* /*from*/, CapsPtr candidates) const override {
+    return preferring(std::move(candidates), "RGBA");
+  }
+
+  [[nodiscard]] bool passes_frames_on() const override { return shown_ == Output::Passthrough; }
+  [[nodiscard]] guint held_frames() const override { return batch_size_ - 1; }
+  [[nodiscard]] bool drains_freely() const override { return true; }
+
+  void start() override {
+    const Settings now = settings();
+    shown_ = now.output;
+    report_.emplace(now.location, now.summary_location);
+    if (!now.location.empty() || !now.summary_location.empty()) failure_.emplace(element());
+    warned_of_truncation_ = false;
+  }
+
+  void configure() override {
+    batch_size_ = std::min(settings().batch_size, label_capacity(input().size()));
+    const GstVideoInfo& info = input().info();
+    const GstClockTime held = held_frames() * GST_SECOND;
+    set_latency(info.fps_n > 0 ? gst_util_uint64_scale_int_ceil(held, info.fps_d, info.fps_n)
+                               : held / kAssumedRate);
+  }
+
+  void accept(Frame frame) override {
+    // GstBaseTransform flags the next output after a break, so that has to be this frame.
+    const bool discontinuous = GST_BUFFER_IS_DISCONT(frame.buffer.get());
+    labelled_.clear();
+    if (discontinuous) {
+      label_batch();
+      push_pending();
+    }
+    waiting_.emplace_back(std::move(frame), settings());
+    if (discontinuous || std::ssize(waiting_) >= batch_size_) label_batch();
+  }
+
+  BufferPtr produce() override {
+    if (labelled_.empty()) return nullptr;
+    Item item = std::move(labelled_.front());
+    labelled_.pop_front();
+    BufferPtr result = show(item);
+    attach(item, result.get());
+    post_count(item, result.get());
+    return result;
+  }
+
+  void drain() override {
+    labelled_.clear();
+    label_batch();
+  }
+
+  // A run that fails before its first frame keeps the previous tables.
+  void finish() override {
+    if (report_ && failure_ && !failure_->has_failed()) report_->begin();
+  }
+
+  void flush() override {
+    waiting_.clear();
+    labelled_.clear();
+  }
+
+  // Downstream has stopped already, so only tables and messages can tell of the last batch.
+  void stop() override {
+    labelled_.clear();
+    run_guarded(element(), [&] { label_batch(); });
+    report_.reset();
+    failure_.reset();
+    for (const Item& item : labelled_) post_count(item, item.frame.buffer.get());
+  }
+
+ private:
+  void post_count(const Item& item, const GstBuffer* frame) const {
+    if (!item.posts_message) return;
+    post_result(frame, StructurePtr(gst_structure_new(
+                           kInfo.name, "count", G_TYPE_UINT, item.count, "truncated",
+                           G_TYPE_BOOLEAN, static_cast<gboolean>(item.truncated()), nullptr)));
+  }
+
+  void label_batch() {
+    if (waiting_.empty()) return;
+    std::deque<Item> batch = std::exchange(waiting_, {});
+    Job job(engine(), element());
+    std::vector<LabelTask> tasks;
+    for (Item& item : batch) {
+      const Luma picture(job.read(item.frame));
+      item.task = tasks.size();
+      tasks.push_back({item.mask ? Luma(job.read(*item.mask)) : picture, picture, item.rule});
+    }
+    const std::span<const Labelling> found = job.get<LabelOperator>().label(tasks);
+    for (Item& item : batch) {
+      if (!item.attaches_plane) continue;
+      item.labels = job.write_plane(input().size(), kWideSample);
+      job.get<LabelOperator>().paint_labels(item.task, item.labels.view);
+    }
+    job.finish();
+    for (Item& item : batch) record(found[item.task], item);
+    labelled_ = std::move(batch);
+  }
+
+  void record(const Labelling& found, Item& item) {
+    item.count = found.count;
+    item.rows = tabulate(found.measured, item.rule.max_regions, input().size());
+    for (const RegionSums& region : largest(found.measured, item.rule.max_boxes)) {
+      item.boxes.push_back(region.box());
+      item.box_labels.push_back(static_cast<int>(region.label));
+    }
+    if (item.truncated() && !std::exchange(warned_of_truncation_, true)) {
+      post_warning(element(), GST_RESOURCE_ERROR_SETTINGS,
+                   concat("A frame has ", item.count, " regions, and the table lists the first ",
+                          item.rows.size(), ". Raise max-regions to list more."));
+    }
+    const GstClockTime time = GST_BUFFER_PTS(item.frame.buffer.get());
+    if (report_) {
+      report_->add_frame(GST_CLOCK_TIME_IS_VALID(time) ? std::optional(time) : std::nullopt,
+                         item.rows, item.count);
+    }
+  }
+
+  BufferPtr show(Item& item) {
+    if (shown_ == Output::Passthrough) return make_writable(pass_on(std::move(item.frame)));
+    if (shown_ == Output::Labels && output().format().sample.bytes == 2 &&
+        item.count > G_MAXUINT16) {
+      throw Error(Error::Kind::Settings, "A frame has ", item.count,
+                  " regions, and GRAY16_LE can number ", G_MAXUINT16,
+                  ". Ask for RGBA, or drop small regions with min-area.");
+    }
+    return render(item.frame, [&](Job& job, const Picture& source, const Picture& target) {
+      if (shown_ == Output::Overlay) {
+        job.get<LabelOperator>().overlay(item.task, source, target,
+                                         overlay_style(*source.format, input().colorimetry()),
+                                         item.boxes);
+      } else {
+        job.get<LabelOperator>().paint_labels(item.task, as_one_channel(target.planes[0]));
+      }
+    });
+  }
+
+  void attach(const Item& item, GstBuffer* buffer) const {
+    attach_regions(buffer, item.rows, item.count, input().size());
+    Findings findings(buffer);
+    findings.replace(kBoxType, item.boxes, item.box_labels, item.boxes.size() == item.count);
+    findings.write_to(buffer);
+    remove_plane(buffer, "labels");
+    if (item.labels.values) attach_plane(buffer, "labels", "uint32", item.labels);
+  }
+
+  Output shown_ = Output::Passthrough;
+  int batch_size_ = 1;
+  std::deque<Item> waiting_;
+
+  /// Valid while the backend has labelled nothing else. What downstream refuses is dropped.
+  std::deque<Item> labelled_;
+  std::optional<RegionReport> report_;
+  std::optional<FailureWatch> failure_;
+  bool warned_of_truncation_ = false;
+};
+
+}  // namespace
+
+bool register_label(GstPlugin* plugin) { return register_filter<Label>(plugin); }
+
+}  // namespace cudafilters

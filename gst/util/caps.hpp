@@ -1,0 +1,37 @@
+// The caps that all elements share: formats, sizes and kinds of memory.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "core/image/format.hpp"
+#include "gst/util/handles.hpp"
+
+namespace cudafilters {
+
+enum class Interlacing : std::uint8_t { ByField, Refused };
+
+bool names_cuda_memory(const GstCapsFeatures* features);
+
+/// The same on every machine, so that the registry's cache does not depend on the GPU.
+CapsPtr template_caps(Interlacing interlacing, bool with_cuda_memory);
+
+/// `caps` after `widen`, in system memory and then, if allowed, in CUDA memory.
+CapsPtr in_either_memory(const GstCaps* caps, bool allow_cuda_memory,
+                         const std::function<void(GstStructure*)>& widen);
+
+/// `formats` is a list such as "RGBA,GRAY8", and any memory will do.
+CapsPtr in_formats(const CapsPtr& caps, const std::string& formats);
+CapsPtr in_formats(const CapsPtr& caps, const std::function<bool(const Format&)>& wanted);
+
+/// Those of `caps` in `formats`, or all if there are none.
+CapsPtr preferring(CapsPtr caps, const std::string& formats);
+
+/// The other pad's caps, for an output that is no picture but measurements in one of `formats`.
+CapsPtr for_measurements(GstPadDirection direction, CapsPtr caps, const std::string& formats);
+
+/// The first of `candidates` in the kind of memory that the peer of `pad` lists first.
+CapsPtr first_in_preferred_memory(const GstCaps* candidates, GstPad* pad);
+
+}  // namespace cudafilters

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <span>
+
+#include "core/color/color.hpp"
+#include "core/image/image.hpp"
+#include "core/resize/plan.hpp"
+
+namespace cudafilters {
+
+/// Fixed caps, in the terms of `core/`, with nothing about their colours left unknown.
+class VideoFormat {
+ public:
+  VideoFormat() = default;
+  explicit VideoFormat(const GstCaps* caps);
+
+  /// Progressive GRAY8.
+  static VideoFormat gray(Size size);
+
+  [[nodiscard]] const GstVideoInfo& info() const { return info_; }
+  [[nodiscard]] const Format& format() const { return *format_; }
+  [[nodiscard]] Size size() const { return {info_.width, info_.height}; }
+  [[nodiscard]] bool in_cuda_memory() const { return in_cuda_memory_; }
+
+  [[nodiscard]] Layout default_layout() const;
+  [[nodiscard]] Colorimetry colorimetry() const;
+  [[nodiscard]] FrameCoding coding() const;
+
+  /// A pixel's width over its height.
+  [[nodiscard]] double pixel_aspect() const;
+
+  /// The same but for the size, and the layout that follows from it.
+  [[nodiscard]] VideoFormat resized(Size size) const;
+
+  /// The parts of `buffer` whose rows may be mixed: the whole frame, or each field.
+  [[nodiscard]] std::span<const Field> fields_of(const GstBuffer* buffer) const;
+  [[nodiscard]] bool has_top_field_first(const GstBuffer* buffer) const;
+
+ private:
+  GstVideoInfo info_{};
+  const Format* format_ = nullptr;
+  bool in_cuda_memory_ = false;
+};
+
+}  // namespace cudafilters
