@@ -4,7 +4,11 @@ cpu_deps = [
 ]
 
 # Scalable vectors cannot be members of a struct.
-cpu_args = ['-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)']
+disabled_targets = ['HWY_SVE', 'HWY_SVE2', 'HWY_SVE_256', 'HWY_SVE2_128', 'HWY_RVV']
+# Every target is one more compilation. Those after AVX3_DL, which have the lower bits, add nothing
+# that these loops use, and few processors end at SSSE3.
+disabled_targets += ['(HWY_AVX3_DL-1)', 'HWY_SSSE3']
+cpu_args = ['-DHWY_DISABLED_TARGETS=(@0@)'.format('|'.join(disabled_targets))]
 if sanitized
   # Each instruction set takes long to instrument, and only this machine's would run.
   cpu_args += ['-march=native', '-DHWY_COMPILE_ONLY_STATIC']

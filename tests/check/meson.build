@@ -93,6 +93,7 @@ foreach name, run : runs
   foreach suite : run[2]
     # These spend minutes in the kernels that their cpu forms have covered.
     slow = name == 'simulated' and suite in ['bad-input', 'conformance']
+    slow = slow or suite.endswith('soak')
     test(
       f'@suite@-@name@',
       run[0],
