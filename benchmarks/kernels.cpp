@@ -137,7 +137,7 @@ Work interpolate(const char* name, Size size) {
           .to = video("NV12", size),
           .run = [](Backend& backend, const Picture& source, const Picture& next,
                     const Picture& target) {
-            InterpOperator& interpolator = backend.get<InterpOperator>();
+            auto& interpolator = backend.get<InterpOperator>();
             interpolator.start_pair({source, next}, kBalancedEffort);
             interpolator.measure_scene_change();
             interpolator.estimate_flow();

@@ -58,8 +58,9 @@ Descent plan_axis(int size, double step, GaussKernel kernel, Accuracy accuracy) 
   kernel.sigma /= step;
 
   const double variance = added_variance(axis.levels);
-  if (kernel.kind == KernelKind::Gaussian)
+  if (kernel.kind == KernelKind::Gaussian) {
     kernel.sigma = std::sqrt(kernel.sigma * kernel.sigma - variance);
+  }
   axis.weights = sample_kernel(kernel, accuracy.tail);
   if (kernel.kind != KernelKind::Gaussian && axis.levels > 0) {
     axis.weights = narrowed(axis.weights, variance);

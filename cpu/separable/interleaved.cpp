@@ -28,8 +28,9 @@ void interleave(const InterleavedRows& rows, float* interleaved, int count) {
                           hn::LoadU(wide, d + i), wide, interleaved + kInterleavedRows * i);
   }
   for (; i < count; ++i) {
-    for (int row = 0; row < kInterleavedRows; ++row)
+    for (int row = 0; row < kInterleavedRows; ++row) {
       interleaved[kInterleavedRows * i + row] = rows[row][i];
+    }
   }
 }
 
@@ -49,8 +50,9 @@ void deinterleave(const float* interleaved, const InterleavedRows& rows, int cou
     hn::StoreU(d, wide, rows[3] + i);
   }
   for (; i < count; ++i) {
-    for (int row = 0; row < kInterleavedRows; ++row)
+    for (int row = 0; row < kInterleavedRows; ++row) {
       rows[row][i] = interleaved[kInterleavedRows * i + row];
+    }
   }
 }
 

@@ -274,10 +274,12 @@ __global__ void __launch_bounds__(kThreads, (kResidentPatches<Sample, Split, Reg
   if (job.source.channels == 4) filter_horizontally<Sample, 4, Regular>(job, patch, lane);
   __syncthreads();
   const int target_bytes = job.sink.target.sample.bytes;
-  if (target_bytes == 1 && sizeof(Sample) != 2)
+  if (target_bytes == 1 && sizeof(Sample) != 2) {
     filter_vertically_to<std::uint8_t>(job, patch, lane);
-  if (target_bytes == 2 && sizeof(Sample) != 1)
+  }
+  if (target_bytes == 2 && sizeof(Sample) != 1) {
     filter_vertically_to<std::uint16_t>(job, patch, lane);
+  }
   if (target_bytes == 4) filter_vertically_to<float>(job, patch, lane);
 }
 

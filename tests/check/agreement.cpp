@@ -31,8 +31,9 @@ void expect_agreement(const Visit& visit) {
 }
 
 TEST(backends_agree) {
-  for (const Video& video : every_format_and_size())
+  for (const Video& video : every_format_and_size()) {
     expect_agreement({subjects()[instance], video});
+  }
 }
 
 TEST(the_tour_agrees_and_leaves_out_no_kernel) {

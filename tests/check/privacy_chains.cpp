@@ -200,8 +200,8 @@ TEST(faces_are_hidden_or_the_pipeline_complains) {
   if (dice.one_in(4)) chain += " ! " + on_backend("cudaconvolve") + " ! queue name=pool";
   const bool may_refuse = dice.one_in(5);
   // Before 1.28 a stock element can leave no trace of the detector, and cudalabel is a second one.
-  const bool names_type = dice.one_in(2) || (!GST_CHECK_VERSION(1, 28, 0) &&
-                                             chain.find("cudalabel") != std::string::npos);
+  const bool names_type =
+      dice.one_in(2) || (GST_VERSION_MINOR < 28 && chain.find("cudalabel") != std::string::npos);
   chain += " ! " + on_backend(concat(
                        "cudagauss region=meta", names_type ? " region-types=face" : "",
                        dice.pick({"", " hold=0"}), may_refuse ? " on-missing-meta=error" : ""));

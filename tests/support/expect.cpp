@@ -8,8 +8,9 @@ namespace cudafilters::test {
 
 void expect(bool condition, const std::string& subject, std::source_location where) {
   // Tests catch a pipeline's runtime errors, and must not catch this.
-  if (!condition)
+  if (!condition) {
     throw std::logic_error(concat(where.file_name(), ":", where.line(), ": ", subject));
+  }
 }
 
 void run_test(void (*body)(int), int instance) {

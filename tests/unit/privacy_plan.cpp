@@ -22,8 +22,9 @@ TEST(the_tiles_are_those_that_a_box_and_its_margin_reach) {
   using Tiles = std::set<std::pair<int, int>>;
   const auto tiles_of = [](const RoiBlurPlan& plan) {
     Tiles tiles;
-    for (const BoxTile& tile : plan.tiles)
+    for (const BoxTile& tile : plan.tiles) {
       tiles.emplace(tile.x / kBoxTileSide, tile.y / kBoxTileSide);
+    }
     return tiles;
   };
   constexpr int kSide = kBoxTileSide;

@@ -58,8 +58,9 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
 
   BufferPtr hide_boxes(Frame frame, const Settings& now) {
     const RoiBlurParams params = privacy_.choose(frame, now, element());
-    if (!params.invert && params.boxes.empty() && params.areas.empty())
+    if (!params.invert && params.boxes.empty() && params.areas.empty()) {
       return pass_on(std::move(frame));
+    }
     return render(frame, [&](Job& job, const Picture& source, const Picture& target) {
       privacy_.draw(job, source, target, frame.fields(), params);
     });

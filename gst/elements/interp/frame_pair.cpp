@@ -72,7 +72,7 @@ FlowPlanes FramePair::export_flow() {
 
 void FramePair::draw(float phase, GstBuffer* result, const VideoFormat& format) {
   Job job(engine_, element_);
-  InterpOperator& interpolator = job.get<InterpOperator>();
+  auto& interpolator = job.get<InterpOperator>();
   if (settings_.mode != InterpMode::Blend) find_flow(job);
   if (!std::exchange(has_paths_, true)) paths_ = {follow_boxes(job, 0), follow_boxes(job, 1)};
 
@@ -105,7 +105,7 @@ void FramePair::start(Job& job) {
 void FramePair::find_flow(Job& job) {
   if (std::exchange(has_flow_, true)) return;
   start(job);
-  InterpOperator& interpolator = job.get<InterpOperator>();
+  auto& interpolator = job.get<InterpOperator>();
   if (settings_.flow_source == FlowSource::Estimate) {
     interpolator.estimate_flow();
     return;
