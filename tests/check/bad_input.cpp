@@ -263,11 +263,13 @@ TEST(absurd_boxes_leave_the_picture_alone) {
       }
     }
   };
-  const Shots shots = subject.fixture().run({}, spoiled_by(add_boxes));
+  const auto without_boxes = [](Shots shots) {
+    for (Shot& shot : shots) shot.boxes.clear();
+    return shots;
+  };
+  const Shots shots = without_boxes(subject.fixture().run({}, spoiled_by(add_boxes)));
   const bool blurs_boxes = subject.element.ends_with("region=meta");
-  expect(blurs_boxes
-             ? shots.size() == 3
-             : std::ranges::equal(shots, subject.run({}), {}, &Shot::samples, &Shot::samples),
+  expect(blurs_boxes ? shots.size() == 3 : shots == without_boxes(subject.run({})),
          subject.element);
 }
 
