@@ -41,7 +41,7 @@ bool takes_too_long(const Subject& subject, const Video& video) {
   if (video.format == "NV12" || video.format == "RGB") return false;
   const bool interpolates = subject.element.starts_with("cudainterp");
   if (video.width * video.height > 50'000) return kSanitized || interpolates;
-  return kSanitized && interpolates && subject.element.find("preset=") != std::string::npos;
+  return kSanitized && interpolates && subject.sets({"preset="});
 }
 
 TEST(every_format_and_size_gives_the_same_frames_twice) {

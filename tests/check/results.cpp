@@ -5,11 +5,6 @@
 
 namespace cudafilters::test {
 
-const GstStructure* meta_of(const Output& output, const char* name) {
-  GstCustomMeta* meta = gst_buffer_get_custom_meta(output.buffer.get(), name);
-  return meta != nullptr ? gst_custom_meta_get_structure(meta) : nullptr;
-}
-
 const GstStructure* plane_of(const Output& output, const char* name) {
   const GstStructure* planes = meta_of(output, "CudaFiltersPlanes");
   const GValue* plane = planes != nullptr ? gst_structure_get_value(planes, name) : nullptr;

@@ -8,9 +8,6 @@
 
 namespace cudafilters::test {
 
-/// Null if the buffer has no such custom meta.
-const GstStructure* meta_of(const Output& output, const char* name);
-
 /// Null if the buffer has no such plane.
 const GstStructure* plane_of(const Output& output, const char* name);
 

@@ -10,13 +10,8 @@ namespace {
 
 constexpr int kUnlike = std::numeric_limits<int>::max();
 
-const GstStructure* custom_meta(GstBuffer* frame, const char* name) {
-  GstCustomMeta* meta = gst_buffer_get_custom_meta(frame, name);
-  return meta != nullptr ? gst_custom_meta_get_structure(meta) : nullptr;
-}
-
-std::vector<guint8> regions_of(GstBuffer* frame) {
-  const GstStructure* regions = custom_meta(frame, "CudaFiltersRegions");
+std::vector<guint8> regions_of(const Output& output) {
+  const GstStructure* regions = meta_of(output, "CudaFiltersRegions");
   g_autoptr(GBytes) table = nullptr;
   if (regions == nullptr ||
       gst_structure_get(regions, "table", G_TYPE_BYTES, &table, nullptr) == FALSE) {
@@ -57,9 +52,9 @@ Shot::Plane read_plane(const GstStructure* fields) {
   return plane;
 }
 
-std::map<std::string, Shot::Plane> planes_of(GstBuffer* frame) {
+std::map<std::string, Shot::Plane> planes_of(const Output& output) {
   std::map<std::string, Shot::Plane> planes;
-  const GstStructure* all = custom_meta(frame, "CudaFiltersPlanes");
+  const GstStructure* all = meta_of(output, "CudaFiltersPlanes");
   for (int i = 0; all != nullptr && i < gst_structure_n_fields(all); ++i) {
     const char* name = gst_structure_nth_field_name(all, i);
     const GValue* plane = gst_structure_get_value(all, name);
@@ -107,13 +102,18 @@ Output::Output(GstBuffer* frame, const GstCaps* caps) : buffer(share(frame)) {
   gst_video_info_from_caps(&info, caps);
 }
 
+const GstStructure* meta_of(const Output& output, const char* name) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(output.buffer.get(), name);
+  return meta != nullptr ? gst_custom_meta_get_structure(meta) : nullptr;
+}
+
 Shot::Shot(const Output& output)
     : time(output.buffer->pts),
       duration(output.buffer->duration),
       samples(output.samples()),
-      regions(regions_of(output.buffer.get())),
+      regions(regions_of(output)),
       boxes(boxes_of(output.buffer.get())),
-      planes(planes_of(output.buffer.get())) {}
+      planes(planes_of(output)) {}
 
 int largest_difference(const Shots& first, const Shots& second) {
   if (first.size() != second.size()) return kUnlike;

@@ -21,6 +21,9 @@ struct Output {
   GstVideoInfo info{};
 };
 
+/// Null if the buffer has no such custom meta.
+const GstStructure* meta_of(const Output& output, const char* name);
+
 /// A frame and its results: what is left to compare once the buffer has gone back to its pool.
 struct Shot {
   struct Box {
