@@ -14,6 +14,8 @@ sanitized = get_option('b_sanitize') != 'none'
 if sanitized
   # Line numbers for the reports, and two kinds of fault that they would miss.
   add_project_arguments('-g1', '-fsanitize=float-cast-overflow', '-D_GLIBCXX_ASSERTIONS', language: 'cpp')
+  # These check every access for what AddressSanitizer finds anyway.
+  add_project_arguments('-fno-sanitize=null,object-size', language: 'cpp')
 endif
 
 root_include = include_directories('.')

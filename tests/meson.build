@@ -23,6 +23,8 @@ test_timeout = sanitized ? 2700 : 900
 plugin_environment = test_environment + {
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'plugin-registry.bin',
+  # Its idle threads spin, on cores that the other suites need.
+  'OPENBLAS_NUM_THREADS': '1',
 }
 if sanitized
   test_environment += {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7', 'G_SLICE': 'always-malloc'}

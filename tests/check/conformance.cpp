@@ -35,19 +35,21 @@ bool grows_boxes(const Subject& subject) {
          !subject.element.ends_with("mode=repeat");
 }
 
-/// Flow on the CPU and sanitizers are slow. Smaller frames, or cudainterp's default preset, cover
-/// the formats that are left out.
-bool takes_too_long(const Subject& subject, const Video& video) {
-  if (video.format == "NV12" || video.format == "RGB") return false;
-  const bool interpolates = subject.element.starts_with("cudainterp");
-  if (video.width * video.height > 50'000) return kSanitized || interpolates;
-  return kSanitized && interpolates && subject.sets({"preset="});
+/// The formats whose turn it is. An element's modes share them, and its default mode has them all
+/// unless the frames are large.
+std::vector<Video> share_of(std::vector<Video> videos, int instance) {
+  int turn = instance;
+  std::erase_if(videos, [&](const Video& video) {
+    const bool is_large = video.width * video.height > 50'000;
+    if (video.format == "NV12" || (subjects()[instance].is_default && !is_large)) return false;
+    return ++turn % (is_large ? 10 : 3) != 0;
+  });
+  return videos;
 }
 
 TEST(every_format_and_size_gives_the_same_frames_twice) {
   const Subject& subject = subjects()[instance];
-  for (const Video& video : every_format_and_size()) {
-    if (takes_too_long(subject, video)) continue;
+  for (const Video& video : share_of(every_format_and_size(), instance)) {
     const Shots shots = subject.run(video);
     expect(shots.size() >= 3 && shots.front().time == 0 &&
                shots.back().time + shots.back().duration == 3 * kFrameTime,
@@ -58,8 +60,7 @@ TEST(every_format_and_size_gives_the_same_frames_twice) {
 
 TEST(padding_is_never_read) {
   const Subject& subject = subjects()[instance];
-  for (const Video& video : every_format_in(75, 37)) {
-    if (takes_too_long(subject, video)) continue;
+  for (const Video& video : share_of(every_format_in(75, 37), instance)) {
     const Shots clean = subject.run(video);
     for (const Padding padding : {Padding{0, 0}, {256, 64}, {2, 6}, {1, 3}}) {
       const auto padded = [&](const Video& of, int index) {

@@ -57,7 +57,7 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
   // Its default taps change nothing.
   const char* taps =
       name == "cudaconvolve" ? " kernel-x=<1,2,-1,3> kernel-y=<2,1,1> multiplier=0.05" : "";
-  const Subject plain{name + taps, demanding_caps(element.get())};
+  const Subject plain{name + taps, demanding_caps(element.get()), true};
   all.push_back(plain);
 
   for (GParamSpec* spec : own_properties(element.get())) {

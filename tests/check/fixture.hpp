@@ -69,6 +69,7 @@ inline constexpr Size kResized = kSanitized ? Size{111, 141} : Size{333, 517};
 struct Subject {
   std::string element;
   std::string output_caps;
+  bool is_default = false;
 
   /// Whether `element` has any of these words.
   [[nodiscard]] bool sets(std::initializer_list<std::string_view> words) const;

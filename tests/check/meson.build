@@ -108,7 +108,7 @@ foreach name, run : runs
       args: [suite, run[1]],
       suite: [name] + (slow ? ['slow'] : []),
       # The longest start first, so that no core is left waiting for one at the end.
-      priority: suite == 'conformance' ? 1 : 0,
+      priority: suite in ['bad-input', 'conformance', 'disturbance', 'soak'] ? 1 : 0,
       workdir: meson.project_source_root(),
       env: test_environment + (suite.endswith('soak') ? {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'} : {}),
       # These use up or measure all the memory of the GPU.

@@ -2,15 +2,28 @@
 
 import io
 import math
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
 from scipy import fft, ndimage
 
 
+@lru_cache(8)
+def _gaussian_matrix(size, sigma):
+    return ndimage.gaussian_filter1d(np.eye(size), sigma, 0, mode="nearest", truncate=6)
+
+
 def blurred(plane, sigma_x, sigma_y):
-    sigmas = (sigma_y, sigma_x, 0)[: plane.ndim]
-    return ndimage.gaussian_filter(plane.astype(float), sigmas, mode="nearest", truncate=6)
+    """SciPy's Gaussian filter, as a matrix for each axis, which is faster where it is wide."""
+    result = plane.astype(float)
+    for axis, sigma in enumerate([sigma_y, sigma_x]):
+        if sigma > 10 and plane.shape[axis] <= 2000:
+            matrix = _gaussian_matrix(plane.shape[axis], sigma)
+            result = np.moveaxis(np.tensordot(matrix, result, (1, axis)), 0, axis)
+        elif sigma > 0:
+            result = ndimage.gaussian_filter1d(result, sigma, axis, mode="nearest", truncate=6)
+    return result
 
 
 def libjpeg_tables(quality):

@@ -6,6 +6,7 @@ foreach backend : ['cpu', 'cuda']
       args: ['-m', 'pytest', meson.current_source_dir(), '--backend', backend, selection],
       depends: plugin,
       suite: [backend] + (name == 'reference' ? [] : ['slow']),
+      priority: 2,
       env: plugin_environment,
       timeout: test_timeout,
     )

@@ -75,8 +75,8 @@ def test_a_flat_frame_stays_flat(gst, name, sigma):
         assert all((plane == level).all() for plane in frame)
 
 
-@pytest.mark.parametrize("sigma", [0.6, 2, 7.9, 8, 20, 63.9, 64, 260])
 @pytest.mark.parametrize("name", ["GRAY8", "I420_10LE", "GRAY16_LE"])
+@pytest.mark.parametrize("sigma", [0.6, 2, 7.9, 8, 20, 63.9, 64, 260])
 def test_squares_of_the_worst_sizes_equal_scipy_without_bias(gst, name, sigma):
     """Detail near the kernel's own width is what the cut tails and the pyramid get most wrong."""
     form = FORMATS[name]

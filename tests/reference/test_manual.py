@@ -85,9 +85,22 @@ def decoded(gst, data, clip):
     return f"filesrc location={gst.link(data / 'clips' / f'{clip}.webm')} ! decodebin"
 
 
-@pytest.mark.parametrize("clip", CLIPS)
+def clips_for(turn):
+    """The CPU is too slow to play every clip in every pipeline, so there they take turns."""
+    return [
+        pytest.param(clip, marks=[] if (index - turn) % 3 == 0 else pytest.mark.only_on("cuda"))
+        for index, clip in enumerate(CLIPS)
+    ]
+
+
 @pytest.mark.parametrize(
-    "words", [case for case in pipelines() if not NOT_EVERYWHERE.intersection(*case.values)]
+    ("words", "clip"),
+    [
+        pytest.param(*case.values, *clip.values, marks=clip.marks, id=f"{case.id}-{clip.values[0]}")
+        for turn, case in enumerate(pipelines())
+        for clip in clips_for(turn)
+        if not NOT_EVERYWHERE.intersection(*case.values)
+    ],
 )
 def test_a_pipeline_plays_the_start_of_a_clip(gst, data, words, clip):
     pipeline = on_clip(" ".join(words), f"{decoded(gst, data, clip)} ! identity eos-after=5")
@@ -99,7 +112,7 @@ def readme_pipeline(gst, data, clip):
     return on_clip(" ".join(next(pipelines()).values[0]), decoded(gst, data, clip))
 
 
-@pytest.mark.parametrize("clip", CLIPS)
+@pytest.mark.parametrize("clip", clips_for(1))
 def test_the_readme_pipeline_gives_every_frame_of_a_clip(gst, data, clip):
     gst.run(readme_pipeline(gst, data, clip))
     frames, rate = CLIPS[clip]

@@ -1,4 +1,4 @@
-// Precompiled, which halves the time of most files. They still include all that they use.
+// Precompiled, which saves each file about a second. They still include all that they use.
 #include <algorithm>
 #include <array>
 #include <atomic>
