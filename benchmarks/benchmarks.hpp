@@ -16,6 +16,8 @@ void time_scaling();
 void time_boxes();
 void time_crowd();
 void time_pipelines();
+void time_cpu_conversions();
+void time_gpu_conversions();
 
 /// Those whose names contain `wanted`.
 void time_kernels(std::string_view wanted);

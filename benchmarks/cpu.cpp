@@ -61,7 +61,7 @@ struct Run {
 /// Milliseconds for each frame.
 double time_run(const Run& run, const Definition& definition) {
   std::vector<BufferPtr> frames(kPictures);
-  for (int i = 0; i < kPictures; ++i) frames[i] = make_frame(run.video, i);
+  for (int i = 0; i < kPictures; ++i) frames[i] = make_opaque_frame(run.video, i);
   const Pipeline pipeline(
       std::format("appsrc name=source format=time caps={} ! {}", run.video.caps(), run.elements));
   const ObjectPtr<GstElement> source = pipeline.element("source");

@@ -83,7 +83,7 @@ class Camera {
 /// Of all inputs together.
 double frames_per_second(std::string_view backend, int frames_per_round) {
   std::vector<BufferPtr> pictures(kPictures);
-  for (int i = 0; i < kPictures; ++i) pictures[i] = make_frame(video(), i);
+  for (int i = 0; i < kPictures; ++i) pictures[i] = make_opaque_frame(video(), i);
   std::list<Camera> cameras;
   for (int i = 0; i < kPipelines; ++i) cameras.emplace_back(work_of(i, backend), pictures);
 

@@ -11,8 +11,6 @@
 #include "core/flow/operator.hpp"
 #include "core/interp/operator.hpp"
 #include "core/privacy/operator.hpp"
-#include "core/resize/operator.hpp"
-#include "core/resize/plan.hpp"
 #include "core/separable/convolve.hpp"
 #include "core/separable/gauss.hpp"
 #include "core/separable/operator.hpp"
@@ -69,49 +67,6 @@ Work convolve(int taps) {
           .tolerance = 1};
 }
 
-Work resize(const char* name, const Video& from, const Video& to, ResizeMethod method,
-            Orientation orientation = {}) {
-  const auto coding = [](const Video& frame) {
-    const Format& format = format_named(frame.format);
-    return FrameCoding{
-        &format,
-        {frame.width, frame.height},
-        {.range = format.model == ColorModel::Yuv ? ColorRange::Limited : ColorRange::Full,
-         .site = {.cosited_x = true}}};
-  };
-  ResizeParams params{
-      .from = coding(from), .to = coding(to), .placement = {}, .resampling = {method}};
-  params.placement =
-      place(whole(params.from.size), orientation, params.to.size, 1, Fit::Letterbox, Align::Center);
-  return {.name = name,
-          .from = from,
-          .to = to,
-          .run =
-              [plan = plan_resize(params, Field::Both)](Backend& backend, const Picture& source,
-                                                        const Picture& /*next*/,
-                                                        const Picture& target) {
-                backend.get<ResizeOperator>().resize(source, target, plan);
-              },
-          .tolerance = 1};
-}
-
-Work scale(const Gpu& gpu, const char* name, Size from, Size to, ResizeMethod method) {
-  Work work = resize(name, video("RGBA", from), video("RGBA", to), method);
-  work.make_peer = [&gpu, method] { return npp_resize(gpu, method); };
-  if (method == ResizeMethod::Area) work.peer_tolerance = 1;
-  return work;
-}
-
-Work transpose(const Gpu& gpu) {
-  const Orientation swap{.transposed = true};
-  Work work = resize("Resize, RGBA, 4K transpose", video("RGBA", k4K),
-                     video("RGBA", swap.rotate(k4K)), ResizeMethod::Bicubic, swap);
-  work.tolerance = 0;
-  work.make_peer = [&gpu] { return npp_transpose(gpu); };
-  work.peer_tolerance = 0;
-  return work;
-}
-
 Work quantize() {
   return {.name = "DCT quantisation, 4K GRAY8",
           .from = video("GRAY8", k4K),
@@ -152,7 +107,7 @@ Work interpolate(const char* name, Size size) {
           if (last->pixels == frame.planes[0].data) return last->pyramid;
           Leased<Pyramid> pyramid =
               lease_pyramid(backend.memory(), size, pyramid_shift(size, effort.finest));
-          estimator.build_pyramid(Luma(frame), pyramid.view);
+          estimator.build_pyramid(Luma(frame), {}, pyramid.view);
           return pyramid;
         };
         const Leased<Pyramid> earlier = pyramid_of(source);
@@ -166,12 +121,11 @@ Work interpolate(const char* name, Size size) {
         estimator.refine(both, effort.passes, coarse.view, flow.view);
         backend.get<InterpOperator>().interpolate(
             {source, next}, {{both[0].levels[0], both[1].levels[0]}, flow.view}, effort.candidates,
-            0.5F, target);
+            {target, 0.5F, AlphaMode::Straight});
       }};
 }
 
 std::vector<Work> all_work(const Gpu& gpu) {
-  using enum ResizeMethod;
   // Sigmas just below 8, 64 and 256 have the longest taps of their pyramid level.
   std::vector all{gauss(gpu, "RGBA", 0.5),
                   gauss(gpu, "RGBA", 2),
@@ -195,21 +149,18 @@ std::vector<Work> all_work(const Gpu& gpu) {
                   gauss(gpu, "P010_10LE", 2),
                   gauss(gpu, "P010_10LE", 13.9),
                   gauss(gpu, "RGBA", 11.9, KernelKind::Deriche),
+                  with_alpha(gauss(gpu, "RGBA", 2)),
+                  with_alpha(gauss(gpu, "RGBA", 10)),
+                  with_alpha(ten_boxes("RGBA")),
                   convolve(5),
                   convolve(255),
-                  scale(gpu, "Resize, RGBA, 4K to 1080p, bicubic", k4K, k1080p, Bicubic),
-                  scale(gpu, "Resize, RGBA, 4K to 1080p, Lanczos", k4K, k1080p, Lanczos),
-                  scale(gpu, "Resize, RGBA, 4K to 1080p, area", k4K, k1080p, Area),
-                  scale(gpu, "Resize, RGBA, 1080p to 4K, bicubic", k1080p, k4K, Bicubic),
-                  transpose(gpu),
-                  resize("Resize, 4K NV12 to letterboxed 640×640 RGB, bilinear", video("NV12", k4K),
-                         video("RGB", {640, 640}), Bilinear),
                   quantize(),
                   denoise(4),
                   denoise(16),
                   denoise(64),
                   interpolate("Motion and one new frame, 1080p NV12", k1080p),
                   interpolate("Motion and one new frame, 4K NV12", k4K)};
+  std::ranges::move(resize_work(gpu), std::back_inserter(all));
   std::ranges::move(label_work(gpu), std::back_inserter(all));
   std::ranges::move(mask_work(gpu), std::back_inserter(all));
   return all;
@@ -223,7 +174,8 @@ std::array<std::vector<guint8>, 2> inputs_of(const Work& work) {
   }
   for (int i = 0; i < 2; ++i) {
     inputs[i].resize(work.from.info().size);
-    gst_buffer_extract(make_frame(work.from, i).get(), 0, inputs[i].data(), inputs[i].size());
+    gst_buffer_extract((work.is_opaque ? make_opaque_frame : make_frame)(work.from, i).get(), 0,
+                       inputs[i].data(), inputs[i].size());
   }
   return inputs;
 }
@@ -248,7 +200,6 @@ void time_work(const Gpu& gpu, const Work& work) {
   std::array inputs = inputs_of(work);
   const Expected expected = on_cpu(work, inputs[0].data(), inputs[1].data());
   const FrameRing sources(gpu, work.from);
-  const FrameRing copies(gpu, work.from);
   const FrameRing targets(gpu, work.to);
   for (int i = 0; i < sources.size(); ++i) sources.write(i, inputs[i % 2].data());
 
@@ -270,7 +221,9 @@ void time_work(const Gpu& gpu, const Work& work) {
   if (work.regions && work.regions() != expected.regions) {
     throw std::runtime_error(work.name + ": our measurements are wrong.");
   }
-  const double copy = gpu.time([&](int i) { copies.write(i, sources.bytes(i)); });
+  const FrameRing& copied = work.copies_target ? targets : sources;
+  const FrameRing copies(gpu, work.copies_target ? work.to : work.from);
+  const double copy = gpu.time([&](int i) { copies.write(i, copied.bytes(i)); });
   std::cout << std::format("| {} | {:.1f} | {:.1f} | {:.1f} |", work.name, ours, copy, ours / copy);
   if (!work.make_peer) {
     std::cout << " | |\n";

@@ -1,7 +1,7 @@
 // Usage: benchmarks [TEXT]
 //
-// TEXT is "CPU", "Scaling", "Metas", "Crowd", "Pipeline", or a part of the names of kernels.
-// Without it, all benchmarks run.
+// TEXT is "CPU", "CPU-formats", "Scaling", "Metas", "Crowd", "Pipeline", "GPU-formats", or a part
+// of the names of kernels. Without it, all benchmarks run.
 #include <gst/gst.h>
 
 #include <cstdlib>
@@ -15,11 +15,14 @@ namespace {
 
 void run(std::string_view wanted) {
   // What needs no GPU comes first.
-  const std::vector<std::pair<std::string_view, void (*)()>> named{{"CPU", time_cpu},
-                                                                   {"Scaling", time_scaling},
-                                                                   {"Metas", time_boxes},
-                                                                   {"Crowd", time_crowd},
-                                                                   {"Pipeline", time_pipelines}};
+  const std::vector<std::pair<std::string_view, void (*)()>> named{
+      {"CPU", time_cpu},
+      {"CPU-formats", time_cpu_conversions},
+      {"Scaling", time_scaling},
+      {"Metas", time_boxes},
+      {"Crowd", time_crowd},
+      {"Pipeline", time_pipelines},
+      {"GPU-formats", time_gpu_conversions}};
   bool found = false;
   for (const auto& [name, time] : named) {
     if (wanted.empty() || wanted == name) time();

@@ -4,7 +4,7 @@ wanted = get_option('benchmarks').require(
 )
 npp_dep = dependency(
   'cuda',
-  modules: ['cudart_static', 'nppc', 'nppidei', 'nppif', 'nppig', 'nppist', 'nppitc'],
+  modules: ['cudart_static', 'nppc', 'nppicc', 'nppidei', 'nppif', 'nppig', 'nppist', 'nppitc'],
   static: false,
   include_type: 'system',
   required: wanted,
@@ -13,6 +13,7 @@ if npp_dep.found()
   executable(
     'benchmarks',
     'boxes.cpp',
+    'conversions.cpp',
     'cpu.cpp',
     'crowd.cpp',
     'gpu.cpp',
@@ -22,6 +23,7 @@ if npp_dep.found()
     'mask_work.cpp',
     'npp.cpp',
     'pipelines.cpp',
+    'resize_work.cpp',
     'scaling.cpp',
     cpp_pch: '../tools/pch/gstreamer.hpp',
     link_language: 'cpp',

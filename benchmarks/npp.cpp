@@ -7,6 +7,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include <array>
 #include "core/util/error.hpp"
 
 namespace cudafilters::test {
@@ -79,6 +80,26 @@ Peer npp_resize(const Gpu& gpu, ResizeMethod method) {
                                 whole(source), target.row<Npp8u>(0), step_of(target),
                                 size_of(target), whole(target), mode, context));
   };
+}
+
+Peer npp_nv12_to_rgb(const Gpu& gpu) {
+  return
+      [context = context_of(gpu)](const Plane& luma, const Plane& /*next*/, const Plane& target) {
+        std::array<const Npp8u*, 2> planes{luma.row<Npp8u>(0), luma.row<Npp8u>(luma.height)};
+        check(nppiNV12ToRGB_709CSC_8u_P2C3R_Ctx(planes.data(), step_of(luma), target.row<Npp8u>(0),
+                                                step_of(target), size_of(target), context));
+      };
+}
+
+Peer npp_rgb_to_i420(const Gpu& gpu) {
+  return
+      [context = context_of(gpu)](const Plane& source, const Plane& /*next*/, const Plane& luma) {
+        std::array planes{luma.row<Npp8u>(0), luma.row<Npp8u>(luma.height),
+                          luma.row<Npp8u>(luma.height * 5 / 4)};
+        std::array steps{step_of(luma), step_of(luma) / 2, step_of(luma) / 2};
+        check(nppiRGBToYCbCr420_8u_C3P3R_Ctx(source.row<Npp8u>(0), step_of(source), planes.data(),
+                                             steps.data(), size_of(source), context));
+      };
 }
 
 Peer npp_transpose(const Gpu& gpu) {

@@ -1,4 +1,4 @@
-// The same work in NPP, on frames of 8-bit samples in one plane.
+// The same work in NPP, on frames of 8-bit samples.
 #pragma once
 
 #include <functional>
@@ -19,6 +19,10 @@ Peer npp_gauss(const Gpu& gpu, Size size, double sigma);
 Peer npp_resize(const Gpu& gpu, ResizeMethod method);
 
 Peer npp_transpose(const Gpu& gpu);
+
+/// The planes of YUV follow each other. NPP repeats chroma, and averages it over two by two.
+Peer npp_nv12_to_rgb(const Gpu& gpu);
+Peer npp_rgb_to_i420(const Gpu& gpu);
 
 /// Labels of equal levels in GRAY8, numbered without gaps, as 32 bits.
 Peer npp_label(const Gpu& gpu, Size size, bool diagonal);

@@ -50,7 +50,7 @@ double two_way_copy_rate() {
 using Supply = std::function<BufferPtr(int)>;
 
 BufferPtr numbered_picture(int index) {
-  BufferPtr frame = make_frame(video(), index);
+  BufferPtr frame = make_opaque_frame(video(), index);
   frame->offset = index;
   return frame;
 }

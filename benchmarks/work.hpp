@@ -37,8 +37,22 @@ struct Work {
   /// The regions that the last `run` found. They must equal the CPU backend's too. This ends
   /// the runs on one backend.
   std::function<std::vector<RegionSums>()> regions = nullptr;
+
+  bool is_opaque = true;
+
+  /// Whether it is measured against a copy of the output, not of the input.
+  bool copies_target = false;
 };
 
+/// On frames whose alpha varies, which no peer weighs by.
+inline Work with_alpha(Work work) {
+  work.name += ", translucent";
+  work.is_opaque = false;
+  work.make_peer = nullptr;
+  return work;
+}
+
+std::vector<Work> resize_work(const Gpu& gpu);
 std::vector<Work> label_work(const Gpu& gpu);
 std::vector<Work> mask_work(const Gpu& gpu);
 

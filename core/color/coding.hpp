@@ -32,9 +32,11 @@ class Coding {
         blue_(luma_weights(space.matrix).blue),
         top_(format.sample.max_level()),
         mid_(format.sample.mid_level()),
-        black_(space.range == ColorRange::Full ? 0 : 16 * mid_ / 128),
-        intensities_(space.range == ColorRange::Full ? top_ : 219 * mid_ / 128),
-        differences_(space.range == ColorRange::Full ? top_ : 224 * mid_ / 128) {}
+        intensities_(top_),
+        differences_(top_) {
+    if (space.range == ColorRange::Limited) set_range(16, 219, 224);
+    if (space.range == ColorRange::Wide) set_range(96, 64, 64);
+  }
 
   [[nodiscard]] Levels encode(const Rgba& color) const {
     const double luma = red_ * color.red + (1 - red_ - blue_) * color.green + blue_ * color.blue;
@@ -63,12 +65,19 @@ class Coding {
   }
 
  private:
+  /// In levels of 8 bits.
+  void set_range(double black, double intensities, double differences) {
+    black_ = black * mid_ / 128;
+    intensities_ = intensities * mid_ / 128;
+    differences_ = differences * mid_ / 128;
+  }
+
   const Format& format_;
   double red_;
   double blue_;
   double top_;
   double mid_;
-  double black_;
+  double black_ = 0;
   double intensities_;  ///< The levels from black to white.
   double differences_;  ///< Those from the lowest chroma to the highest.
 };

@@ -1,10 +1,12 @@
-// What the levels of a frame mean. The numbers in the enums are those of ITU-T H.273.
+// What the levels of a frame mean.
 #pragma once
 
 #include <cstdint>
+#include "core/image/alpha.hpp"
 
 namespace cudafilters {
 
+/// The numbers are those of ITU-T H.273.
 enum class Matrix : std::uint8_t {
   Rgb = 0,
   Bt709 = 1,
@@ -15,11 +17,39 @@ enum class Matrix : std::uint8_t {
   Bt2020 = 9,
 };
 
-enum class ColorRange : std::uint8_t { Full, Limited };
+enum class ColorRange : std::uint8_t {
+  Full,
+  Limited,
+  Wide,  ///< The middle quarter, for scratch pictures whose overshoot must not be clipped.
+};
 
-/// These two may hold any number of the standard, named here or not.
-enum class Primaries : std::uint8_t { Bt709 = 1, Unspecified = 2, Bt2020 = 9 };
-enum class Transfer : std::uint8_t { Bt709 = 1, Unspecified = 2, Srgb = 13, Pq = 16, Hlg = 18 };
+struct Chromaticity {
+  double x;
+  double y;
+
+  bool operator==(const Chromaticity&) const = default;
+};
+
+/// By default those of BT.709.
+struct Primaries {
+  Chromaticity red{0.64, 0.33};
+  Chromaticity green{0.30, 0.60};
+  Chromaticity blue{0.15, 0.06};
+  Chromaticity white{0.3127, 0.3290};
+
+  bool operator==(const Primaries&) const = default;
+};
+
+enum class Curve : std::uint8_t { Power, Log, Pq, Hlg };
+
+/// How a display turns the signal into light; by default as BT.1886 says.
+struct Transfer {
+  Curve curve = Curve::Power;
+  double exponent = 2.4;  ///< The gamma of a power, or the decades of a logarithm.
+
+  [[nodiscard]] bool is_hdr() const { return curve == Curve::Pq || curve == Curve::Hlg; }
+  bool operator==(const Transfer&) const = default;
+};
 
 /// Whether subsampled chroma lies on the first luma sample that it covers, not between them.
 struct ChromaSite {
@@ -29,15 +59,14 @@ struct ChromaSite {
   bool operator==(const ChromaSite&) const = default;
 };
 
-enum class AlphaMode : std::uint8_t { Opaque, Straight };
-
 struct ColorSpace {
   Matrix matrix = Matrix::Unspecified;
   ColorRange range = ColorRange::Full;
-  Primaries primaries = Primaries::Unspecified;
-  Transfer transfer = Transfer::Unspecified;
+  Primaries primaries = {};
+  Transfer transfer = {};
   ChromaSite site = {};
-  AlphaMode alpha = AlphaMode::Opaque;
+  AlphaMode alpha = AlphaMode::Straight;
+  double peak = 1000;  ///< The brightest light in PQ video, in cd/m².
 
   bool operator==(const ColorSpace&) const = default;
 };

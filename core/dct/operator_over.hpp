@@ -37,10 +37,13 @@ class DctOperatorOver final : public DctOperator {
     }
     const auto [noisy, noisy_memory] = OpponentPlanes::lease(executor_.memory(), source.size());
     const auto [clean, clean_memory] = OpponentPlanes::lease(executor_.memory(), source.size());
-    const RgbChannels input = channels_of(source);
-    executor_.for_each(source.size(), ToOpponent{input, noisy});
-    for (int i = 0; i < kColors; ++i) transformer_.denoise(noisy[i], clean[i], plan[i], shifts);
-    executor_.for_each(source.size(), FromOpponent{clean, input.back(), channels_of(target)});
+    const RgbChannels input = rgb_channels(source);
+    with_level_type(source.planes[0], [&]<class Sample>(Sample) {
+      executor_.for_each(source.size(), ToOpponent<Sample>{input, noisy});
+      for (int i = 0; i < kColors; ++i) transformer_.denoise(noisy[i], clean[i], plan[i], shifts);
+      executor_.for_each(source.size(),
+                         FromOpponent<Sample>{clean, input.back(), rgb_channels(target)});
+    });
   }
 
   void encode_luma(const Luma& source, const Quantizer& quantizer,

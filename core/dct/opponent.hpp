@@ -6,28 +6,13 @@
 #include <cstdint>
 #include <numbers>
 
-#include "core/image/image.hpp"
+#include "core/image/channel.hpp"
 #include "core/memory/block_pool.hpp"
 
 namespace cudafilters {
 
 inline constexpr int kColors = 3;
 inline constexpr float kOpponentGain = 64;
-
-/// One channel of a plane of 8-bit samples.
-struct ByteChannel {
-  [[nodiscard]] CF_PORTABLE std::uint8_t& at(int x, int y) const {
-    return plane.row<std::uint8_t>(y)[x * plane.channels + index];
-  }
-
-  Plane plane;
-  int index = 0;
-};
-
-/// Red, green, blue, and alpha or padding, whose plane is empty if there is none.
-using RgbChannels = std::array<ByteChannel, kMaxChannels>;
-
-RgbChannels channels_of(const Picture& picture);
 
 class OpponentPlanes {
  public:
@@ -73,25 +58,41 @@ class OpponentPlanes {
   std::array<Plane, kColors> planes_;
 };
 
+/// How many levels of `sample` make one of 8 bits.
+CF_PORTABLE float levels_per_byte_level(SampleType sample) {
+  return static_cast<float>(sample.mid_level()) / 128;
+}
+
+template <class Sample>
 struct ToOpponent {
   RgbChannels source;
   OpponentPlanes target;
 
   CF_PORTABLE void operator()(int x, int y) const {
-    target.set(x, y, source[0].at(x, y), source[1].at(x, y), source[2].at(x, y));
+    const SampleType sample = sizeof(Sample) == 1 ? SampleType{} : source[0].plane.sample;
+    const auto value = [&](int i) {
+      return static_cast<float>(clamp<int>(source[i].stored<Sample>(x, y), 0, sample.max_level())) /
+             levels_per_byte_level(sample);
+    };
+    target.set(x, y, value(0), value(1), value(2));
   }
 };
 
+template <class Sample>
 struct FromOpponent {
   OpponentPlanes source;
-  ByteChannel alpha;
+  ChannelView alpha;
   RgbChannels target;
 
   CF_PORTABLE void operator()(int x, int y) const {
+    const SampleType sample = sizeof(Sample) == 1 ? SampleType{} : target[0].plane.sample;
     const std::array<float, kColors> rgb = source.rgb(x, y);
     CF_UNROLL
-    for (int i = 0; i < kColors; ++i) target[i].at(x, y) = nearest_level(rgb[i], {});
-    if (alpha.plane.data != nullptr) target[kColors].at(x, y) = alpha.at(x, y);
+    for (int i = 0; i < kColors; ++i) {
+      target[i].stored<Sample>(x, y) =
+          nearest_level(rgb[i] * levels_per_byte_level(sample), sample);
+    }
+    if (alpha.exists()) target[kColors].stored<Sample>(x, y) = alpha.stored<Sample>(x, y);
   }
 };
 

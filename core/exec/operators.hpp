@@ -14,6 +14,7 @@
 #include "core/integral/operator.hpp"
 #include "core/interp/operator.hpp"
 #include "core/label/operator.hpp"
+#include "core/packing/operator.hpp"
 #include "core/privacy/operator.hpp"
 #include "core/resize/operator.hpp"
 #include "core/separable/operator.hpp"
@@ -29,9 +30,10 @@ std::unique_ptr<Backend> backend_with(std::shared_ptr<BlockPool> memory, Create 
   };
   return std::make_unique<Backend>(
       std::move(memory),
-      factories.template operator()<ColorOperator, CompareOperator, CopyOperator, DctOperator,
-                                    FlowOperator, IntegralOperator, InterpOperator, LabelOperator,
-                                    ResizeOperator, RoiBlurOperator, SeparableOperator>());
+      factories.template
+      operator()<ColorOperator, CompareOperator, CopyOperator, DctOperator, FlowOperator,
+                 IntegralOperator, InterpOperator, LabelOperator, PackingOperator, ResizeOperator,
+                 RoiBlurOperator, SeparableOperator>());
 }
 
 }  // namespace cudafilters

@@ -7,7 +7,7 @@
 
 namespace cudafilters {
 
-/// `source` holds a pair of floats for each cell, at any alignment.
+/// `source` holds a pair of floats for each cell.
 struct ImportFlow {
   Plane source;
   Grid<Vec2> flow;

@@ -6,6 +6,7 @@
 #include "core/exec/future.hpp"
 #include "core/exec/operator.hpp"
 #include "core/flow/field.hpp"
+#include "core/image/alpha.hpp"
 #include "core/image/luma.hpp"
 
 namespace cudafilters {
@@ -14,7 +15,8 @@ namespace cudafilters {
 /// on each level.
 class FlowOperator : public Operator {
  public:
-  virtual void build_pyramid(const Luma& frame, const Pyramid& pyramid) = 0;
+  /// `frame` is seen through its `matte`, if it has one.
+  virtual void build_pyramid(const Luma& frame, const Matte& matte, const Pyramid& pyramid) = 0;
 
   virtual void search_coarse(const Pair<Pyramid>& frames, int passes, const CoarseFlow& coarse) = 0;
 

@@ -19,10 +19,14 @@ class FlowOperatorOver final : public FlowOperator {
  public:
   explicit FlowOperatorOver(Executor executor) : executor_(executor) {}
 
-  void build_pyramid(const Luma& frame, const Pyramid& pyramid) override {
+  void build_pyramid(const Luma& frame, const Matte& matte, const Pyramid& pyramid) override {
     const std::vector<Level>& levels = pyramid.levels;
-    executor_.for_each(Level::with_border(levels[0].size()),
-                       ReadLuma{frame, 1 << pyramid.shift, levels[0]});
+    const ReadLuma read{frame, 1 << pyramid.shift, levels[0]};
+    if (matte.view.alpha.exists()) {
+      executor_.for_each(Level::with_border(levels[0].size()), ReadMattedLuma{read, matte});
+    } else {
+      executor_.for_each(Level::with_border(levels[0].size()), read);
+    }
     for (std::size_t i = 1; i < levels.size(); ++i) {
       executor_.for_each(Level::with_border(levels[i].size()), Halve{levels[i - 1], levels[i]});
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/flow/level.hpp"
+#include "core/image/alpha.hpp"
 #include "core/image/luma.hpp"
 
 namespace cudafilters {
@@ -25,6 +26,35 @@ struct ReadLuma {
       });
       return static_cast<float>(sum) /
              static_cast<float>(factor * factor << (luma.sample().depth - 8));
+    });
+  }
+};
+
+/// The same over a background that is darker than black, so that the outline of any colour shows.
+struct ReadMattedLuma {
+  ReadLuma plain;
+  Matte matte;
+
+  CF_PORTABLE void operator()(int column, int row) const {
+    const Luma& luma = plain.luma;
+    const int factor = plain.factor;
+    const float background = -static_cast<float>(luma.sample().mid_level()) / 2;
+    plain.target.fill(column, row, [&](int x, int y) {
+      const Size frame = luma.size();
+      float sum = 0;
+      luma.visit([&](auto luma_at) {
+        for (int j = 0; j < factor; ++j) {
+          for (int i = 0; i < factor; ++i) {
+            const int u = clamp(x * factor + i, 0, frame.width - 1);
+            const int v = clamp(y * factor + j, 0, frame.height - 1);
+            const float opacity =
+                opacity_of(static_cast<float>(matte.view.alpha.level(u, v)), luma.sample());
+            sum += static_cast<float>(luma_at(u, v)) * (matte.premultiplied ? 1 : opacity) +
+                   background * (1 - opacity);
+          }
+        }
+      });
+      return sum / static_cast<float>(factor * factor << (luma.sample().depth - 8));
     });
   }
 };

@@ -9,6 +9,8 @@
 #include <stdexcept>
 #include <string_view>
 
+#include <bit>
+#include <optional>
 #include "core/image/sample.hpp"
 
 namespace cudafilters {
@@ -62,15 +64,52 @@ struct Channel {
   int index = 0;
 };
 
-/// A name and its components, from which the other fields follow.
+struct BitField {
+  Component component = Component::Unused;
+  int bits = 0;
+};
+
+/// A layout that kernels do not read: rows of groups of words, with several components in a group.
+struct Packing {
+  std::string_view unpacked;  ///< The planar format that holds the same samples.
+  SampleType word;
+
+  /// From the lowest bit of the group's first word on. None straddles two words.
+  std::array<BitField, 16> fields;
+  std::endian byte_order = std::endian::little;
+
+  [[nodiscard]] constexpr int count(Component component) const {
+    return static_cast<int>(std::ranges::count(fields, component, &BitField::component));
+  }
+
+  [[nodiscard]] constexpr int words() const {
+    int bits = 0;
+    for (const BitField& field : fields) bits += field.bits;
+    return bits / (8 * word.bytes());
+  }
+};
+
+/// A name and its components or its packing, from which the other fields follow.
 struct Format {
-  /// Throws, and so fails to compile in a table, for a packing that is not a plane of channels.
+  /// Throws, and so fails to compile in a table, for a layout that needs a `Packing`.
   constexpr Format(std::string_view spelling, std::initializer_list<ComponentFormat> parts)
       : name(spelling), sample(parts.begin()->sample) {
     for (const ComponentFormat& part : parts) add(part);
     if (has(Component::U)) model = ColorModel::Yuv;
     if (has(Component::R)) model = ColorModel::Rgb;
   }
+
+  /// It has no components, and the channels of its one plane are the words of a group.
+  constexpr Format(std::string_view spelling, const Packing& layout)
+      : name(spelling), sample(layout.word), plane_count(1), packing(layout) {
+    planes[0].channels = layout.words();
+    planes[0].subsampling.x = std::max(layout.count(Component::Y), 1);
+    if (layout.count(Component::U) > 0) model = ColorModel::Yuv;
+    if (layout.count(Component::R) > 0) model = ColorModel::Rgb;
+  }
+
+  /// What the operators get to see of it: itself, unless it is packed.
+  [[nodiscard]] const Format& unpacked() const;
 
   [[nodiscard]] constexpr std::span<const ComponentFormat> components() const {
     return std::span(stored_).first(component_count_);
@@ -90,27 +129,28 @@ struct Format {
     return model == ColorModel::Yuv ? (*this)[Component::U].subsampling : Subsampling{};
   }
 
-  /// The most bytes that a pixel has in one plane.
-  [[nodiscard]] constexpr int widest_step() const {
-    return std::ranges::max(components(), {}, &ComponentFormat::step).step;
+  bool operator==(const Format& other) const {
+    return name == other.name && sample == other.sample;
   }
-
-  bool operator==(const Format& other) const { return name == other.name; }
 
   std::string_view name;  ///< As GStreamer spells it.
   SampleType sample;      ///< Of every component.
   ColorModel model = ColorModel::Gray;
   int plane_count = 0;
   std::array<PlaneFormat, kMaxPlanes> planes{};
+  std::optional<Packing> packing;
 
  private:
+  static constexpr int kMaxPixelBytes = 4;
+
   constexpr void add(const ComponentFormat& part) {
     const auto is_unlike = [&](const ComponentFormat& other) {
       return other.plane == part.plane &&
              (other.step != part.step || other.subsampling != part.subsampling ||
               is_chroma(other.component) != is_chroma(part.component));
     };
-    if (part.sample != sample || std::ranges::any_of(components(), is_unlike)) {
+    if (part.sample != sample || part.step > kMaxPixelBytes ||
+        std::ranges::any_of(components(), is_unlike)) {
       throw std::logic_error("This format has to be unpacked before a kernel can read it.");
     }
     stored_.at(component_count_++) = part;
@@ -125,9 +165,20 @@ struct Format {
   std::size_t component_count_ = 0;
 };
 
+/// GStreamer need not know them all.
 std::span<const Format> all_formats();
+
+/// Those that a source gets to make if it can make any. Left to itself it would take the widest.
+std::span<const Format> usual_formats();
 
 /// Throws for a name that is not in the table.
 const Format& format_named(std::string_view name);
+
+/// GRAY16_LE with levels in its low `depth` bits, which are 9 to 16.
+const Format& gray_of_depth(int depth);
+
+/// For a format with a plane of alpha: its three colour planes in 16-bit samples, each with the
+/// alpha of its own samples as a second channel. Only its planes describe that.
+const Format& with_paired_alpha(const Format& planar);
 
 }  // namespace cudafilters

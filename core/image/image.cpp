@@ -28,12 +28,20 @@ Size plane_size(const PlaneFormat& plane, Size frame, Field field) {
           field_rows(ceil_div(frame.height, plane.subsampling.y), field)};
 }
 
-Picture view_picture(const Format& format, Size size, std::byte* base, const Layout& layout) {
+Picture picture_of(const Format& format, Size size) {
   Picture picture{.format = &format};
   for (int i = 0; i < format.plane_count; ++i) {
-    const Size samples = plane_size(format.planes[i], size);
-    picture.planes[i] = {base + layout.offsets[i], layout.strides[i],         samples.width,
-                         samples.height,           format.planes[i].channels, format.sample};
+    const auto [width, height] = plane_size(format.planes[i], size);
+    picture.planes[i] = {nullptr, 0, width, height, format.planes[i].channels, format.sample};
+  }
+  return picture;
+}
+
+Picture view_picture(const Format& format, Size size, std::byte* base, const Layout& layout) {
+  Picture picture = picture_of(format, size);
+  for (int i = 0; i < format.plane_count; ++i) {
+    picture.planes[i].data = base + layout.offsets[i];
+    picture.planes[i].stride = layout.strides[i];
   }
   return picture;
 }
@@ -59,13 +67,16 @@ Plane aligned_plane(Size size, SampleType sample, int channels) {
           .sample = sample};
 }
 
+Plane crop(Plane plane, Rect part) {
+  plane.data += part.y * plane.stride + std::ptrdiff_t{part.x} * plane.pixel_bytes();
+  plane.width = part.width;
+  plane.height = part.height;
+  return plane;
+}
+
 Picture crop(Picture picture, const std::array<Rect, kMaxPlanes>& parts) {
-  for (int i = 0; i < picture.plane_count(); ++i) {
-    Plane& plane = picture.planes[i];
-    plane.data += parts[i].y * plane.stride + std::ptrdiff_t{parts[i].x} * plane.pixel_bytes();
-    plane.width = parts[i].width;
-    plane.height = parts[i].height;
-  }
+  for (int i = 0; i < picture.plane_count(); ++i)
+    picture.planes[i] = crop(picture.planes[i], parts[i]);
   return picture;
 }
 

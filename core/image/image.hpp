@@ -106,11 +106,16 @@ struct Picture {
 
 Size plane_size(const PlaneFormat& plane, Size frame, Field field = Field::Both);
 
+/// Without memory yet.
+Picture picture_of(const Format& format, Size size);
+
 Picture view_picture(const Format& format, Size size, std::byte* base, const Layout& layout);
 
 /// A plane of one row has no second field, so it serves as both.
 Plane field_of(Plane plane, Field field);
 Picture field_of(Picture frame, Field field);
+
+Plane crop(Plane plane, Rect part);
 
 /// `parts` are in the samples of each plane.
 Picture crop(Picture picture, const std::array<Rect, kMaxPlanes>& parts);
@@ -134,7 +139,17 @@ void with_channel_count(int channels, Function function) {
   if (channels == 4) function(std::integral_constant<int, 4>{});
 }
 
-/// Calls `function` with a value of the C++ type that holds `sample`.
+/// Calls `function` with a value of the C++ type of a plane of levels.
+template <class Function>
+void with_level_type(const Plane& plane, Function function) {
+  if (plane.sample.bytes() == 1) {
+    function(std::uint8_t{});
+  } else {
+    function(std::uint16_t{});
+  }
+}
+
+/// The same for levels or floats.
 template <class Function>
 void with_sample_type(SampleType sample, Function function) {
   if (sample.bytes() == 1) {

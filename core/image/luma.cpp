@@ -21,7 +21,7 @@ Luma::Luma(const Picture& picture) : Luma(picture.planes[0]) {
     return ComponentRows{plane.data + stored.offset, plane.stride};
   };
   components_ = {rows_of(Component::R), rows_of(Component::G), rows_of(Component::B)};
-  rgb_bytes_ = picture.format->widest_step();
+  rgb_bytes_ = (*picture.format)[Component::R].step;
 }
 
 std::optional<Plane> Luma::stored_plane() const {

@@ -35,26 +35,23 @@ struct GrayLuma {
   }
 };
 
-template <int PixelBytes>
+template <class Sample, int Step>
 struct RgbLuma {
   std::array<ComponentRows, 3> rgb;
+  int max_level;
 
   CF_PORTABLE int operator()(int x, int y) const {
-    const int at = x * PixelBytes;
-    return (77 * rgb[0].row<std::uint8_t>(y)[at] + 150 * rgb[1].row<std::uint8_t>(y)[at] +
-            29 * rgb[2].row<std::uint8_t>(y)[at] + 128) >>
-           8;
+    const int at = x * Step;
+    const int luma = (77 * rgb[0].row<Sample>(y)[at] + 150 * rgb[1].row<Sample>(y)[at] +
+                      29 * rgb[2].row<Sample>(y)[at] + 128) >>
+                     8;
+    return sizeof(Sample) == 1 ? luma : clamp(luma, 0, max_level);
   }
 };
 
 /// The threshold that the property `name` stands for, in which -1 is half the range.
 /// Throws if the format has no such level.
 int luma_threshold(std::string_view name, int value, const Format& format);
-
-/// The formats that `Luma` can read.
-constexpr bool has_luma(const Format& format) {
-  return format.model != ColorModel::Rgb || format.sample == kUint8Sample;
-}
 
 class Luma {
  public:
@@ -77,11 +74,13 @@ class Luma {
   template <class Work>
   CF_PORTABLE void visit(const Work& work) const {
     if (rgb_bytes_ == 1) {
-      work(RgbLuma<1>{components_});
+      work(RgbLuma<std::uint8_t, 1>{components_, sample_.max_level()});
+    } else if (rgb_bytes_ == 2) {
+      work(RgbLuma<std::uint16_t, 1>{components_, sample_.max_level()});
     } else if (rgb_bytes_ == 3) {
-      work(RgbLuma<3>{components_});
+      work(RgbLuma<std::uint8_t, 3>{components_, sample_.max_level()});
     } else if (rgb_bytes_ == 4) {
-      work(RgbLuma<4>{components_});
+      work(RgbLuma<std::uint8_t, 4>{components_, sample_.max_level()});
     } else if (sample_.bytes() == 1) {
       work(GrayLuma<std::uint8_t>{components_[0], sample_});
     } else {

@@ -12,8 +12,12 @@ enum class DataType : std::uint8_t {
   Uint16 = 0x02,
   Uint32 = 0x04,
   Uint64 = 0x08,
+  Int8 = 0x11,
   Int16 = 0x12,
+  Int32 = 0x14,
+  Int64 = 0x18,
   Float32 = 0x24,
+  Float64 = 0x28,
 };
 
 /// How one sample is stored. A level has `depth` bits and lies `shift` bits up; other values, such
@@ -34,5 +38,6 @@ inline constexpr SampleType kUint16Sample{DataType::Uint16, 16};
 inline constexpr SampleType kUint32Sample{DataType::Uint32, 0};
 inline constexpr SampleType kUint64Sample{DataType::Uint64, 0};
 inline constexpr SampleType kFloatSample{DataType::Float32, 0};
+inline constexpr SampleType kDoubleSample{DataType::Float64, 0};
 
 }  // namespace cudafilters

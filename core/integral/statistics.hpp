@@ -10,7 +10,7 @@
 #include <type_traits>
 
 #include "core/image/luma.hpp"
-#include "core/integral/rough.hpp"
+#include "core/util/rough.hpp"
 
 namespace cudafilters {
 

@@ -31,6 +31,11 @@ inline Tables tables_for(Size frame, SampleType sample, std::uint64_t pixels) {
   return {table(top), table(top * top)};
 }
 
+inline Tables float_tables_for(Size frame) {
+  const Plane table = aligned_plane({frame.width + 1, frame.height + 1}, kDoubleSample);
+  return {table, table};
+}
+
 /// Calls `function` with a value of the type of a table's cells.
 template <class Function>
 CF_PORTABLE void with_total_type(const Plane& table, const Function& function) {

@@ -30,6 +30,8 @@ CF_PORTABLE void keep_least(Arrival& least, Arrival value) {
 #endif
 }
 
+CF_PORTABLE Vec2 rounded(Vec2 way) { return {std::floor(way.x + 0.5F), std::floor(way.y + 0.5F)}; }
+
 struct ClearArrival {
   Grid<Arrival> arrivals;
 
@@ -45,6 +47,7 @@ struct Splat {
   Grid<Vec2> opposite;
   float share;
   Grid<Arrival> arrivals;
+  bool on_one_cell;
 
   CF_PORTABLE void operator()(int x, int y) const {
     constexpr float kLevelsPerStrayPixel = 2;
@@ -54,7 +57,7 @@ struct Splat {
     const Vec2 end = point(x, y) + motion;
     const float doubt = std::abs(to.bilinear(end) - from(x, y)) +
                         kLevelsPerStrayPixel * (motion + opposite.nearest(end)).length();
-    const Between at(point(x, y) + motion * share);
+    const Between at(point(x, y) + (on_one_cell ? rounded(motion * share) : motion * share));
     CF_UNROLL
     for (int i = 0; i < 4; ++i) {
       const float overlap = (i % 2 == 0 ? 1 - at.fraction.x : at.fraction.x) *

@@ -2,7 +2,7 @@
 
 #include "core/exec/operator.hpp"
 #include "core/flow/field.hpp"
-#include "core/image/luma.hpp"
+#include "core/image/alpha.hpp"
 
 namespace cudafilters {
 
@@ -20,10 +20,19 @@ inline constexpr Effort kBestEffort{{960, 540}, 4, 10};
 /// For flow that is given for each pixel, and is not in doubt.
 inline constexpr Effort kGivenFlow{{kMaxFrameSide, kMaxFrameSide}, 2, 1};
 
-/// The kernels have tiles for pixels of up to four bytes.
-constexpr bool can_interpolate(const Format& format) {
-  return has_luma(format) && format.widest_step() <= 4;
-}
+/// The side of the square of cells that a cell lands on. With one, pixels also move by whole steps.
+enum class Footprint : std::uint8_t { One = 1, Two = 2 };
+
+/// The frame to be made.
+struct NewFrame {
+  Picture picture;
+  float phase;      ///< From 0 at the earlier frame to 1 at the later.
+  AlphaMode alpha;  ///< Colours count by their alpha only if it lies in their own plane.
+
+  [[nodiscard]] int weight_channel(int plane) const {
+    return weight_channel_of(picture.format->planes[plane], alpha);
+  }
+};
 
 /// The flow of a pair, and the finest levels of its pyramids, on which a motion is tried.
 struct PairMotion {
@@ -31,18 +40,18 @@ struct PairMotion {
   FlowField flow;
 };
 
-/// Makes frames between the two of a pair. A `phase` runs from 0 at the earlier to 1 at the later.
+/// Makes frames between the two of a pair.
 class InterpOperator : public Operator {
  public:
-  virtual void blend(const Pair<Picture>& frames, float phase, const Picture& target) = 0;
+  virtual void blend(const Pair<Picture>& frames, const NewFrame& target) = 0;
 
   /// Warps both frames, and blends `count` candidate motions for each cell.
   virtual void interpolate(const Pair<Picture>& frames, const PairMotion& motion, int count,
-                           float phase, const Picture& target) = 0;
+                           const NewFrame& target) = 0;
 
   /// Warps the earlier frame alone.
-  virtual void push_forward(const Picture& earlier, const PairMotion& motion, float phase,
-                            const Picture& target) = 0;
+  virtual void push_forward(const Picture& earlier, const PairMotion& motion, Footprint footprint,
+                            const NewFrame& target) = 0;
 };
 
 }  // namespace cudafilters

@@ -12,15 +12,17 @@ class InterpOperatorOver final : public InterpOperator {
  public:
   explicit InterpOperatorOver(Executor executor) : executor_(executor) {}
 
-  void blend(const Pair<Picture>& frames, float phase, const Picture& target) override {
-    for (int i = 0; i < target.plane_count(); ++i) {
-      executor_.for_each(target.planes[i].size(),
-                         BlendPixel{planes_of(frames, i), phase, target.planes[i]});
+  void blend(const Pair<Picture>& frames, const NewFrame& target) override {
+    for (int i = 0; i < target.picture.plane_count(); ++i) {
+      const Plane& plane = target.picture.planes[i];
+      executor_.for_each(plane.size(), BlendPixel{planes_of(frames, i), target.phase, plane,
+                                                  target.weight_channel(i)});
     }
   }
 
-  void interpolate(const Pair<Picture>& frames, const PairMotion& motion, int count, float phase,
-                   const Picture& target) override {
+  void interpolate(const Pair<Picture>& frames, const PairMotion& motion, int count,
+                   const NewFrame& target) override {
+    const float phase = target.phase;
     const Size cells = motion.flow.size();
     const auto lease_evidence = [&] {
       return lease_grids<float, 1 + kMaxCandidates>(executor_.memory(), cells, 1 + count);
@@ -28,26 +30,33 @@ class InterpOperatorOver final : public InterpOperator {
     const auto motions = lease_grids<Vec2, 2>(executor_.memory(), cells);
     const Candidates candidates{motions.view, count};
     const Leased<Evidence> evidence = lease_evidence();
-    executor_.for_each(cells, Resolve{splat(motion, phase).view, motion.flow.motions,
-                                      candidates.motions, evidence.view[0]});
+    executor_.for_each(cells, Resolve{splat(motion, phase, Footprint::Two).view,
+                                      motion.flow.motions, candidates.motions, evidence.view[0]});
     if (count > 1) {
       const Leased<Evidence> rows = lease_evidence();
       executor_.for_each(cells, MeasureMismatch{motion.luma, candidates, phase, evidence.view});
       executor_.for_each(cells, PoolHorizontally{evidence.view, count, rows.view});
       executor_.for_each(cells, Weigh{rows.view, count, evidence.view});
     }
-    for_each_tile(target, motion.flow.shift, [&]<class Tile>(Tile, int i, CellMap map) {
-      return WarpTile<Tile>{planes_of(frames, i), map,   candidates,
-                            evidence.view,        phase, target.planes[i]};
+    for_each_tile(target.picture, motion.flow.shift, [&]<class Tile>(Tile, int i, CellMap map) {
+      return WarpTile<Tile>{planes_of(frames, i),    map,   candidates,
+                            evidence.view,           phase, target.picture.planes[i],
+                            target.weight_channel(i)};
     });
   }
 
-  void push_forward(const Picture& earlier, const PairMotion& motion, float phase,
-                    const Picture& target) override {
-    const auto arrivals = splat(motion, phase);
-    for_each_tile(target, motion.flow.shift, [&]<class Tile>(Tile, int i, CellMap map) {
-      return PushTile<Tile>{earlier.planes[i],      map,   arrivals.view[0],
-                            motion.flow.motions[0], phase, target.planes[i]};
+  void push_forward(const Picture& earlier, const PairMotion& motion, Footprint footprint,
+                    const NewFrame& target) override {
+    const auto arrivals = splat(motion, target.phase, footprint);
+    for_each_tile(target.picture, motion.flow.shift, [&]<class Tile>(Tile, int i, CellMap map) {
+      return PushTile<Tile>{earlier.planes[i],
+                            map,
+                            arrivals.view[0],
+                            motion.flow.motions[0],
+                            target.phase,
+                            target.picture.planes[i],
+                            target.weight_channel(i),
+                            footprint == Footprint::One};
     });
   }
 
@@ -70,7 +79,8 @@ class InterpOperatorOver final : public InterpOperator {
     }
   }
 
-  [[nodiscard]] Leased<Pair<Grid<Arrival>>> splat(const PairMotion& motion, float phase) const {
+  [[nodiscard]] Leased<Pair<Grid<Arrival>>> splat(const PairMotion& motion, float phase,
+                                                  Footprint footprint) const {
     const Size cells = motion.flow.size();
     const Pair<Grid<Vec2>>& flows = motion.flow.motions;
     auto arrivals = lease_grids<Arrival, 2>(executor_.memory(), cells);
@@ -82,7 +92,8 @@ class InterpOperatorOver final : public InterpOperator {
                    flows[side],
                    flows[other],
                    side == 0 ? phase : 1 - phase,
-                   arrivals.view[side]};
+                   arrivals.view[side],
+                   footprint == Footprint::One};
     });
     return arrivals;
   }

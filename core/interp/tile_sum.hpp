@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/flow/grid.hpp"
+#include "core/image/alpha.hpp"
 
 namespace cudafilters {
 
@@ -13,10 +14,18 @@ class TileSum {
  public:
   static constexpr int kSide = Side;
 
+  CF_PORTABLE explicit TileSum(int weight_channel = kNoChannel) : weight_channel_(weight_channel) {}
+
   /// `corner` is where the tile's first pixel lies in `plane`.
   CF_PORTABLE void add(const Plane& plane, Vec2 corner, float weight) {
     const Between at(corner - Vec2{1, 1});
-    const Window window = read(plane, at.x, at.y);
+    Window window = read(plane, at.x, at.y);
+    if (is_weighted()) {
+      CF_UNROLL
+      for (int i = 0; i < kWindowSide * kWindowRow; i += Channels) {
+        premultiply<Channels>(&window[i], weight_channel_, type_of(plane));
+      }
+    }
     const Taps horizontal = taps(at.fraction.x, 1);
     const Taps vertical = taps(at.fraction.y, weight);
     CF_UNROLL
@@ -36,11 +45,19 @@ class TileSum {
     const float scale = 1 / total_;
     CF_UNROLL
     for (int y = 0; y < Side; ++y) {
+      std::array<float, kRow> levels;
+      CF_UNROLL
+      for (int i = 0; i < kRow; ++i) levels[i] = sums_[y][i] * scale;
+      if (is_weighted()) {
+        CF_UNROLL
+        for (int i = 0; i < kRow; i += Channels)
+          unpremultiply<Channels>(&levels[i], weight_channel_, type_of(plane));
+      }
       CF_UNROLL
       for (int i = 0; i < kRow; ++i) {
         if (top + y >= plane.height || left + i / Channels >= plane.width) continue;
-        plane.row<Sample>(top + y)[left * Channels + i] =
-            nearest_level(sums_[y][i] * scale, plane.sample) << shift_of(plane);
+        plane.row<Sample>(top + y)[left * Channels + i] = nearest_level(levels[i], plane.sample)
+                                                          << shift_of(plane);
       }
     }
   }
@@ -52,6 +69,15 @@ class TileSum {
 
   using Taps = std::array<float, 4>;
   using Window = std::array<float, std::size_t{kWindowSide} * kWindowRow>;
+
+  /// Only RGBA and its like, and pairs with alpha, can be.
+  [[nodiscard]] CF_PORTABLE bool is_weighted() const {
+    return Channels * sizeof(Sample) == 4 && weight_channel_ != kNoChannel;
+  }
+
+  CF_PORTABLE static SampleType type_of(const Plane& plane) {
+    return sizeof(Sample) == 1 ? SampleType{} : plane.sample;
+  }
 
   CF_PORTABLE static int shift_of(const Plane& plane) {
     return sizeof(Sample) == 1 ? 0 : plane.sample.shift;
@@ -95,6 +121,7 @@ class TileSum {
     return term(0) + term(1) + (term(2) + term(3));
   }
 
+  int weight_channel_;
   std::array<std::array<float, kRow>, Side> sums_{};
   float total_ = 0;
 };

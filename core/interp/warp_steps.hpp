@@ -13,12 +13,23 @@ struct BlendPixel {
   Pair<Plane> sources;
   float phase;
   Plane target;
+  int weight_channel;
 
   CF_PORTABLE void operator()(int x, int y) const {
+    const auto level = [&](int side, int channel) {
+      return static_cast<float>(sources[side].level(x, y, channel));
+    };
+    float color_phase = phase;
+    if (weight_channel != kNoChannel) {
+      const float earlier = opacity_of(level(0, weight_channel), target.sample);
+      const float later = opacity_of(level(1, weight_channel), target.sample);
+      color_phase = phase * later / mix(earlier, later, phase);
+    }
     for (int channel = 0; channel < target.channels; ++channel) {
-      const float level = mix(static_cast<float>(sources[0].level(x, y, channel)),
-                              static_cast<float>(sources[1].level(x, y, channel)), phase);
-      target.set_level(x, y, channel, nearest_level(level, target.sample));
+      const float share = channel == weight_channel ? phase : color_phase;
+      target.set_level(
+          x, y, channel,
+          nearest_level(mix(level(0, channel), level(1, channel), share), target.sample));
     }
   }
 };
@@ -68,7 +79,7 @@ void with_tile(const Plane& plane, const CellMap& cells, const Function& functio
     constexpr int kChannels = decltype(channels)::value;
     if (plane.sample.bytes() == 1) {
       with_tile_of<std::uint8_t, kChannels>(cells, function);
-    } else if constexpr (kChannels <= 2) {  // See `can_interpolate`.
+    } else if constexpr (kChannels <= 2) {  // No pixel has more than four bytes.
       with_tile_of<std::uint16_t, kChannels>(cells, function);
     }
   });
@@ -83,6 +94,7 @@ struct WarpTile {
   Evidence evidence;
   float phase;
   Plane target;
+  int weight_channel;
 
   CF_PORTABLE void operator()(int x, int y) const {
     // Candidates this close to the first join it. In most of a picture all do.
@@ -95,7 +107,7 @@ struct WarpTile {
     const float later_share = mix(phase, sight > 0 ? 1.0F : 0.0F, std::abs(sight));
     const Vec2 first = cells.in_pixels(candidates(0, column, row));
 
-    Tile tile;
+    Tile tile(weight_channel);
     Vec2 joined_offset;
     float joined_weight = 0;
     for (int i = candidates.count - 1; i >= 0; --i) {
@@ -139,14 +151,17 @@ struct PushTile {
   Grid<Vec2> flow;
   float phase;
   Plane target;
+  int weight_channel;
+  bool by_whole_pixels;
 
   CF_PORTABLE void operator()(int x, int y) const {
     const int left = x * Tile::kSide;
     const int top = y * Tile::kSide;
     const Vec2 motion =
         cells.in_pixels(carried(arrivals, flow, cells.column(left), cells.row(top)));
-    Tile tile;
-    tile.add(source, point(left, top) - motion * phase, 1);
+    Tile tile(weight_channel);
+    tile.add(source,
+             point(left, top) - (by_whole_pixels ? rounded(motion * phase) : motion * phase), 1);
     tile.write(target, left, top);
   }
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 namespace cudafilters {
 namespace {
@@ -20,6 +21,19 @@ std::size_t block_size(std::size_t bytes) {
 constexpr auto kIsSpare = [](const auto& entry) { return entry.second.use_count() == 1; };
 
 }  // namespace
+
+Leased<Picture> BlockPool::lease(Picture layout) {
+  const std::span planes = std::span(layout.planes).first(layout.plane_count());
+  std::size_t bytes = 0;
+  for (Plane& plane : planes) {
+    plane = aligned_plane(plane.size(), plane.sample, plane.channels);
+    bytes += plane.bytes();
+  }
+  Lease<std::byte> memory = lease_bytes(bytes);
+  std::byte* room = memory.get();
+  for (Plane& plane : planes) plane.data = std::exchange(room, room + plane.bytes());
+  return {layout, std::move(memory)};
+}
 
 void BlockPool::trim() { std::erase_if(blocks_, kIsSpare); }
 

@@ -44,6 +44,9 @@ class BlockPool : Immovable {
     return {layout, std::move(memory)};
   }
 
+  /// Gives memory to the planes of `layout`, of which only the shapes count.
+  Leased<Picture> lease(Picture layout);
+
   /// Frees the blocks that are not leased.
   void trim();
 

@@ -31,17 +31,14 @@ class RoiBlurOperatorOver final : public RoiBlurOperator {
     tables.scratch = scratch.get();
     if (plan.fill_nodes.empty()) tables.nodes = tables.scratch;
 
-    const auto run_on = [&]<class Sample>(Sample) {
-      if (!plan.hides_frame()) blur_nodes_and_copy<Sample>(source, target, plan, tables);
-      const BlendBoxes<Sample, Executor::kRunPixels> blend{
-          tables,         source.planes,      target.planes, source.format->planes,
-          plan.row_pitch, plan.hides_frame(), plan.invert};
-      executor_.for_each({blend.cells_per_tile(), static_cast<int>(plan.tiles.size())}, blend);
-    };
-    if (source.format->sample.bytes() == 1) {
-      run_on(std::uint8_t{});
+    const bool has_bytes = source.format->sample.bytes() == 1;
+    if (plan.weight_channel == kNoChannel) {
+      with_level_type(source.planes[0],
+                      [&]<class Sample>(Sample) { run<Sample, 0>(source, target, plan, tables); });
+    } else if (has_bytes) {
+      run<std::uint8_t, kMaxChannels>(source, target, plan, tables);
     } else {
-      run_on(std::uint16_t{});
+      run<std::uint16_t, 2>(source, target, plan, tables);  // See `with_paired_alpha`.
     }
   }
 
@@ -49,18 +46,30 @@ class RoiBlurOperatorOver final : public RoiBlurOperator {
   /// Every row gets the cells of the longest, so one large box must not decide their number.
   static constexpr int kMostSamplesAtOnce = 1024;
 
-  template <class Sample>
+  template <class Sample, int Weighted>
+  void run(const Picture& source, const Picture& target, const RoiBlurPlan& plan,
+           const BoxTables& tables) const {
+    if (!plan.hides_frame()) blur_nodes_and_copy<Sample, Weighted>(source, target, plan, tables);
+    const BlendBoxes<Sample, Executor::kRunPixels, Weighted> blend{
+        tables,         source.planes,      target.planes, source.format->planes,
+        plan.row_pitch, plan.hides_frame(), plan.invert,   plan.weight_channel};
+    executor_.for_each({blend.cells_per_tile(), static_cast<int>(plan.tiles.size())}, blend);
+  }
+
+  template <class Sample, int Weighted>
   void blur_nodes_and_copy(const Picture& source, const Picture& target, const RoiBlurPlan& plan,
                            const BoxTables& tables) const {
-    constexpr int kRun = Executor::kRunSamples;
+    constexpr int kRun = std::max(Executor::kRunSamples, Weighted);
     constexpr int kTaps = Executor::kReadsAtOnce;
+    constexpr int kColumnTaps = ceil_div(kTaps * Executor::kRunSamples, kRun);
     const auto rows = static_cast<int>(plan.node_rows.size());
     // Up to `kRun - 1` samples are left over, and each takes a cell.
     const int columns = std::min(plan.most_samples, kMostSamplesAtOnce) / kRun + kRun - 1;
     executor_.for_each_and_copy({columns, rows},
-                                BlurColumns<Sample, kRun, kTaps>{tables, source.planes, columns},
+                                BlurColumns<Sample, kRun, kColumnTaps, Weighted>{
+                                    tables, source.planes, columns, plan.weight_channel},
                                 source, target);
-    const int values = std::min(plan.most_values, kMostSamplesAtOnce / kRun);
+    const int values = std::min(plan.most_values, kMostSamplesAtOnce / Executor::kRunSamples);
     executor_.for_each({values, rows}, BlurRows<kTaps>{tables, source.planes, values});
   }
 

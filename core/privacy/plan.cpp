@@ -62,6 +62,7 @@ class Planner {
   Planner(const Format& format, Size frame, Field field, const RoiBlurParams& params)
       : format_(format), frame_(frame), field_(field), params_(params) {
     plan_.invert = params.invert;
+    plan_.weight_channel = weight_channel_of(format.planes[0], params.alpha);
     plan_.row_pitch = field == Field::Both ? 1 : 2;
   }
 
@@ -97,6 +98,7 @@ class Planner {
     const GaussParams blur = blur_for(side);
     if (params_.style == Style::Blur) {
       plan_.frame_blur = blur;
+      plan_.frame_blur->alpha = params_.alpha;
       return;
     }
     // With at most 256 blocks to a side, this box never exceeds the limit of scratch memory.
@@ -106,7 +108,8 @@ class Planner {
                        .least_sigma_x = std::max(blur.x.sigma, least),
                        .least_sigma_y = std::max(blur.y.sigma, least),
                        .style = params_.style,
-                       .fill = params_.fill};
+                       .fill = params_.fill,
+                       .alpha = params_.alpha};
   }
 
   /// `unit` is what one chroma sample covers.
@@ -152,9 +155,15 @@ class Planner {
       const NodeAxis one_block{0, kMaxFrameSide, kMaxFrameSide, 0, kNodes, 0, 0, true};
       const BoxPlane plane{
           one_block, one_block, index, 0, 0, static_cast<int>(plan_.fill_nodes.size()), 0};
+      const int channels = format_.planes[index].channels;
+      std::array<float, kMaxChannels> levels{};
+      std::ranges::copy(params_.fill[index], levels.begin());
+      if (plan_.weight_channel != kNoChannel) {
+        const auto weigh = channels == 2 ? premultiply<2> : premultiply<kMaxChannels>;
+        weigh(levels.data(), plan_.weight_channel, format_.sample);
+      }
       for (int node = 0; node < kNodes * kNodes; ++node) {
-        std::copy_n(params_.fill[index].begin(), format_.planes[index].channels,
-                    std::back_inserter(plan_.fill_nodes));
+        std::copy_n(levels.begin(), channels, std::back_inserter(plan_.fill_nodes));
       }
       for (BlurredBox& box : plan_.boxes) box.planes[index] = plane;
     }

@@ -38,6 +38,7 @@ struct RoiBlurParams {
   bool invert = false;
   Style style = Style::Blur;
   Color fill{};
+  AlphaMode alpha = AlphaMode::Straight;
 
   bool operator==(const RoiBlurParams&) const = default;
 };
@@ -106,7 +107,8 @@ struct RoiBlurPlan {
   std::optional<GaussParams> frame_blur;
   std::optional<RoiBlurParams> frame_box;  ///< For the styles other than blur.
   bool invert = false;
-  int row_pitch = 1;  ///< Rows of the frame from one of the picture to the next.
+  int weight_channel = kNoChannel;  ///< Of every plane. With one, nodes are premultiplied.
+  int row_pitch = 1;                ///< Rows of the frame from one of the picture to the next.
 
   std::vector<BlurredBox> boxes;  ///< The strongest first.
   std::vector<float> masses;
@@ -120,6 +122,7 @@ struct RoiBlurPlan {
   std::vector<int> listed;
 };
 
+/// Colours count by their alpha only if it lies in their own plane.
 RoiBlurPlan plan_roi_blur(const Format& format, Size frame, Field field,
                           const RoiBlurParams& params);
 

@@ -67,23 +67,26 @@ struct BoxTables {
 };
 
 /// The `cells` of a row of nodes take turns with its runs of `Run` samples, and then with the rest.
-template <class Sample, int Run, int Taps>
+/// `Weighted` is the count of channels if they count by their alpha, and otherwise 0.
+template <class Sample, int Run, int Taps, int Weighted>
 struct BlurColumns {
   static constexpr int kReadsAtOnce = Taps;
+  static constexpr int kLeast = Weighted > 0 ? Weighted : 1;
 
   BoxTables tables;
   std::array<Plane, kMaxPlanes> source;
   int cells;
+  int weight_channel;
 
   CF_PORTABLE void operator()(int cell, int node_row) const {
     const BoxPlane& box = tables.plane_of(node_row);
     const int samples = box.x.length * source[box.plane].channels;
     const int runs = samples / Run;
-    for (int turn = cell; turn < runs + samples % Run; turn += cells) {
+    for (int turn = cell; turn < runs + samples % Run / kLeast; turn += cells) {
       if (turn < runs) {
         blur<Run>(box, node_row - box.first_row, turn * Run);
       } else {
-        blur<1>(box, node_row - box.first_row, runs * Run + turn - runs);
+        blur<kLeast>(box, node_row - box.first_row, runs * Run + (turn - runs) * kLeast);
       }
     }
   }
@@ -99,6 +102,13 @@ struct BlurColumns {
       CF_VECTORIZE
       for (int k = 0; k < Count; ++k) {
         levels[k] = stored[k] >> (sizeof(Sample) == 1 ? 0 : plane.sample.shift);
+      }
+      if constexpr (Weighted > 0) {
+        CF_UNROLL
+        for (int k = 0; k < Count; k += Weighted) {
+          premultiply<Weighted>(&levels[k], weight_channel,
+                                sizeof(Sample) == 1 ? SampleType{} : plane.sample);
+        }
       }
       return levels;
     });
@@ -226,7 +236,7 @@ struct PixelRun {
 
 /// A cell is `Run` neighbouring pixels of a tile in one plane. The box with the greatest claim
 /// decides a pixel alone, so that overlaps give the same result in any order.
-template <class Sample, int Run>
+template <class Sample, int Run, int Weighted>
 struct BlendBoxes {
   static constexpr int kCellsPerRow = kBoxTileSide / Run;
 
@@ -237,6 +247,7 @@ struct BlendBoxes {
   int row_pitch;
   bool target_is_blurred;
   bool invert;
+  int weight_channel;
 
   /// Those of all planes, one plane after the other.
   [[nodiscard]] int cells_per_tile() const {
@@ -272,15 +283,19 @@ struct BlendBoxes {
 
   CF_PORTABLE void operator()(int /*cell*/, int /*tile_index*/, const PixelRun& pixels) const {
     if (pixels.begin >= pixels.end) return;
-    switch (formats[pixels.plane].channels) {
-      case 1:
-        return blend<1>(pixels);
-      case 2:
-        return blend<2>(pixels);
-      case 3:
-        return blend<3>(pixels);
-      default:
-        return blend<kMaxChannels>(pixels);
+    if constexpr (Weighted > 0) {
+      blend<Weighted>(pixels);
+    } else {
+      switch (formats[pixels.plane].channels) {
+        case 1:
+          return blend<1>(pixels);
+        case 2:
+          return blend<2>(pixels);
+        case 3:
+          return blend<3>(pixels);
+        default:
+          return blend<kMaxChannels>(pixels);
+      }
     }
   }
 
@@ -332,7 +347,8 @@ struct BlendBoxes {
     BlurredRow<Channels> row(tables.nodes, y);
     std::array<float, std::size_t{Run} * Channels> levels;
     for (int x = begin; x < end; ++x) {
-      const auto blurred = row.at(box, x);
+      auto blurred = row.at(box, x);
+      if constexpr (Weighted > 0) unpremultiply<Channels>(blurred.data(), weight_channel, type);
       CF_UNROLL
       for (int k = 0; k < Channels; ++k) levels[(x - begin) * Channels + k] = blurred[k];
     }
@@ -344,11 +360,12 @@ struct BlendBoxes {
   }
 
   template <int Channels>
-  CF_PORTABLE static std::array<float, Channels> levels_at(const Sample* row, int x,
-                                                           SampleType type) {
+  CF_PORTABLE std::array<float, Channels> levels_at(const Sample* row, int x,
+                                                    SampleType type) const {
     std::array<float, Channels> levels;
     CF_UNROLL
     for (int k = 0; k < Channels; ++k) levels[k] = row[x * Channels + k] >> type.shift;
+    if constexpr (Weighted > 0) premultiply<Channels>(levels.data(), weight_channel, type);
     return levels;
   }
 
@@ -374,11 +391,14 @@ struct BlendBoxes {
       const auto blurred = target_is_blurred ? levels_at<Channels>(result, x, type)
                                              : row.at(claim.box->planes[plane], x);
       const auto kept = share == 1 ? blurred : levels_at<Channels>(sharp, x, type);
+      std::array<float, Channels> levels;
+      CF_UNROLL
+      for (int k = 0; k < Channels; ++k) levels[k] = kept[k] + share * (blurred[k] - kept[k]);
+      if constexpr (Weighted > 0) unpremultiply<Channels>(levels.data(), weight_channel, type);
       CF_UNROLL
       for (int k = 0; k < Channels; ++k) {
         const int i = x * Channels + k;
-        const float level = kept[k] + share * (blurred[k] - kept[k]);
-        result[i] = share > 0 ? nearest_level(level, type) << type.shift : sharp[i];
+        result[i] = share > 0 ? nearest_level(levels[k], type) << type.shift : sharp[i];
       }
     }
   }

@@ -169,11 +169,8 @@ SampleSpan span_of(int begin, int length, const SampleGrid& grid) {
 SharedTaps resampling_taps(const SampleSpan& in, const SampleSpan& out, bool reversed,
                            Resampling resampling) {
   const Axis axis{reversed ? mirrored(in) : in, out};
-  // Chroma that a rotation would shift by part of a sample is moved with its luma, and so stays
-  // exact.
-  const bool in_step =
-      (in.start == 0 && out.start == 0) || axis.in.twice_first_centre == out.twice_first_centre;
-  if (in.length == out.length && in.step == out.step && in.count == out.count && in_step) {
+  if (in.length == out.length && in.step == out.step && in.count == out.count &&
+      axis.in.twice_first_centre == out.twice_first_centre) {
     return identity_taps(in.count);
   }
   const ResizeMethod method = resampling.method;

@@ -1,4 +1,4 @@
-// The per-pixel steps around the resampling: borders and rotations.
+// The per-pixel steps around the resampling: borders, rotations and picks.
 #pragma once
 
 #include <array>
@@ -47,6 +47,38 @@ struct MoveColumn {
     for (int i = 0; i < kRotationRows; ++i) {
       if (top + i < target.height) target.row<Pixel>(top + i)[x] = pixels[i];
     }
+  }
+};
+
+/// For pixels of any size, which are moved in `Unit`s. A negative index gives zeros.
+template <class Unit>
+struct GatherPixel {
+  RotatedView source;
+  const int* columns;  ///< Both may be null, for the pixel's own place.
+  const int* rows;
+  Plane target;
+
+  CF_PORTABLE void operator()(int x, int y) const {
+    const int column = columns != nullptr ? columns[x] : x;
+    const int row = rows != nullptr ? rows[y] : y;
+    const int units = target.pixel_bytes() / int{sizeof(Unit)};
+    for (int i = 0; i < units; ++i) {
+      target.row<Unit>(y)[x * units + i] =
+          column < 0 || row < 0 ? 0 : reinterpret_cast<const Unit*>(source.at(column, row))[i];
+    }
+  }
+};
+
+/// In place. Each axis goes to one axis, so an unknown value does not spread to the other.
+struct TurnVector {
+  Plane vectors;
+  bool swaps;
+  std::array<float, 2> scales;
+
+  CF_PORTABLE void operator()(int x, int y) const {
+    std::array<float, 2>& vector = vectors.row<std::array<float, 2>>(y)[x];
+    vector = {scales[0] * (swaps ? vector[1] : vector[0]),
+              scales[1] * (swaps ? vector[0] : vector[1])};
   }
 };
 

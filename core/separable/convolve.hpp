@@ -17,12 +17,18 @@ struct ConvolveParams {
   double multiplier = 1;
   double offset = 0;
   Border border = Border::Replicate;
+  AlphaMode alpha = AlphaMode::Straight;
+  FilteredChannels channels = FilteredChannels::All;
 
   bool operator==(const ConvolveParams&) const = default;
 };
 
-/// The same correlation on every plane. Throws, naming the property, if the taps are unusable.
+/// The same correlation on every plane of colour. Throws, naming the property, if the taps are
+/// unusable.
 SeparablePlan plan_convolve(const Format& format, Size frame, Field field,
                             const ConvolveParams& params);
+
+/// The same for a plane that is no picture.
+PlanePlan plan_convolve_plane(Size frame, Field field, const ConvolveParams& params);
 
 }  // namespace cudafilters

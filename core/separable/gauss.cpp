@@ -112,7 +112,9 @@ SeparablePlan plan_gauss(const Format& format, Size frame, Field field, const Ga
         plan_axis(size.width, plane.subsampling.x, is_constant ? GaussKernel{} : params.x,
                   accuracy),
         plan_axis(size.height, step_y, is_constant ? GaussKernel{} : params.y, accuracy));
+    if (!params.differentiates()) plan[i].weights = alpha_layout(format, i, params.alpha);
   }
+  if (params.channels == FilteredChannels::Luma) restrict_to_luma(plan, format);
   return plan;
 }
 

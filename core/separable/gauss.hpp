@@ -14,6 +14,8 @@ struct GaussParams {
   double gain = 1;  ///< Of a derivative.
   double sharpen = 0;
   bool unrounded = false;  ///< Whether the results are wanted as floats too.
+  AlphaMode alpha = AlphaMode::Straight;
+  FilteredChannels channels = FilteredChannels::All;
 
   [[nodiscard]] bool differentiates() const { return x.order > 0 || y.order > 0; }
   [[nodiscard]] bool changes_nothing() const {
@@ -23,8 +25,8 @@ struct GaussParams {
 };
 
 /// The unrounded plane holds luma, or else red, green and blue.
-inline int unrounded_channels(const Format& format) {
-  return format.model == ColorModel::Rgb ? 3 : 1;
+inline int unrounded_channels(const Format& format, const GaussParams& params) {
+  return format.model == ColorModel::Rgb && params.channels == FilteredChannels::All ? 3 : 1;
 }
 
 /// With replicated edges, at a cost that does not grow with sigma.

@@ -20,8 +20,9 @@ double allowed_error(const PlanePlan& plan, std::size_t index) {
   const std::span<const Stage> stages = plan.stages;
   const std::span<const Stage> later = stages.subspan(index + 1);
   if (index > 0 && !later.empty()) return 0;
-  const double growth =
-      std::abs(plan.epilogue.gain * plan.epilogue.weight) * gain_of(later) * plan.later_gain;
+  const float least_gain = plan.epilogue.plain_channel != Epilogue::kNone ? 1 : 0;
+  const double growth = std::max(std::abs(plan.epilogue.gain), least_gain) *
+                        std::abs(plan.epilogue.weight) * gain_of(later) * plan.later_gain;
   if (stages.size() > 1) return 0.13 / growth;
   return (plan.exact ? 0.49 : 0.35) / growth;
 }
@@ -39,9 +40,11 @@ Blend Sink::blend() const {
   Blend result;
   for (int i = 0; i < kMaxChannels; ++i) {
     const bool kept = i % target.channels == epilogue.kept_channel;
-    result.scale[i] = kept ? 0 : epilogue.gain * epilogue.weight;
-    result.input_scale[i] = kept ? 1 : epilogue.gain * epilogue.input_weight;
-    result.offset[i] = kept ? 0 : epilogue.offset;
+    const bool plain = i % target.channels == epilogue.plain_channel;
+    const float gain = plain ? 1 : epilogue.gain;
+    result.scale[i] = kept ? 0 : gain * epilogue.weight;
+    result.input_scale[i] = kept ? 1 : gain * epilogue.input_weight;
+    result.offset[i] = kept || plain ? 0 : epilogue.offset;
   }
   return result;
 }
@@ -69,11 +72,14 @@ Leased<std::vector<Round>> lay_out_passes(const SeparablePlan& plan, const Pictu
   for (int i = 0; i < source.plane_count(); ++i) {
     const std::span<const Stage> stages = plan[i].stages;
     const Epilogue& epilogue = plan[i].epilogue;
+    const std::optional<AlphaLayout>& weights = plan[i].weights;
+    const int weight_channel = weights ? weights->channel.index : kNoChannel;
     Plane from = source.planes[i];
     for (std::size_t k = 0; k < stages.size(); ++k) {
       Sink sink;
       if (k + 1 == stages.size()) {
         sink = final_sink(epilogue, source.planes[i], target.planes[i], unrounded);
+        sink.weight_channel = weight_channel;
       } else {
         sink.target = aligned_plane(stages[k].out_size(), kFloatSample, from.channels);
         sink.target.data = room;
@@ -85,7 +91,8 @@ Leased<std::vector<Round>> lay_out_passes(const SeparablePlan& plan, const Pictu
            .source = from,
            .sink = sink,
            .bound = source.format->sample.max_level() * gain_of(stages.first(k)),
-           .allowed_error = unrounded.data != nullptr ? 0 : allowed_error(plan[i], k)});
+           .allowed_error = unrounded.data != nullptr ? 0 : allowed_error(plan[i], k),
+           .weight_channel = k == 0 ? weight_channel : kNoChannel});
       from = sink.target;
     }
   }

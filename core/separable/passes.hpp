@@ -10,7 +10,7 @@
 namespace cudafilters {
 
 /// An Epilogue as `scale * filtered + input_scale * input + offset`, for sample i at index i % 4.
-/// Only a plane of one or four channels keeps one, so that index serves every plane.
+/// A plane of three channels treats them alike, so that index serves every plane.
 struct Blend {
   std::array<float, kMaxChannels> scale{};
   std::array<float, kMaxChannels> input_scale{};
@@ -23,6 +23,7 @@ struct Sink {
   Plane input;      ///< Empty unless the epilogue needs it.
   Plane unrounded;  ///< Empty unless it is asked for.
   Epilogue epilogue;
+  int weight_channel = kNoChannel;  ///< See `Pass::weight_channel`.
 
   [[nodiscard]] Blend blend() const;
 
@@ -32,7 +33,7 @@ struct Sink {
   /// The definition, one sample of a row at a time.
   CF_PORTABLE void put(int sample, int y, float filtered) const {
     if (target.sample.type == DataType::Float32) {
-      target.row<float>(y)[sample] = filtered;
+      target.row<float>(y)[sample] = epilogue.offset + epilogue.gain * filtered;
       return;
     }
     const int x = sample / target.channels;
@@ -40,11 +41,17 @@ struct Sink {
     const int original = input.data != nullptr ? input.level(x, y, channel) : 0;
     const float result =
         epilogue.weight * filtered + epilogue.input_weight * static_cast<float>(original);
+    const int level = finish(x, y, channel, result);
+    target.set_level(x, y, channel, channel == epilogue.kept_channel ? original : level);
+  }
+
+  /// Gives the unrounded plane its share, and returns the level.
+  [[nodiscard]] CF_PORTABLE int finish(int x, int y, int channel, float result) const {
     if (unrounded.data != nullptr && epilogue.slots[channel] != Epilogue::kNone) {
       unrounded.row<float>(y)[x * unrounded.channels + epilogue.slots[channel]] = result;
     }
-    const int level = nearest_level(epilogue.offset + epilogue.gain * result, target.sample);
-    target.set_level(x, y, channel, channel == epilogue.kept_channel ? original : level);
+    if (channel != epilogue.plain_channel) result = epilogue.offset + epilogue.gain * result;
+    return nearest_level(result, target.sample);
   }
 };
 
@@ -55,7 +62,16 @@ struct Pass {
   double bound;  ///< No value in `source` is larger.
   double
       allowed_error;  ///< Of the stage's values, for a backend that can trade precision for speed.
+
+  /// The alpha by which `source` is to be multiplied, and the sink's by which it is to divide.
+  /// Only a backend that does so on its way gets plans with weights.
+  int weight_channel = kNoChannel;
 };
+
+/// For `SeparableOperator::filter_floats`.
+inline Pass pass_of_floats(const Plane& source, const Plane& target, const PlanePlan& plan) {
+  return {plan.stages.front(), source, {target, {}, {}, plan.epilogue}, 0, 0};
+}
 
 /// The passes of different planes, which do not depend on each other.
 using Round = std::vector<Pass>;

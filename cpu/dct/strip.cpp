@@ -6,7 +6,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "cpu/dct/floats.hpp"
+#include "cpu/runtime/floats.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudafilters::cpu::HWY_NAMESPACE {

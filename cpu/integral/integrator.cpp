@@ -41,7 +41,7 @@ void Integrator::integrate(const Luma& source, const Tables& tables) {
 }
 
 void Integrator::measure_windows(const WindowTask& task) {
-  read_windows(executor_, task, [&](const Tables& tables) { integrate(task.source, tables); });
+  read_windows(executor(), task, [&](const Tables& tables) { integrate(task.source, tables); });
 }
 
 template <>

@@ -1,19 +1,16 @@
 #pragma once
 
-#include "core/integral/operator.hpp"
+#include "core/integral/floats.hpp"
 #include "cpu/runtime/executor.hpp"
 
 namespace cudafilters::cpu {
 
-class Integrator final : public IntegralOperator {
+class Integrator final : public FloatIntegrator<Executor> {
  public:
-  explicit Integrator(BlockPool& memory) : executor_(memory) {}
+  explicit Integrator(BlockPool& memory) : FloatIntegrator(Executor(memory)) {}
 
   void integrate(const Luma& source, const Tables& tables) override;
   void measure_windows(const WindowTask& task) override;
-
- private:
-  Executor executor_;
 };
 
 }  // namespace cudafilters::cpu

@@ -7,7 +7,10 @@
 #include <vector>
 
 #include "core/exec/kernel_log.hpp"
+#include "core/separable/in_floats.hpp"
 #include "cpu/runtime/create_operator.hpp"
+#include "cpu/runtime/executor.hpp"
+#include "cpu/runtime/opaque.hpp"
 #include "cpu/separable/horizontal.hpp"
 #include "cpu/separable/rows.hpp"
 #include "cpu/separable/smooth.hpp"
@@ -114,6 +117,20 @@ void filter_rows(const Stage& stage, const Plane& source, const Sink& sink) {
 
 void Separable::filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
                        const Plane& unrounded) {
+  if (!needs_floats(plan)) return filter_plainly(source, target, plan, unrounded);
+  SeparablePlan needed = plan;
+  // Most frames with alpha are opaque, and to look costs far less than to weigh.
+  const bool weighs =
+      std::ranges::any_of(plan, [](const PlanePlan& plane) { return plane.weights.has_value(); });
+  if (weighs && is_opaque(channel_of(source, Component::Alpha))) {
+    for (PlanePlan& plane : needed) plane.weights.reset();
+  }
+  filter_in_floats(Executor(*memory_), source, target, needed, unrounded,
+                   [this](const auto&... arguments) { filter_plainly(arguments...); });
+}
+
+void Separable::filter_plainly(const Picture& source, const Picture& target,
+                               const SeparablePlan& plan, const Plane& unrounded) {
   const auto passes = lay_out_passes(plan, source, target, unrounded, *memory_);
   for (const Round& round : passes.view) {
     for (const Pass& pass : round) run(pass);

@@ -14,7 +14,13 @@ class Separable final : public SeparableOperator {
   void filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
               const Plane& unrounded) override;
 
+  void filter_floats(const Plane& source, const Plane& target, const PlanePlan& plan) override {
+    run(pass_of_floats(source, target, plan));
+  }
+
  private:
+  void filter_plainly(const Picture& source, const Picture& target, const SeparablePlan& plan,
+                      const Plane& unrounded);
   void run(const Pass& pass);
 
   BlockPool* memory_;

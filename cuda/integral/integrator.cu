@@ -2,7 +2,7 @@
 
 #include "core/exec/kernel_log.hpp"
 #include "core/integral/windows.hpp"
-#include "cuda/integral/integrator.hpp"
+#include "cuda/integral/integrator.cuh"
 #include "cuda/integral/sliding.hpp"
 #include "cuda/integral/tables.cuh"
 #include "cuda/runtime/create_operator.hpp"
@@ -56,8 +56,7 @@ void Integrator::integrate(const Luma& source, const Tables& tables) {
 void Integrator::measure_windows(const WindowTask& task) {
   if (!can_slide(task)) {
     log_kernel("windows from summed-area tables");
-    read_windows(Executor(workspace_), task,
-                 [&](const Tables& tables) { integrate(task.source, tables); });
+    read_windows(executor(), task, [&](const Tables& tables) { integrate(task.source, tables); });
     return;
   }
   log_kernel("sliding windows in shared memory");

@@ -108,6 +108,22 @@ struct Words {
     }
   }
 
+  /// The same without the unit that converts numbers, which is slow where every sample needs it:
+  /// the sample becomes the low bits of the float 2^23.
+  [[nodiscard]] __device__ float spliced_level(int index, SampleType type) const {
+    constexpr std::uint32_t kTwoTo23 = 0x4B000000;
+    const std::uint32_t word = words[index / kPerWord];
+    if constexpr (std::is_same_v<Sample, float>) {
+      return __uint_as_float(word);
+    } else if constexpr (sizeof(Sample) == 1) {
+      return __uint_as_float(__byte_perm(word, kTwoTo23, 0x7440 + index % 4)) - 0x1p23F;
+    } else {
+      const std::uint32_t levels = word >> type.shift & (0xFFFFU >> type.shift) * 0x10001U;
+      return __uint_as_float(__byte_perm(levels, kTwoTo23, index % 2 == 0 ? 0x7410 : 0x7432)) -
+             0x1p23F;
+    }
+  }
+
   std::array<std::uint32_t, kSize> words;
 };
 

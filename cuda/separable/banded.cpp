@@ -36,7 +36,9 @@ Stores widest_stores(const Sink& sink) {
     return Stores::Single;
   }
   if (!sink.target.aligned_to(16)) return Stores::Words;
-  return sink.input.data == nullptr ? Stores::Uniform : Stores::Wide;
+  const bool alike = sink.epilogue.plain_channel == kNoChannel ||
+                     (sink.epilogue.gain == 1 && sink.epilogue.offset == 0);
+  return sink.input.data == nullptr && alike ? Stores::Uniform : Stores::Wide;
 }
 
 }  // namespace
@@ -67,9 +69,18 @@ Round BandedFilter::run(const Round& round) {
   return left_over;
 }
 
+bool BandedFilter::takes(const Pass& pass) {
+  if (is_out_of_reach(pass)) return false;
+  const bool split = needs_split(pass);
+  const int blocks = blocks_for(vertical(pass).windows(), 1);
+  return blocks * shared_bytes_per_block(kWarpColumns, split) <= kernel_.most_shared_bytes();
+}
+
 const Band& BandedFilter::horizontal(const Pass& pass) {
   const int run = pixels_per_load(pass.source.sample.bytes(), pass.source.channels);
-  return bands_.find(pass.stage.x, {.run = run, .grid = run, .aligned = true});
+  const int input_bits = pass.weight_channel != kNoChannel ? kPremultipliedBits : 0;
+  return bands_.find(pass.stage.x,
+                     {.run = run, .grid = run, .aligned = true, .input_bits = input_bits});
 }
 
 // Whole blocks apart, so that the tiles of a patch can share them.
@@ -99,17 +110,27 @@ PlaneJob BandedFilter::describe(const Pass& pass) {
   job.horizontal = x.view();
   job.vertical = y.view();
 
-  const double input_scale = pass.source.sample.bytes() == 1
-                                 ? kByteScale
-                                 : std::ldexp(1, -std::ilogb(std::max(pass.bound, 1e-20)) - 1);
+  double input_scale = std::ldexp(1, -std::ilogb(std::max(pass.bound, 1e-20)) - 1);
+  if (pass.source.sample.bytes() == 1) {
+    input_scale = pass.weight_channel != kNoChannel ? kOpaqueScale : kByteScale;
+  }
   job.input_scale = static_cast<float>(input_scale);
   job.output_scale = static_cast<float>(1 / (input_scale * x.scale() * y.scale()));
-  job.blend = pass.sink.blend();
+  job.weight_channel = pass.weight_channel;
+  if (pass.sink.weight_channel != kNoChannel) {
+    // The input has to be premultiplied too, so the division takes over that part of the epilogue.
+    Epilogue& epilogue = job.sink.epilogue;
+    job.division = {.input = std::exchange(job.sink.input, {}),
+                    .weight = std::exchange(epilogue.weight, 1),
+                    .input_weight = std::exchange(epilogue.input_weight, 0) / job.output_scale,
+                    .opaque = kUint8Sample.max_level() / job.output_scale};
+  }
+  job.blend = job.sink.blend();
   for (float& scale : job.blend.scale) scale *= job.output_scale;
   for (float& offset : job.blend.offset) {
     offset += pass.sink.target.sample == kFloatSample ? 0 : 0.5F;
   }
-  job.stores = widest_stores(pass.sink);
+  job.stores = widest_stores(job.sink);
   return job;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cuda/runtime/tap_cache.hpp"
 #include "cuda/separable/banded_kernel.hpp"
-#include "cuda/separable/tap_cache.hpp"
 
 namespace cudafilters::cuda {
 
@@ -12,6 +12,9 @@ class BandedFilter {
 
   /// Returns the passes that it cannot take, because their windows are too large.
   Round run(const Round& round);
+
+  /// Whether it would take a pass that is alone in its round.
+  bool takes(const Pass& pass);
 
  private:
   const Band& horizontal(const Pass& pass);

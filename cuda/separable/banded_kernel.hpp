@@ -10,11 +10,19 @@
 
 namespace cudafilters::cuda {
 
+inline constexpr int kPatchWarps = 8;
+inline constexpr int kPatchThreads = kPatchWarps * kWarpSize;
+
 /// The samples of a row that one warp filters vertically at a time.
 inline constexpr int kWarpColumns = 64;
 
 /// A byte is read as the bits of a subnormal half, which is the byte times this.
 inline constexpr double kByteScale = 0x1p-24;
+
+/// A byte that counts by its alpha is multiplied by this at most, and by `kLeastOpacity` of it at
+/// least, which just spans the normal halves.
+inline constexpr float kOpaqueScale = 32;
+inline constexpr int kPremultipliedBits = 13;
 
 /// The cache takes a turn for every row that a load touches, so each load should get much of it.
 CF_PORTABLE constexpr int pixels_per_load(int sample_bytes, int channels) {
@@ -27,6 +35,14 @@ enum class Stores : std::uint8_t {
   Words,
   Wide,     ///< 16 bytes at a time.
   Uniform,  ///< Likewise, with one scale and offset and no input: the usual case.
+};
+
+/// What comes before the stores, if the sink has a weight channel. In the units of the sums.
+struct Division {
+  Plane input;  ///< Empty unless it has a weight.
+  float weight;
+  float input_weight;
+  float opaque;
 };
 
 /// One pass, cut into patches. A thread block makes one patch.
@@ -46,6 +62,8 @@ struct PlaneJob {
   float output_scale;  ///< Undoes that, and the scales of the bands.
   Blend blend;         ///< With `output_scale` folded in, and the half level that rounds.
   Stores stores;
+  int weight_channel;  ///< Of the source.
+  Division division;
 };
 
 struct BandedLaunch {
@@ -68,6 +86,20 @@ CF_PORTABLE int cells_per_line(int columns) { return columns + 2; }
 inline std::size_t shared_bytes_per_block(int columns, bool split) {
   return sizeof(uint2) * cells_per_line(columns) * (split ? 8 : 4);
 }
+
+using BandedFunction = void (*)(BandedLaunch);
+
+/// The forms of the kernel. Those for 16 bits are always split.
+struct BandedForms {
+  std::array<BandedFunction, 2> regular_bytes;  ///< Plain, and then split.
+  std::array<BandedFunction, 2> bytes;
+  std::array<BandedFunction, 2> shorts;
+  std::array<BandedFunction, 2> floats;
+};
+
+/// The second are for RGBA and its like, with a weight channel in the source or the sink.
+BandedForms unweighted_forms();
+BandedForms weighted_forms();
 
 /// The kernel in the current context.
 class BandedKernel {

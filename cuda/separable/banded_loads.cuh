@@ -8,7 +8,7 @@
 namespace cudafilters::cuda {
 
 /// What a lane reads of several rows in one step through a window.
-template <class Sample, int Channels, bool Regular, int Rows>
+template <class Sample, int Channels, bool Regular, int Rows, bool Premultiplies>
 class Pixels {
  public:
   static constexpr int kRun = pixels_per_load(sizeof(Sample), Channels);
@@ -38,6 +38,11 @@ class Pixels {
                job.input_scale;
       };
       return split_into_halves(value(0), value(1), value(2), value(3));
+    } else if constexpr (Premultiplies) {
+      const auto& words = runs_[0][row].words;
+      return {{premultiplied(words[0], words[1], channel, job.weight_channel),
+               premultiplied(words[2], words[3], channel, job.weight_channel)},
+              {}};
     } else {
       const auto& words = runs_[0][row].words;
       const auto pair_from = [&](int i) {
@@ -55,6 +60,28 @@ class Pixels {
   static constexpr int kRuns = kBlocks * kLaneInputs / kRun;
 
   using RunOfRows = std::array<Words<Sample, kRun * Channels>, Rows>;
+
+  /// One channel of two pixels as halves, times their opacity and `kOpaqueScale`. Alpha itself
+  /// counts as white. Rounding the opacity changes all channels alike, and opaque stays exact.
+  __device__ static std::uint32_t premultiplied(std::uint32_t first, std::uint32_t second,
+                                                int channel, int alpha) {
+    // A byte in the low bits of this half is added to it.
+    constexpr std::uint32_t k1024 = 0x64006400;
+    constexpr std::uint32_t kLowBytes = 0x00FF00FF;
+    const auto raised = [&](int index, std::uint32_t base) {
+      const std::uint32_t bits =
+          (__byte_perm(first, second, index * 0x0101 + 0x0400) & kLowBytes) | base;
+      return *reinterpret_cast<const __half2*>(&bits);
+    };
+    const __half2 lowering = __float2half2_rn(-1024);
+    const __half2 per_level = __float2half2_rn(kOpaqueScale / 255);
+    const __half2 opacity = __hfma2(raised(alpha, k1024), per_level, per_level * lowering) +
+                            __float2half2_rn(kOpaqueScale * kLeastOpacity);
+    const bool may_be_alpha = channel == 0 || channel == Channels - 1;
+    const std::uint32_t base = may_be_alpha && channel == alpha ? k1024 | kLowBytes : k1024;
+    const __half2 product = __hfma2(raised(channel, base), opacity, opacity * lowering);
+    return *reinterpret_cast<const std::uint32_t*>(&product);
+  }
 
   __device__ static void load_run(const Plane& plane, int x,
                                   const std::array<unsigned, Rows>& offsets, RunOfRows& run) {

@@ -1,6 +1,7 @@
 // `Sink::put` for the sums of the tensor-core kernel, in runs that fill 16 bytes of the target.
 #pragma once
 
+#include "core/util/rough.hpp"
 #include "cuda/runtime/words.cuh"
 #include "cuda/separable/banded_kernel.hpp"
 
@@ -17,6 +18,45 @@ template <class Sample>
 __device__ __noinline__ void store_singly(const PlaneJob& job, int sample, int count, int y,
                                           Run<Sample> sums) {
   for (int i = 0; i < count; ++i) job.sink.put(sample + i, y, sums[i] * job.output_scale);
+}
+
+/// Turns the sums of premultiplied pixels into those of straight ones.
+template <class Sample>
+__device__ void divide(const PlaneJob& job, int sample, int y, Run<Sample>& sums) {
+  const Division& division = job.division;
+  const int alpha = job.sink.weight_channel;
+  if (division.input.data != nullptr) {
+#pragma unroll
+    for (int i = 0; i < kRunSamples<Sample>; i += 4) {
+      const auto* bytes =
+          division.input.row<std::uint8_t>(y) + min(sample + i, division.input.row_samples() - 4);
+      Words<std::uint8_t, 4> words;
+      if (division.input.aligned_to(4)) {
+        words.load_words(bytes);
+      } else {
+#pragma unroll
+        for (int k = 0; k < 4; ++k) words.set(k, bytes[k]);
+      }
+      std::array<float, 4> input;
+#pragma unroll
+      for (int k = 0; k < 4; ++k) input[k] = words.spliced_level(k, {});
+      premultiply<4>(input.data(), alpha, {});
+#pragma unroll
+      for (int k = 0; k < 4; ++k) {
+        sums[i + k] = fmaf(division.weight, sums[i + k], division.input_weight * input[k]);
+      }
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < kRunSamples<Sample>; i += 4) {
+    // The addend keeps the factor finite.
+    const float factor =
+        division.opaque * rough_reciprocal((alpha == 0 ? sums[i] : sums[i + 3]) + 1e-12F);
+    sums[i + 1] *= factor;
+    sums[i + 2] *= factor;
+    if (alpha == 0) sums[i + 3] *= factor;
+    if (alpha != 0) sums[i] *= factor;
+  }
 }
 
 /// For `Stores::Uniform`.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/separable/passes.hpp"
+#include "cuda/runtime/tap_cache.hpp"
 #include "cuda/runtime/workspace.hpp"
-#include "cuda/separable/tap_cache.hpp"
 
 namespace cudafilters::cuda {
 
@@ -14,19 +14,8 @@ class TwoPassFilter {
   void run(const Pass& pass);
 
  private:
-  struct Table {
-    Table(const Taps& taps, std::monostate /*layout*/, Workspace& workspace)
-        : first(workspace.upload<int>(taps.first)),
-          weights(workspace.upload<float>(taps.weights)),
-          view{taps.shape, first.get(), weights.get()} {}
-
-    Lease<int> first;
-    Lease<float> weights;
-    TapTable view;
-  };
-
   Workspace& workspace_;
-  TapCache<Table> tables_;
+  TapCache<DeviceTaps> tables_;
 };
 
 }  // namespace cudafilters::cuda

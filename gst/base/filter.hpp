@@ -8,9 +8,10 @@
 
 #include "gst/base/backend_choice.hpp"
 #include "gst/base/hooks.hpp"
-#include "gst/base/size_limit.hpp"
+#include "gst/base/refusals.hpp"
+#include "gst/base/shared_properties.hpp"
 #include "gst/memory/allocation.hpp"
-#include "gst/memory/engine.hpp"
+#include "gst/memory/job.hpp"
 #include "gst/util/video_format.hpp"
 
 namespace cudafilters {
@@ -26,7 +27,7 @@ class Filter : public CapsHooks,
   explicit Filter(GstBaseTransform* transform)
       : transform_(transform),
         backend_choice_(GST_ELEMENT(transform)),
-        size_limit_(transform->sinkpad) {}
+        refusals_(transform->sinkpad, transform->srcpad) {}
 
   virtual void start() {}
 
@@ -63,6 +64,7 @@ class Filter : public CapsHooks,
   [[nodiscard]] const GstSegment& segment() const { return transform_->segment; }
   [[nodiscard]] const VideoFormat& input() const { return input_; }
   [[nodiscard]] const VideoFormat& output() const { return output_; }
+  [[nodiscard]] int bit_depth() const { return input_depth_.settings().bit_depth; }
   [[nodiscard]] Engine& engine() const { return backend_choice_.engine(); }
 
   /// An output frame with nothing in it yet.
@@ -103,7 +105,8 @@ class Filter : public CapsHooks,
 
   GstBaseTransform* transform_;
   BackendChoice backend_choice_;
-  SizeLimit size_limit_;
+  InputDepth input_depth_;
+  Refusals refusals_;
   VideoFormat input_;
   VideoFormat output_;
   GstSegment input_segment_{};

@@ -76,6 +76,8 @@ struct FilterCallbacks {
     return filter_of(object).backend_choice_;
   }
 
+  static InputDepth& input_depth(GObject* object) { return filter_of(object).input_depth_; }
+
   static void finalize(GObject* object) {
     delete &filter_of(object);
     G_OBJECT_CLASS(parent_class())->finalize(object);
@@ -103,7 +105,7 @@ struct FilterCallbacks {
     const StreamLock lock(transform);
     with_filter(transform, [](Filter& filter) { filter.stop(); });
     with_filter(transform, [](Filter& filter) {
-      filter.size_limit_.explain_failure();
+      filter.refusals_.explain_failure();
       filter.flush();
       filter.drop_leases();
       filter.waiting_events_.clear();
@@ -118,12 +120,16 @@ struct FilterCallbacks {
     const Filter& filter = filter_of(transform);
     // What is unknown of a colorimetry depends on the input's size, so both steps are on its side.
     CapsPtr given(gst_caps_ref(caps));
-    if (direction == GST_PAD_SINK) given = with_completed_colorimetry(std::move(given));
+    if (direction == GST_PAD_SINK) {
+      given = with_completed_colorimetry(structures_of(caps, [&](const GstStructure* fields) {
+        return filter.refusals_.cause_in(fields).empty();
+      }));
+    }
     CapsPtr widened = filter.add_formats(
         direction, in_either_memory(given.get(), filter.backend_choice_.allows_cuda_memory(),
                                     [&](GstStructure* fields) { filter.widen_caps(fields); }));
     if (direction == GST_PAD_SRC) widened = with_partial_colorimetry(std::move(widened));
-    const CapsPtr possible(gst_pad_get_pad_template_caps(other_pad(transform, direction)));
+    const CapsPtr possible(gst_pad_get_pad_template_caps(transform->srcpad));
     CapsPtr result(
         gst_caps_intersect_full(widened.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
     if (wanted == nullptr) return result.release();
@@ -152,8 +158,12 @@ struct FilterCallbacks {
   static gboolean set_caps(GstBaseTransform* transform, GstCaps* input, GstCaps* output) {
     GST_INFO_OBJECT(transform, "caps: %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input, output);
     return succeeds(transform, [&](Filter& filter) {
-      filter.input_ = VideoFormat(input);
+      filter.input_ = VideoFormat(input).with_depth(filter.bit_depth());
       filter.output_ = VideoFormat(output);
+      // Levels that stay in their format keep their depth.
+      if (filter.output_.format().name == filter.input_.format().name) {
+        filter.output_ = filter.output_.with_depth(filter.bit_depth());
+      }
       filter.drop_leases();
       filter.configure();
       filter.engine().trim_memory();
@@ -278,7 +288,10 @@ struct FilterCallbacks {
     }
     if (parent_class()->query(transform, direction, query) == FALSE) return FALSE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) add_latency(query, filter.latency_);
-    if (direction == GST_PAD_SINK) filter.size_limit_.note_answer(query);
+    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
+      prefer_usual_formats(query);
+    if (direction == GST_PAD_SINK) filter.refusals_.review_answer(query);
+    if (direction == GST_PAD_SRC) filter.refusals_.review_offer(query);
     return TRUE;
   }
 
@@ -330,10 +343,6 @@ struct FilterCallbacks {
     return flow != GST_FLOW_ERROR;
   }
 
-  static GstPad* other_pad(GstBaseTransform* transform, GstPadDirection direction) {
-    return direction == GST_PAD_SINK ? transform->srcpad : transform->sinkpad;
-  }
-
   static void sync_controlled_properties(GstBaseTransform* transform, GstClockTime time) {
     const GstSegment& segment = filter_of(transform).input_segment_;
     if (segment.format != GST_FORMAT_TIME) return;
@@ -377,10 +386,17 @@ void init_base_class(gpointer klass, gpointer /*data*/) {
   };
 }
 
+/// A class has one table of properties, so there are two.
 GType base_type() {
-  static const GType kType = g_type_register_static_simple(
-      GST_TYPE_BASE_TRANSFORM, "GstCudaFiltersBase", sizeof(Class), init_base_class,
-      sizeof(Instance), nullptr, G_TYPE_FLAG_ABSTRACT);
+  const auto derive = [](GType parent, const char* name, GClassInitFunc init) {
+    return g_type_register_static_simple(parent, name, sizeof(Class), init, sizeof(Instance),
+                                         nullptr, G_TYPE_FLAG_ABSTRACT);
+  };
+  static const GType kType =
+      derive(derive(GST_TYPE_BASE_TRANSFORM, "GstCudaFiltersBase", init_base_class),
+             "GstCudaFiltersVideoFilter", [](gpointer klass, gpointer /*data*/) {
+               install_properties<InputDepth, FilterCallbacks::input_depth>(G_OBJECT_CLASS(klass));
+             });
   return kType;
 }
 
@@ -394,9 +410,13 @@ void init_element_class(gpointer klass, gpointer data) {
   gst_element_class_set_static_metadata(element, info.long_name, info.classification,
                                         info.description, "The gst-cuda-filters authors");
   const CapsPtr caps = template_caps(info.takes, info.interlacing, built_with_cuda_memory());
-  GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  const CapsPtr sink_caps(gst_caps_copy(caps.get()));
+  gst_caps_append(sink_caps.get(), gst_caps_from_string(kRefusedCaps));
+  for (GstCaps* kept : {caps.get(), sink_caps.get()}) {
+    GST_MINI_OBJECT_FLAG_SET(kept, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  }
   gst_element_class_add_pad_template(
-      element, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps.get()));
+      element, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, sink_caps.get()));
   gst_element_class_add_pad_template(
       element, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps.get()));
 }

@@ -42,7 +42,8 @@ BufferPtr LumaFilter::show_or_attach(Frame frame, const char* plane_name, const 
 }
 
 const Format& LumaFilter::result_format(const Format& from) const {
-  return format_named(makes_mask() || from.sample.bytes() == 1 ? "GRAY8" : "GRAY16_LE");
+  if (makes_mask() || from.sample.bytes() == 1) return format_named("GRAY8");
+  return from.model == ColorModel::Gray ? from : format_named("GRAY16_LE");
 }
 
 }  // namespace cudafilters

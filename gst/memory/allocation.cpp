@@ -54,7 +54,8 @@ PoolPtr own_pool(Engine& engine, PoolFor purpose, GstCaps* caps, bool video_meta
   PoolPtr pool = engine.create_pool(caps, purpose);
   if (!configure(pool.get(), caps, video_meta, terms)) {
     throw Error(Error::Kind::NoMemory, "A pool of ", format.size().width, "x", format.size().height,
-                " ", format.format().name, " frames cannot be set up. GST_DEBUG=2 shows why.");
+                " ", format.stored_format().name,
+                " frames cannot be set up. GST_DEBUG=2 shows why.");
   }
   return pool;
 }
@@ -74,7 +75,7 @@ BufferPtr take_from(GstBufferPool* pool) {
 
 /// GStreamer's CUDA allocator makes NV21 of an odd height a row short, but not NV12.
 bool needs_nv12_storage(const VideoFormat& format) {
-  return format.in_cuda_memory() && format.format().name == "NV21";
+  return format.in_cuda_memory() && format.stored_format().name == "NV21";
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ class CpuEngine final : public Engine {
   }
 
   [[nodiscard]] bool can_write(GstBuffer* buffer, const VideoFormat& format) const override {
-    return format.format().sample.bytes() == 1 ||
+    return format.stored_format().sample.bytes() == 1 ||
            samples_aligned(MappedFrame(buffer, format, GST_MAP_WRITE).picture());
   }
 

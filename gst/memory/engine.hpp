@@ -6,7 +6,6 @@
 #include "core/exec/backend.hpp"
 #include "core/memory/device.hpp"
 #include "gst/memory/frame.hpp"
-#include "gst/meta/results.hpp"
 
 namespace cudafilters {
 
@@ -62,51 +61,5 @@ std::unique_ptr<Engine> create_cpu_engine();
 
 /// `link` may be null, and outlives the engine.
 std::unique_ptr<Engine> create_gpu_engine(std::shared_ptr<Device> device, CudaLink* link);
-
-/// Calls to operators, and the buffers that they use. Its views are valid until `finish`.
-class Job : Immovable {
- public:
-  Job(Engine& engine, GstElement* element) : engine_(engine) {
-    engine_.begin(GST_ELEMENT_NAME(element));
-  }
-  ~Job() { engine_.end(); }
-
-  template <class Interface>
-  Interface& get() {
-    return engine_.backend().get<Interface>();
-  }
-
-  /// For state that lasts from job to job; see `Filter::drop_leases`.
-  BlockPool& memory() { return engine_.backend().memory(); }
-
-  /// Stages the frame, once, if the backend cannot read it where it is.
-  Picture read(Frame& frame) { return engine_.read(frame); }
-
-  /// `buffer` is from the output pool.
-  Picture write(GstBuffer* buffer, const VideoFormat& format) {
-    return engine_.write(buffer, format);
-  }
-
-  /// Gives `layout` memory, whose values stay with the backend until they are mapped.
-  OwnedPlane write_plane(const Plane& layout) {
-    OwnedPlane result{.values = nullptr, .view = layout};
-    result.view.data = engine_.write_new(result.values, layout.bytes());
-    return result;
-  }
-
-  /// Rows are padded as GStreamer does.
-  OwnedPlane write_plane(Size size, SampleType sample, int channels = 1) {
-    Plane layout{
-        .width = size.width, .height = size.height, .channels = channels, .sample = sample};
-    layout.stride = round_up(layout.row_bytes(), 4);
-    return write_plane(layout);
-  }
-
-  /// Hands the buffers back, so that whoever uses them next waits for this work.
-  void finish() { engine_.finish(); }
-
- private:
-  Engine& engine_;
-};
 
 }  // namespace cudafilters

@@ -22,6 +22,15 @@ void check_video_meta(const GstVideoMeta* meta, const GstVideoInfo& info) {
   }
 }
 
+std::ptrdiff_t row_bytes_of(const GstVideoInfo& info, guint component) {
+  // GStreamer gives its components no step.
+  if (GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_v210) {
+    return picture_of(format_named("v210"), {info.width, 1}).planes[0].row_bytes();
+  }
+  return std::ptrdiff_t{GST_VIDEO_INFO_COMP_WIDTH(&info, component)} *
+         GST_VIDEO_INFO_COMP_PSTRIDE(&info, component);
+}
+
 /// Throws if a plane leaves the buffer. Says whether each lies within one of its memories.
 bool check_planes(GstBuffer* buffer, const GstVideoInfo& info) {
   const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
@@ -29,8 +38,7 @@ bool check_planes(GstBuffer* buffer, const GstVideoInfo& info) {
   bool whole = true;
   for (guint component = 0; component < info.finfo->n_components; ++component) {
     const guint plane = GST_VIDEO_INFO_COMP_PLANE(&info, component);
-    const std::ptrdiff_t row_bytes = std::ptrdiff_t{GST_VIDEO_INFO_COMP_WIDTH(&info, component)} *
-                                     GST_VIDEO_INFO_COMP_PSTRIDE(&info, component);
+    const std::ptrdiff_t row_bytes = row_bytes_of(info, component);
     const std::ptrdiff_t stride = meta != nullptr ? meta->stride[plane] : info.stride[plane];
     const gsize start = meta != nullptr ? meta->offset[plane] : info.offset[plane];
     const auto offset = static_cast<std::ptrdiff_t>(std::min(start, size));
@@ -84,8 +92,10 @@ Frame Frame::share() const {
 Layout layout_of(GstBuffer* buffer, const VideoFormat& format) {
   Layout layout = format.default_layout();
   if (const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer)) {
-    std::copy_n(std::begin(meta->offset), format.format().plane_count, layout.offsets.begin());
-    std::copy_n(std::begin(meta->stride), format.format().plane_count, layout.strides.begin());
+    std::copy_n(std::begin(meta->offset), format.stored_format().plane_count,
+                layout.offsets.begin());
+    std::copy_n(std::begin(meta->stride), format.stored_format().plane_count,
+                layout.strides.begin());
   }
   return layout;
 }
@@ -120,7 +130,7 @@ VideoMap::VideoMap(GstBuffer* buffer, GstVideoInfo info, GstMapFlags flags) {
 
 MappedFrame::MappedFrame(GstBuffer* buffer, const VideoFormat& format, GstMapFlags flags)
     : map_(buffer, format.info(), flags),
-      picture_(view_picture(format.format(), format.size(),
+      picture_(view_picture(format.stored_format(), format.size(),
                             static_cast<std::byte*>(map_.get()->data[0]), {})) {
   for (int i = 0; i < picture_.plane_count(); ++i) {
     picture_.planes[i].data = static_cast<std::byte*>(map_.get()->data[i]);

@@ -97,8 +97,8 @@ class GpuEngine final : public Engine {
   [[nodiscard]] bool can_write(GstBuffer* buffer, const VideoFormat& format) const override {
     const Layout layout = layout_of(buffer, format);
     const std::size_t start = gst_buffer_peek_memory(buffer, 0)->offset;
-    const int bytes = format.format().sample.bytes();
-    for (int i = 0; i < format.format().plane_count; ++i) {
+    const int bytes = format.stored_format().sample.bytes();
+    for (int i = 0; i < format.stored_format().plane_count; ++i) {
       if ((start + layout.offsets[i]) % bytes != 0 || layout.strides[i] % bytes != 0 ||
           layout.strides[i] < 0) {
         return false;
@@ -222,7 +222,7 @@ class GpuEngine final : public Engine {
     Picture picture;
     if (const Mirror* mirror = local_mirror(buffer)) {
       if (mirror->mapped_for_writing()) return std::nullopt;
-      picture = view_picture(format.format(), format.size(), use_mirror(buffer, access),
+      picture = view_picture(format.stored_format(), format.size(), use_mirror(buffer, access),
                              layout_of(buffer, format));
     } else if (const auto stream = stream_of(buffer)) {
       picture = mapped_.emplace_back(buffer, format, link_->map_flags(access)).picture();
@@ -265,7 +265,7 @@ class GpuEngine final : public Engine {
     GST_LOG("upload: waiting for it, since upstream keeps the frame mapped");
     const GstMemory* memory = gst_buffer_peek_memory(buffer, 0);
     const Layout layout = layout_of(buffer, format);
-    if (!usable_in_place(view_picture(format.format(), format.size(),
+    if (!usable_in_place(view_picture(format.stored_format(), format.size(),
                                       mirror->map(Access::Read) + memory->offset, layout))) {
       return repack(buffer, format, allocator_.get());
     }

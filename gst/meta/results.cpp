@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <array>
 #include "core/util/error.hpp"
 #include "gst/meta/change.hpp"
 #include "gst/meta/custom.hpp"
@@ -21,6 +22,22 @@ constexpr const char* kPlanesMeta = "CudaFiltersPlanes";
 
 static_assert(std::endian::native == std::endian::little && sizeof(Region) == 56,
               "Region is stored as it lies in memory");
+
+struct TypeName {
+  DataType type;
+  const char* name;
+};
+
+constexpr auto kTypeNames = std::to_array<TypeName>({{DataType::Uint8, "uint8"},
+                                                     {DataType::Uint16, "uint16"},
+                                                     {DataType::Uint32, "uint32"},
+                                                     {DataType::Uint64, "uint64"},
+                                                     {DataType::Int8, "int8"},
+                                                     {DataType::Int16, "int16"},
+                                                     {DataType::Int32, "int32"},
+                                                     {DataType::Int64, "int64"},
+                                                     {DataType::Float32, "float32"},
+                                                     {DataType::Float64, "float64"}});
 
 bool lists_no_regions(GstCustomMeta* meta) {
   guint count = 0;
@@ -106,21 +123,24 @@ void attach_plane(GstBuffer* buffer, const char* name, const OwnedPlane& plane) 
 }
 
 const char* name_of(DataType type) {
-  switch (type) {
-    case DataType::Uint8:
-      return "uint8";
-    case DataType::Uint16:
-      return "uint16";
-    case DataType::Uint32:
-      return "uint32";
-    case DataType::Uint64:
-      return "uint64";
-    case DataType::Int16:
-      return "int16";
-    case DataType::Float32:
-      return "float32";
+  return std::ranges::find(kTypeNames, type, &TypeName::type)->name;
+}
+
+std::optional<DataType> data_type_named(const char* name) {
+  const auto* found = std::ranges::find_if(
+      kTypeNames, [&](const TypeName& known) { return g_strcmp0(known.name, name) == 0; });
+  return found != kTypeNames.end() ? std::optional(found->type) : std::nullopt;
+}
+
+std::vector<std::string> plane_names(GstBuffer* buffer) {
+  std::vector<std::string> names;
+  if (GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kPlanesMeta)) {
+    const GstStructure* planes = gst_custom_meta_get_structure(meta);
+    for (int i = 0; i < gst_structure_n_fields(planes); ++i) {
+      names.emplace_back(gst_structure_nth_field_name(planes, i));
+    }
   }
-  g_assert_not_reached();
+  return names;
 }
 
 const GValue* plane_field(GstBuffer* buffer, const char* name) {

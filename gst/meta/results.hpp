@@ -4,6 +4,10 @@
 #include <cstddef>
 #include <span>
 
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
 #include "core/label/regions.hpp"
 #include "core/resize/placement.hpp"
 #include "gst/util/handles.hpp"
@@ -38,11 +42,16 @@ void attach_plane(GstBuffer* buffer, const char* name, const OwnedPlane& plane);
 
 /// As a plane's `type` spells it.
 const char* name_of(DataType type);
+std::optional<DataType> data_type_named(const char* name);
+
+std::vector<std::string> plane_names(GstBuffer* buffer);
 
 /// Null if the buffer has no plane of that name. An application may have written anything there.
 const GValue* plane_field(GstBuffer* buffer, const char* name);
 
 inline constexpr const char* kMaskPlane = "mask";
+inline constexpr const char* kDctPlane = "dct";
+inline constexpr std::array kFlowPlanes{"flow-forward", "flow-backward"};
 
 void remove_plane(GstBuffer* buffer, const char* name);
 

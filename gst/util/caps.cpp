@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include <gst/video/video.h>
+#include <algorithm>
 #include "core/util/error.hpp"
 
 namespace cudafilters {
@@ -9,18 +11,29 @@ namespace {
 
 constexpr const char* kCudaMemory = "memory:CUDAMemory";
 
+bool is_known(std::string_view format) {
+  return gst_video_format_from_string(std::string(format).c_str()) != GST_VIDEO_FORMAT_UNKNOWN;
+}
+
+bool fits_cuda_memory(const Format& format) {
+  static constexpr auto kLacking = std::to_array<std::string_view>(
+      {"NV16", "NV24", "xRGB", "xBGR", "AYUV", "v210", "A420", "A444", "A444_10LE", "A444_12LE",
+       "A444_16LE", "GBRA_10LE", "RGBA64_LE", "RGBA64_BE", "ARGB64"});
+  return format.model != ColorModel::Gray && std::ranges::count(kLacking, format.name) == 0;
+}
+
 std::string names_of(const std::function<bool(const Format&)>& wanted) {
   std::string names;
   for (const Format& format : all_formats()) {
-    if (wanted(format)) names.append(names.empty() ? "" : ",") += format.name;
+    if (is_known(format.name) && wanted(format))
+      names.append(names.empty() ? "" : ",") += format.name;
   }
   return names;
 }
 
 std::string describe(FormatFilter takes, bool cuda_memory, Interlacing interlacing) {
-  // GStreamer's CUDA memory has no grey formats.
   const std::string formats = names_of([&](const Format& format) {
-    return takes(format) && (!cuda_memory || format.model != ColorModel::Gray);
+    return takes(format) && (!cuda_memory || fits_cuda_memory(format));
   });
   return concat(
       "video/x-raw", cuda_memory ? concat("(", kCudaMemory, ")") : "", ",format={", formats,
@@ -41,6 +54,28 @@ CapsPtr template_caps(FormatFilter takes, Interlacing interlacing, bool with_cud
   std::string text = describe(takes, false, interlacing);
   if (with_cuda_memory) text += concat(";", describe(takes, true, interlacing));
   return CapsPtr(gst_caps_from_string(text.c_str()));
+}
+
+CapsPtr structures_of(const GstCaps* caps, const std::function<bool(const GstStructure*)>& wanted) {
+  CapsPtr kept(gst_caps_new_empty());
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    if (wanted(gst_caps_get_structure(caps, i)))
+      gst_caps_append(kept.get(), gst_caps_copy_nth(caps, i));
+  }
+  return kept;
+}
+
+void prefer(GstStructure* fields, const char* field, const char* value) {
+  if (gst_structure_has_field(fields, field) != FALSE) {
+    gst_structure_fixate_field_string(fields, field, value);
+  } else {
+    gst_structure_set(fields, field, G_TYPE_STRING, value, nullptr);
+  }
+}
+
+void remove_color_fields(GstStructure* fields) {
+  gst_structure_remove_fields(fields, "format", "colorimetry", "chroma-site", nullptr);
+  for (const char* field : kHdrFields) gst_structure_remove_field(fields, field);
 }
 
 CapsPtr in_either_memory(const GstCaps* caps, bool allow_cuda_memory,
@@ -75,13 +110,25 @@ CapsPtr preferring(CapsPtr caps, const std::string& formats) {
   return std::move(gst_caps_is_empty(preferred.get()) == FALSE ? preferred : caps);
 }
 
+void prefer_usual_formats(GstQuery* query) {
+  const std::string usual = names_of(
+      [](const Format& format) { return std::ranges::count(usual_formats(), format) > 0; });
+  GstCaps* answer = nullptr;
+  gst_query_parse_caps_result(query, &answer);
+  CapsPtr ordered(gst_caps_new_empty());
+  for (guint i = 0; i < gst_caps_get_size(answer); ++i) {
+    CapsPtr whole(gst_caps_copy_nth(answer, i));
+    ordered.reset(gst_caps_merge(ordered.release(), in_formats(whole, usual).release()));
+    ordered.reset(gst_caps_merge(ordered.release(), whole.release()));
+  }
+  gst_query_set_caps_result(query, ordered.get());
+}
+
 CapsPtr for_measurements(GstPadDirection direction, CapsPtr caps, const std::string& formats) {
   if (direction == GST_PAD_SRC) caps = in_formats(caps, formats);
   caps.reset(gst_caps_make_writable(caps.release()));
   for (guint i = 0; i < gst_caps_get_size(caps.get()); ++i) {
-    gst_structure_remove_fields(gst_caps_get_structure(caps.get(), i), "format", "colorimetry",
-                                "chroma-site", "mastering-display-info", "content-light-level",
-                                nullptr);
+    remove_color_fields(gst_caps_get_structure(caps.get(), i));
   }
   return direction == GST_PAD_SINK ? in_formats(caps, formats) : std::move(caps);
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include <array>
 #include "core/image/format.hpp"
 #include "gst/util/handles.hpp"
 
@@ -22,6 +23,17 @@ bool names_cuda_memory(const GstCapsFeatures* features);
 /// The same on every machine, so that the registry's cache does not depend on the GPU.
 CapsPtr template_caps(FormatFilter takes, Interlacing interlacing, bool with_cuda_memory);
 
+/// Those that are `wanted`, with their features.
+CapsPtr structures_of(const GstCaps* caps, const std::function<bool(const GstStructure*)>& wanted);
+
+/// Takes `value` if the field is free or offers it.
+void prefer(GstStructure* fields, const char* field, const char* value);
+
+inline constexpr std::array kHdrFields{"mastering-display-info", "content-light-level"};
+
+/// Frees the format, and all that says what its levels mean.
+void remove_color_fields(GstStructure* fields);
+
 /// `caps` after `widen`, in system memory and then, if allowed, in CUDA memory.
 CapsPtr in_either_memory(const GstCaps* caps, bool allow_cuda_memory,
                          const std::function<void(GstStructure*)>& widen);
@@ -32,6 +44,9 @@ CapsPtr in_formats(const CapsPtr& caps, const std::function<bool(const Format&)>
 
 /// Those of `caps` in `formats`, or all if there are none.
 CapsPtr preferring(CapsPtr caps, const std::string& formats);
+
+/// Puts before each structure of the answer to a caps query its part in the usual formats.
+void prefer_usual_formats(GstQuery* query);
 
 /// The other pad's caps, for an output that is no picture but measurements in one of `formats`.
 CapsPtr for_measurements(GstPadDirection direction, CapsPtr caps, const std::string& formats);

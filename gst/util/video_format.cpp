@@ -5,24 +5,10 @@
 
 #include "core/util/error.hpp"
 #include "gst/util/caps.hpp"
+#include "gst/util/color_space.hpp"
 #include "gst/util/colorimetry.hpp"
 
 namespace cudafilters {
-namespace {
-
-ColorSpace color_space_of(const GstVideoInfo& completed) {
-  const GstVideoColorimetry& color = completed.colorimetry;
-  return {
-      .matrix = static_cast<Matrix>(gst_video_color_matrix_to_iso(color.matrix)),
-      .range = color.range == GST_VIDEO_COLOR_RANGE_0_255 ? ColorRange::Full : ColorRange::Limited,
-      .primaries = static_cast<Primaries>(gst_video_color_primaries_to_iso(color.primaries)),
-      .transfer = static_cast<Transfer>(gst_video_transfer_function_to_iso(color.transfer)),
-      .site = {.cosited_x = (completed.chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
-               .cosited_y = (completed.chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0},
-      .alpha = GST_VIDEO_INFO_HAS_ALPHA(&completed) ? AlphaMode::Straight : AlphaMode::Opaque};
-}
-
-}  // namespace
 
 VideoFormat::VideoFormat(const GstCaps* caps)
     : in_cuda_memory_(names_cuda_memory(gst_caps_get_features(caps, 0))) {
@@ -37,21 +23,22 @@ VideoFormat::VideoFormat(const GstCaps* caps)
     throw Error(Error::Kind::Input,
                 "The fields of this video are stored apart. Add a deinterlace.");
   }
-  format_ = &format_named(GST_VIDEO_INFO_NAME(&info_));
-  color_space_ = color_space_of(info_);
+  stored_format_ = &format_named(GST_VIDEO_INFO_NAME(&info_));
+  format_ = &stored_format_->unpacked();
+  color_space_ = color_space_of(info_, caps);
 }
 
 VideoFormat VideoFormat::gray(Size size) {
   VideoFormat result;
   gst_video_info_set_format(&result.info_, GST_VIDEO_FORMAT_GRAY8, size.width, size.height);
-  result.format_ = &format_named("GRAY8");
+  result.format_ = result.stored_format_ = &format_named("GRAY8");
   return result;
 }
 
 Layout VideoFormat::default_layout() const {
   Layout layout;
-  std::copy_n(std::begin(info_.offset), format_->plane_count, layout.offsets.begin());
-  std::copy_n(std::begin(info_.stride), format_->plane_count, layout.strides.begin());
+  std::copy_n(std::begin(info_.offset), stored_format_->plane_count, layout.offsets.begin());
+  std::copy_n(std::begin(info_.stride), stored_format_->plane_count, layout.strides.begin());
   return layout;
 }
 
@@ -65,6 +52,18 @@ VideoFormat VideoFormat::resized(Size size) const {
   result.info_.height = size.height;
   GstVideoAlignment none{};
   gst_video_info_align(&result.info_, &none);
+  return result;
+}
+
+VideoFormat VideoFormat::with_depth(int depth) const {
+  if (depth < 0 || depth == format_->sample.depth) return *this;
+  if (format_->name != "GRAY16_LE" || depth <= kUint8Sample.depth) {
+    throw Error(Error::Kind::Settings, "The bit-depth is ", depth, ", which ", stored_format_->name,
+                " cannot have. Give 9 to 16 for GRAY16_LE or GRAY16_BE, and otherwise -1.");
+  }
+  VideoFormat result = *this;
+  result.format_ = &gray_of_depth(depth);
+  if (!stored_format_->packing) result.stored_format_ = result.format_;
   return result;
 }
 

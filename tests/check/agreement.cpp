@@ -7,12 +7,12 @@
 namespace cudafilters::test {
 namespace {
 
-/// Separable filters sum in another order on each backend, and each has its own logarithm. All else
-/// is the same arithmetic.
+/// Filters and conversions sum in another order on each backend, and each has its own logarithm.
+/// All else is the same arithmetic.
 int tolerance_of(const Subject& subject) {
   if (subject.sets({"cudaresize"})) {
-    const bool resamples = subject.output_caps.find("width=") != std::string::npos;
-    return resamples && !subject.sets({"method=nearest", "method=decimate"}) ? 1 : 0;
+    const bool converts = subject.output_caps.find("format=") != std::string::npos;
+    return subject.sets({"method=nearest", "method=decimate"}) && !converts ? 0 : 1;
   }
   if (subject.sets({"style=fill", "style=pixelate"})) return 0;
   return subject.sets({"cudaconvolve", "cudagauss", "cudadct mode=coefficients"}) ? 1 : 0;

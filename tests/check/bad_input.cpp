@@ -184,7 +184,7 @@ TEST(a_pool_of_faulty_frames_is_not_written_to) {
 TEST(caps_refuse_frames_beyond_the_limit) {
   const Fixture fixture = subjects()[instance].fixture();
   const auto next_error = [&] { return pop_complaint(fixture.bus(), GST_MESSAGE_ERROR); };
-  expect(fixture.accepts({"NV12", 16384, 16384}) && !fixture.accepts({"YUY2", 64, 48}) &&
+  expect(fixture.accepts({"NV12", 16384, 16384}) && !fixture.accepts({"Y41B", 64, 48}) &&
          !next_error());
   for (const int side : {16385, G_MAXINT}) {
     for (const Video& video : {Video{"NV12", side, 16}, Video{"NV12", 16, side}}) {

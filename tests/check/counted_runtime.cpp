@@ -76,6 +76,8 @@ std::shared_ptr<void> cudafilters::test::stall(Queue& queue) {
   return release;
 }
 
+bool cudafilters::test::on_real_gpu() { return tested_backend() == "cuda"; }
+
 std::size_t cudafilters::test::device_bytes_in_use() {
   std::size_t free = 0;
   std::size_t total = 0;

@@ -54,9 +54,27 @@ template <>
 struct Deferred<ColorOperator> final : Deferrer<ColorOperator> {
   using Deferrer::Deferrer;
 
-  void convert(const Picture& source, const Picture& target, const Conversion& conversion,
-               Orientation orientation) override {
-    later(&ColorOperator::convert, source, target, conversion, orientation);
+  void convert(const Picture& source, const Picture& target,
+               const Conversion& conversion) override {
+    later(&ColorOperator::convert, source, target, conversion);
+  }
+};
+
+template <>
+struct Deferred<PackingOperator> final : Deferrer<PackingOperator> {
+  using Deferrer::Deferrer;
+
+  void unpack(const Picture& packed, const Picture& planar) override {
+    later(&PackingOperator::unpack, packed, planar);
+  }
+  void pack(const Picture& planar, const Picture& packed) override {
+    later(&PackingOperator::pack, planar, packed);
+  }
+  void pair_alpha(const Picture& planar, const Picture& paired) override {
+    later(&PackingOperator::pair_alpha, planar, paired);
+  }
+  void unpair_alpha(const Picture& paired, const Picture& planar) override {
+    later(&PackingOperator::unpair_alpha, paired, planar);
   }
 };
 
@@ -77,6 +95,9 @@ struct Deferred<SeparableOperator> final : Deferrer<SeparableOperator> {
               const Plane& unrounded) override {
     later(&SeparableOperator::filter, source, target, plan, unrounded);
   }
+  void filter_floats(const Plane& source, const Plane& target, const PlanePlan& plan) override {
+    later(&SeparableOperator::filter_floats, source, target, plan);
+  }
 };
 
 template <>
@@ -94,6 +115,10 @@ struct Deferred<ResizeOperator> final : Deferrer<ResizeOperator> {
 
   void resize(const Picture& source, const Picture& target, const ResizePlan& plan) override {
     later(&ResizeOperator::resize, source, target, plan);
+  }
+  void resize_plane(const Plane& source, const Plane& target, const PlaneResizePlan& plan,
+                    bool are_vectors) override {
+    later(&ResizeOperator::resize_plane, source, target, plan, are_vectors);
   }
 };
 
@@ -150,6 +175,12 @@ struct Deferred<IntegralOperator> final : Deferrer<IntegralOperator> {
   void measure_windows(const WindowTask& task) override {
     later(&IntegralOperator::measure_windows, task);
   }
+  void integrate_floats(const Plane& source, const Tables& tables) override {
+    later(&IntegralOperator::integrate_floats, source, tables);
+  }
+  void measure_float_windows(const FloatWindowTask& task) override {
+    later(&IntegralOperator::measure_float_windows, task);
+  }
 };
 
 template <>
@@ -197,8 +228,8 @@ template <>
 struct Deferred<FlowOperator> final : Deferrer<FlowOperator> {
   using Deferrer::Deferrer;
 
-  void build_pyramid(const Luma& frame, const Pyramid& pyramid) override {
-    later(&FlowOperator::build_pyramid, frame, pyramid);
+  void build_pyramid(const Luma& frame, const Matte& matte, const Pyramid& pyramid) override {
+    later(&FlowOperator::build_pyramid, frame, matte, pyramid);
   }
   void search_coarse(const Pair<Pyramid>& frames, int passes, const CoarseFlow& coarse) override {
     later(&FlowOperator::search_coarse, frames, passes, coarse);
@@ -227,16 +258,16 @@ template <>
 struct Deferred<InterpOperator> final : Deferrer<InterpOperator> {
   using Deferrer::Deferrer;
 
-  void blend(const Pair<Picture>& frames, float phase, const Picture& target) override {
-    later(&InterpOperator::blend, frames, phase, target);
+  void blend(const Pair<Picture>& frames, const NewFrame& target) override {
+    later(&InterpOperator::blend, frames, target);
   }
-  void interpolate(const Pair<Picture>& frames, const PairMotion& motion, int count, float phase,
-                   const Picture& target) override {
-    later(&InterpOperator::interpolate, frames, motion, count, phase, target);
+  void interpolate(const Pair<Picture>& frames, const PairMotion& motion, int count,
+                   const NewFrame& target) override {
+    later(&InterpOperator::interpolate, frames, motion, count, target);
   }
-  void push_forward(const Picture& earlier, const PairMotion& motion, float phase,
-                    const Picture& target) override {
-    later(&InterpOperator::push_forward, earlier, motion, phase, target);
+  void push_forward(const Picture& earlier, const PairMotion& motion, Footprint footprint,
+                    const NewFrame& target) override {
+    later(&InterpOperator::push_forward, earlier, motion, footprint, target);
   }
 };
 

@@ -58,26 +58,75 @@ TEST(sizes_follow_the_crop_the_turn_and_the_fit) {
   }
 }
 
-TEST(the_format_that_loses_least_is_picked) {
-  const auto picks = [](const std::string& input, const std::string& offered, const char* fields) {
-    const Fixture fixture(on_backend("cudaresize"), offered);
-    fixture.set_input("video/x-raw,width=64,height=48,format=" + input);
-    expect(fixture.output_has(fields), input + " to " + offered);
+TEST(free_sides_are_rounded_to_a_multiple) {
+  const auto from_hd = [](const char* properties, const char* output) {
+    return negotiated(on_backend(concat("cudaresize ", properties)), ",width=1920,height=1080",
+                      output);
   };
-  picks("NV12", "video/x-raw,format=RGB;video/x-raw,format=NV12", "format=NV12");
-  picks("NV12", "video/x-raw,format={GRAY8,RGBA,BGR}", "format=BGR");
-  picks("BGRA", "video/x-raw,format={RGB,RGBA}", "format=RGBA");
-  picks("GRAY16_LE", "video/x-raw,format={RGB,GRAY8}", "format=GRAY8");
-  // Neither the transfer function nor the primaries are converted.
-  picks("P010_10LE,colorimetry=bt2100-pq", "video/x-raw,format=RGB", "colorimetry=1:1:14:7");
+  expect(from_hd("size-multiple=2", ",width=500") == "500x1080 of 96:25");
+  expect(from_hd("size-multiple=2", ",width=500,pixel-aspect-ratio=1/1") == "500x282 of 1:1");
+  expect(from_hd("size-multiple=2", ",width=501,height=77").starts_with("501x77"));
+  expect(from_hd("size-multiple=32 fit=letterbox", ",width=640") == "640x384 of 1:1");
+  expect(from_hd("size-multiple=32 fit=crop", ",width=640") == "640x352 of 1:1");
+  expect(from_hd("size-multiple=16 fit=stretch", "") == "1920x1088 of 1:1");
 }
 
-TEST(no_conversion_leads_to_yuv) {
-  const Fixture fixture(on_backend("cudaresize"), "video/x-raw,format=NV12");
-  const CapsPtr possible(gst_pad_peer_query_caps(fixture.harness()->srcpad, nullptr));
-  const CapsPtr same(gst_caps_from_string("video/x-raw(ANY),format=NV12"));
-  expect(gst_caps_is_empty(possible.get()) == FALSE &&
-         gst_caps_is_subset(possible.get(), same.get()) != FALSE);
+void expect_choice(const std::string& input, const std::string& offered,
+                   const std::string& fields) {
+  const Fixture fixture(on_backend("cudaresize"), offered);
+  fixture.set_input("video/x-raw,width=64,height=48,format=" + input);
+  expect(fixture.output_has(fields), input + " to " + offered);
+}
+
+TEST(the_format_that_loses_least_is_picked) {
+  const auto picks = [](const char* input, const char* formats, const char* best) {
+    expect_choice(input, concat("video/x-raw,format={", formats, "}"), concat("format=", best));
+  };
+  expect_choice("NV12", "video/x-raw,format=RGB;video/x-raw,format=NV12", "format=NV12");
+  picks("NV12", "GRAY8,RGBA,BGR", "BGR");
+  picks("NV12", "RGB,Y444,I420_10LE,I420", "I420");
+  picks("BGRA", "RGB,RGB10A2_LE,RGBA", "RGBA");
+  picks("GRAY16_LE", "RGB,GRAY8", "GRAY8");
+  picks("P010_10LE", "NV12,Y444_10LE,I420_12LE,I420_10LE", "I420_10LE");
+  picks("YUY2", "I420,Y444,Y42B", "Y42B");
+  picks("RGB", "I420,Y444", "Y444");
+  picks("A444_10LE", "Y444_10LE,A420,AYUV", "AYUV");
+}
+
+TEST(a_source_that_can_make_anything_makes_8_bits) {
+  for (const char* before : {"", "video/x-raw,width=64 ! queue ! "}) {
+    const Pipeline pipeline(
+        concat("videotestsrc ! ", before, on_backend("cudagauss"), " ! ", on_backend("cudalabel")));
+    pipeline.set_state(GST_STATE_PLAYING);
+    expect(pipeline.pull().value().info.finfo->bits == 8, before);
+  }
+}
+
+TEST(what_downstream_leaves_free_is_kept) {
+  expect_choice("NV12,colorimetry=1:3:5:1,chroma-site=cosited", "video/x-raw,format=I420_10LE",
+                "colorimetry=1:3:5:1,chroma-site=cosited");
+  expect_choice("NV12,colorimetry=bt2020", "video/x-raw,format=RGB", "colorimetry=1:1:11:7");
+  expect_choice("RGB", "video/x-raw,format=NV12", "colorimetry=bt601,chroma-site=jpeg");
+  expect_choice("RGB", "video/x-raw,format=NV12,height=720", "colorimetry=bt709,chroma-site=mpeg2");
+  expect_choice("GBR_10LE,colorimetry=1:1:14:7", "video/x-raw,format=P010_10LE",
+                "colorimetry=bt2100-pq");
+}
+
+TEST(hdr_and_its_fields_stay_or_go_together) {
+  const std::string fields = "content-light-level=(string)1000:400";
+  const std::string input = "P010_10LE,colorimetry=bt2100-pq," + fields;
+  const auto has_fields = [&](const char* offered, const char* expected) {
+    const Fixture fixture(on_backend("cudaresize"), concat("video/x-raw,", offered));
+    fixture.set_input("video/x-raw,width=64,height=48,format=" + input);
+    expect(fixture.output_has(expected), offered);
+    return fixture.output_has(fields);
+  };
+  expect(has_fields("format=I420_10LE", "colorimetry=bt2100-pq"));
+  expect(has_fields("format=NV12,colorimetry=bt2100-pq", "format=NV12"));
+  expect(!has_fields("format=NV12", "colorimetry=bt709"));
+  expect(!has_fields("colorimetry=bt709", "format=P010_10LE"));
+  expect(!has_fields("colorimetry=bt2100-hlg", "format=P010_10LE"));
+  expect(!has_fields("colorimetry=sRGB", "format=GBR_10LE"));
 }
 
 }  // namespace
@@ -87,7 +136,10 @@ void add_fixation_tests(TCase* tests) {
   tcase_add_test(tests, wide_pixels_keep_the_shape_of_the_picture);
   tcase_add_test(tests, sizes_follow_the_crop_the_turn_and_the_fit);
   tcase_add_test(tests, the_format_that_loses_least_is_picked);
-  tcase_add_test(tests, no_conversion_leads_to_yuv);
+  tcase_add_test(tests, free_sides_are_rounded_to_a_multiple);
+  tcase_add_test(tests, a_source_that_can_make_anything_makes_8_bits);
+  tcase_add_test(tests, what_downstream_leaves_free_is_kept);
+  tcase_add_test(tests, hdr_and_its_fields_stay_or_go_together);
 }
 
 }  // namespace cudafilters::test

@@ -29,7 +29,7 @@ std::set<std::string> input_formats() {
   for (const auto& factory : factories()) {
     const ObjectPtr<GstElement> element = hold(gst_element_factory_create(factory.get(), nullptr));
     const CapsPtr caps(gst_caps_normalize(
-        gst_pad_get_pad_template_caps(GST_BASE_TRANSFORM_SINK_PAD(element.get()))));
+        gst_pad_get_pad_template_caps(GST_BASE_TRANSFORM_SRC_PAD(element.get()))));
     for (guint i = 0; i < gst_caps_get_size(caps.get()); ++i) {
       names.insert(gst_structure_get_string(gst_caps_get_structure(caps.get(), i), "format"));
     }
@@ -95,7 +95,16 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
     all.push_back({name + " mode=threshold method=sauvola", plain.output_caps});
     all.push_back({name + " mode=stddev window=101", plain.output_caps});
   }
-  if (name == "cudaresize") all.push_back({name, plain.output_caps + ",format=RGB"});
+  if (name == "cudaresize") {
+    for (const char* output : {",format=RGB", ",format=NV12,colorimetry=bt2020"}) {
+      all.push_back({name, plain.output_caps + output});
+    }
+  }
+  if (name == "cudainterp") {
+    for (Subject& subject : all) {
+      if (subject.element.starts_with("cudainterp footprint=")) subject.element += " mode=warp";
+    }
+  }
 }
 
 GstPadProbeReturn limit_pool(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer limited) {

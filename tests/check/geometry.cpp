@@ -301,15 +301,15 @@ TEST(flipped_fields_keep_the_order_that_downstream_demands) {
 TEST(yuv_is_never_relabelled) {
   const Video video{"I420", 1280, 720};
   const std::string small = "video/x-raw,format=I420,width=32,height=18,colorimetry=";
-  const Fixture with_choice(on_backend("cudaresize"), small + "{bt601,bt709}");
+  Fixture with_choice(on_backend("cudaresize"), small + "{bt601,bt709}");
   with_choice.set_input(video.caps());
   with_choice.push(make_frame(video, 0));
   expect(with_choice.output_has("colorimetry=bt709"));
 
-  const Fixture without(on_backend("cudaresize"), small + "bt601");
+  Fixture without(on_backend("cudaresize"), small + "bt601");
   without.set_input(video.caps());
-  expect(without.offer(make_frame(video, 0)) != GST_FLOW_OK &&
-         without.reports("another YUV matrix or range"));
+  without.push(make_frame(video, 0));
+  expect(largest_difference(without.finish(), with_choice.finish()) > 10);
 }
 
 TEST(what_the_size_implied_is_named_when_it_changes) {
@@ -359,7 +359,7 @@ TEST(partial_colorimetry_that_is_read_right_keeps_its_name) {
 
 // So a videoconvert before the element still converts.
 TEST(partial_colorimetry_does_not_pass_for_another) {
-  const Fixture fixture(on_backend("cudaresize"), "video/x-raw,format=I420,colorimetry=bt709");
+  const Fixture fixture(on_backend("cudagauss"), "video/x-raw,format=I420,colorimetry=bt709");
   for (const char* other : {"height=576,colorimetry=2:0:0:0", "height=720,colorimetry=1:0:0:0"}) {
     const CapsPtr input(gst_caps_from_string(concat("video/x-raw,", other).c_str()));
     const CapsPtr possible(gst_pad_peer_query_caps(fixture.harness()->srcpad, input.get()));

@@ -1,7 +1,7 @@
 #include "tests/check/kernel_tour.hpp"
 
 #include "core/util/error.hpp"
-#include "gst/meta/custom.hpp"
+#include "tests/check/results.hpp"
 
 namespace cudafilters::test {
 namespace {
@@ -43,20 +43,23 @@ BufferPtr with_reference(const Fixture& fixture, const Video& video, int index) 
   return make_frame(video, index);
 }
 
-BufferPtr with_flow_and_box(const Fixture& /*fixture*/, const Video& video, int index) {
-  const std::vector flow(Size{2 * video.width, video.height}.area(), 2.5F);
-  const BufferPtr values(gst_buffer_new_memdup(flow.data(), flow.size() * sizeof(float)));
-  const StructurePtr plane(
-      gst_structure_from_string(concat("plane,type=float32,channels=2,width=", video.width,
-                                       ",height=", video.height, ",stride=", 8 * video.width)
-                                    .c_str(),
-                                nullptr));
-  gst_structure_set(plane.get(), "buffer", GST_TYPE_BUFFER, values.get(), nullptr);
+void attach_floats(GstBuffer* frame, const char* name, const Video& video, int channels) {
+  std::vector<float> floats(Size{channels * video.width, video.height}.area());
+  for (std::size_t i = 0; i < floats.size(); ++i) floats[i] = 2.5F + static_cast<float>(i % 7) / 8;
+  attach_values(frame, name, concat("type=float32,channels=", channels),
+                {video.width, video.height}, std::as_bytes(std::span(floats)));
+}
+
+BufferPtr with_values(const Fixture& /*fixture*/, const Video& video, int index) {
   BufferPtr frame = make_frame(video, index);
-  for (const char* name : {"flow-forward", "flow-backward"}) {
-    gst_structure_set(fields_of(frame.get(), "CudaFiltersPlanes"), name, GST_TYPE_STRUCTURE,
-                      plane.get(), nullptr);
-  }
+  attach_floats(frame.get(), "values", video, 1);
+  return frame;
+}
+
+BufferPtr with_flow_and_box(const Fixture& /*fixture*/, const Video& video, int index) {
+  BufferPtr frame = make_frame(video, index);
+  for (const char* name : {"flow-forward", "flow-backward"})
+    attach_floats(frame.get(), name, video, 2);
   gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", 100, 40, 47, 35);
   return frame;
 }
@@ -111,9 +114,38 @@ std::vector<Stop> stops() {
       {"cudaresize video-direction=180", every_pixel},
       {"cudaresize video-direction=180", {"NV12", "RGBA"}, {kOdd}, "", misaligned},
 
+      {"cudaresize",
+       {"NV12", "I420", "Y42B", "P010_10LE", "RGBP"},
+       {kOdd, kAligned},
+       ",format=RGB"},
+      {"cudaresize dither=ordered", {"RGB", "BGRx", "GBR_10LE"}, {kOdd, kAligned}, ",format=NV12"},
+      {"cudaresize", {"NV12", "RGB"}, {kLarge}, ",format=BGRA", misaligned},
+      {"cudaresize", {"RGB"}, {kLarge}, ",format=I420", misaligned},
+      {"cudaresize", {"NV12", "RGBA"}, {kOdd}, ",format=RGBA,colorimetry=1:1:14:7"},
+      {"cudaresize", {"NV12"}, {kOdd}, ",width=90,height=61,colorimetry=bt2100-hlg"},
+      {"cudaresize", {"NV12", "P010_10LE"}, {kOdd}, ",format=I420_10LE,width=90,height=61"},
+      {"cudaresize video-direction=90r",
+       {"RGB", "RGBA"},
+       {kOdd},
+       ",format=A420,width=40,height=90"},
+      {"cudaresize video-direction=90l method=nearest",
+       {"NV12"},
+       {kOdd},
+       ",width=50,height=99",
+       with_flow_and_box},
+      {"cudaresize", {"NV12"}, {kOdd}, ",width=50,height=99", with_flow_and_box},
+      {"cudaresize video-direction=180", {"RGB"}, {kOdd}, ",format=Y444,width=50,height=99"},
+      {"cudaresize", {"YUY2", "v210", "GRAY16_BE", "RGBA64_LE"}, {kOdd}, ",width=90,height=61"},
+      {"cudagauss sharpen=1", {"RGBA", "ARGB", "A420"}, {kOdd, kAligned}},
+      {"cudagauss sharpen=9 channels=luma", {"RGB", "RGBA"}},
+      {"cudagauss sigma=9 sharpen=9", {"RGBA"}, {kOdd, kAligned}},
+      {"cudagauss sigma=12", {"RGBA"}},
+      {"cudaconvolve kernel-x=<1,2,1> multiplier=0.2 border=wrap", {"RGBA"}},
+      {boxes, {"A420"}},
+
       {"cudadct", {"NV12", "RGB", "GRAY16_LE"}, {kOdd, kAligned}},
       {"cudadct mode=coefficients post-messages=true attach-plane=true", both_depths},
-      {"cudadct mode=denoise shifts=4", {"NV12", "RGBA", "GRAY16_LE"}},
+      {"cudadct mode=denoise shifts=4", {"NV12", "RGBA", "GRAY16_LE", "GBR_10LE"}},
       {"cudadct mode=denoise shifts=16", both_depths, {kOdd, kAligned}},
       {"cudadct mode=denoise shifts=64", both_depths},
 
@@ -128,6 +160,7 @@ std::vector<Stop> stops() {
       {"cudaintegral mode=stddev window=1001", {"GRAY8", "GRAY16_LE"}, {kLarge}},
       {"cudaintegral mode=threshold", {"RGB"}},
       {"cudaintegral mode=threshold method=sauvola", {"GRAY8"}, {kAligned}},
+      {"cudaintegral mode=stddev source-plane=values", {"GRAY8"}, {kOdd}, "", with_values},
 
       {"cudalabel output=overlay attach-plane=true", both_depths},
       {"cudalabel output=labels connectivity=4", {"GRAY8"}, {kLarge}},
@@ -143,6 +176,7 @@ std::vector<Stop> stops() {
       {"cudainterp mode=warp preset=fast", {"NV12", "P010_10LE"}, {kHuge}, kTwice},
       {"cudainterp flow-source=meta", {"GRAY8"}, {kOdd}, kTwice, with_flow_and_box},
       {"cudainterp preset=best", {"NV12"}, {kAligned}, kTwice},
+      {"cudainterp", {"A420"}, {kOdd}, kTwice},
       {"cudainterp mode=blend", both_depths, {kOdd}, kTwice},
   };
 }

@@ -75,6 +75,7 @@ int run(std::span<char*> arguments) {
       {"mirror", add_mirror_tests},
       {"operators", add_operator_tests},
       {"meta", add_meta_tests},
+      {"planes", add_plane_tests},
       {"privacy", add_privacy_tests},
       {"privacy-chains", add_privacy_chain_tests},
       {"round-trip", add_round_trip_tests},

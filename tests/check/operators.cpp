@@ -20,14 +20,6 @@ using enum Component;
 constexpr Size kSize{150, 98};
 constexpr SampleType k8 = kUint8Sample;
 
-// No element takes these yet.
-constexpr Format kGbra(
-    "GBRA", {{R, 2, 0, 1, k8}, {G, 0, 0, 1, k8}, {B, 1, 0, 1, k8}, {Alpha, 3, 0, 1, k8}});
-constexpr Format kA420("A420", {{Y, 0, 0, 1, k8},
-                                {U, 1, 0, 1, k8, {2, 2}},
-                                {V, 2, 0, 1, k8, {2, 2}},
-                                {Alpha, 3, 0, 1, k8}});
-
 /// A component has the same noise in every format.
 Picture noise(Bench& bench, const Format& format, int seed, Size size = kSize) {
   const Picture picture = bench.new_picture(format, size);
@@ -74,7 +66,8 @@ struct Drawing {
   int tolerance = 0;  ///< The separable filter's arithmetic depends on the layout.
 };
 
-auto gauss(const GaussParams& params) {
+auto gauss(GaussParams params) {
+  params.alpha = AlphaMode::Independent;
   return [params](Bench& bench, const Pictures& given) {
     bench.get<SeparableOperator>().filter(
         given.source, given.target, plan_gauss(*given.source.format, kSize, Field::Both, params),
@@ -83,17 +76,38 @@ auto gauss(const GaussParams& params) {
 }
 
 void hide_box(Bench& bench, const Pictures& given) {
-  const RoiBlurParams params{.boxes = {{21, 13, 51, 41}}, .areas = {}, .relative_sigma = 0.125};
+  const RoiBlurParams params{.boxes = {{21, 13, 51, 41}},
+                             .areas = {},
+                             .relative_sigma = 0.125,
+                             .alpha = AlphaMode::Independent};
   bench.get<RoiBlurOperator>().blur(
       given.source, given.target, plan_roi_blur(*given.source.format, kSize, Field::Both, params));
 }
 
 void turn_and_shrink(Bench& bench, const Pictures& given) {
-  const FrameCoding coding{given.source.format, kSize, {}};
+  const FrameCoding coding{given.source.format, kSize, {.alpha = AlphaMode::Independent}};
   const Placement placement =
       place(whole(kSize), {.transposed = true}, kSize, 1, Fit::Letterbox, Align::Center);
   bench.get<ResizeOperator>().resize(given.source, given.target,
                                      plan_resize({coding, coding, placement, {}}, Field::Both));
+}
+
+/// There and back, through light and through a packing.
+void convert(Bench& bench, const Pictures& given) {
+  const FrameCoding sdr{given.source.format, kSize, {}};
+  const FrameCoding hdr{&format_named("Y42B"), kSize, {.transfer = {Curve::Pq}}};
+  const auto lease = [&](const char* name) {
+    return bench.memory().lease(picture_of(format_named(name), kSize));
+  };
+  const Leased<Picture> planar = lease("Y42B");
+  const Leased<Picture> packed = lease("YUY2");
+  const Placement unmoved = Placement::stretching(kSize, kSize);
+  bench.get<ResizeOperator>().resize(given.source, planar.view,
+                                     plan_resize({sdr, hdr, unmoved, {}}, Field::Both));
+  bench.get<PackingOperator>().pack(planar.view, packed.view);
+  bench.get<PackingOperator>().unpack(packed.view, planar.view);
+  bench.get<ResizeOperator>().resize(planar.view, given.target,
+                                     plan_resize({hdr, sdr, unmoved, {}}, Field::Both));
 }
 
 void interpolate(Bench& bench, const Pictures& given) {
@@ -103,15 +117,15 @@ void interpolate(Bench& bench, const Pictures& given) {
   const Pair<Pyramid> both{pyramids[0].view, pyramids[1].view};
   const Leased<CoarseFlow> coarse = lease_coarse_flow(bench.memory(), both[0]);
   const Leased<FlowField> flow = lease_flow_field(bench.memory(), both[0]);
-  estimator.build_pyramid(Luma(given.source), both[0]);
-  estimator.build_pyramid(Luma(given.next), both[1]);
+  estimator.build_pyramid(Luma(given.source), {}, both[0]);
+  estimator.build_pyramid(Luma(given.next), {}, both[1]);
   estimator.search_coarse(both, 1, coarse.view);
   static_cast<void>(estimator.measure_scene_change(both, coarse.view));
   estimator.refine(both, 1, coarse.view, flow.view);
   static_cast<void>(estimator.follow_boxes(flow.view, 0, std::array{whole(kSize)}));
   bench.get<InterpOperator>().interpolate({given.source, given.next},
                                           {{both[0].levels[0], both[1].levels[0]}, flow.view}, 2,
-                                          0.5F, given.target);
+                                          {given.target, 0.5F, AlphaMode::Independent});
 }
 
 std::vector<Drawing> drawings() {
@@ -142,13 +156,13 @@ std::vector<Drawing> drawings() {
 TEST(a_fourth_plane_is_treated_as_the_same_channel_is_elsewhere) {
   Bench bench;
   for (const Drawing& drawing : drawings()) {
-    for (const auto& [format, known] : {std::pair{&kGbra, "RGBA"}, {&kA420, "I420"}}) {
-      const Pictures planar(bench, *format);
+    for (const auto& [format, known] : {std::pair{"GBRA", "RGBA"}, {"A420", "I420"}}) {
+      const Pictures planar(bench, format_named(format));
       const Pictures usual(bench, format_named(known));
       drawing.draw(bench, planar);
       drawing.draw(bench, usual);
       bench.finish();
-      const std::string subject = concat(drawing.name, " ", format->name);
+      const std::string subject = concat(drawing.name, " ", format);
       for (const ComponentFormat& part : usual.target.format->components()) {
         expect(largest_difference(planar.target, usual.target, part.component) <= drawing.tolerance,
                subject);
@@ -174,6 +188,7 @@ TEST(no_call_waits_for_the_queue) {
 
   const auto call_all = [&] {
     for (const Drawing& drawing : drawings()) drawing.draw(bench, given);
+    convert(bench, given);
     static_cast<void>(labeller.find(tasks, *state));
     static_cast<void>(labeller.measure(counts, *state));
     labeller.overlay(*state, 0, given.source, given.target, {}, boxes);

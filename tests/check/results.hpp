@@ -4,12 +4,18 @@
 #include <string>
 #include <vector>
 
+#include <span>
+#include "core/image/image.hpp"
 #include "tests/support/pipeline.hpp"
 
 namespace cudafilters::test {
 
 /// Null if the buffer has no such plane.
 const GstStructure* plane_of(const Output& output, const char* name);
+
+/// `kind` is as in "type=float32,channels=2". The rows of `values` have no padding.
+void attach_values(GstBuffer* frame, const char* name, const std::string& kind, Size size,
+                   std::span<const std::byte> values);
 
 /// The fields of the next element message called `name`, or null.
 StructurePtr pop_result(GstBus* bus, const char* name);

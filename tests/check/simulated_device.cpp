@@ -168,6 +168,8 @@ std::shared_ptr<void> test::stall(Queue& queue) {
   return nullptr;
 }
 
+bool test::on_real_gpu() { return false; }
+
 std::size_t test::device_bytes_in_use() {
   const std::scoped_lock lock(machine().mutex);
   return machine().device_bytes;

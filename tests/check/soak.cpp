@@ -24,7 +24,7 @@ struct Holdings {
 };
 
 void expect_flat(const char* work, const Holdings& before, const Holdings& after) {
-  // For caches and messages that come and go. A leak of 400 bytes a restart, or of one a frame, is
+  // For caches and messages that come and go. A leak of 400 bytes a restart, or of four a frame, is
   // more.
   constexpr std::ptrdiff_t kHeapSlack = 64 << 10;
   const std::string growth =
@@ -123,17 +123,19 @@ TEST(new_decoders_hold_no_more) {
 
 TEST(a_long_stream_holds_no_more) {
   constexpr int kWarmUp = 2000;
-  constexpr int kFrames = kWarmUp + 100'000;
+  // The CPU takes a minute for the longer run.
+  const int measured = on_real_gpu() ? 100'000 : 20'000;
+  const int last = kWarmUp + measured;
   int frames = 0;
   std::vector<Holdings> holdings;
-  Pipeline(chain(concat("videotestsrc pattern=ball num-buffers=", kFrames / 10 + 2, " ! ",
+  Pipeline(chain(concat("videotestsrc pattern=ball num-buffers=", last / 10 + 2, " ! ",
                         Video{"NV12", 32, 24}.caps())))
       .play_in_step([&](const Output& output) {
         if (!output.samples().empty()) ++frames;
-        if (frames == kWarmUp || frames == kFrames) holdings.push_back(Holdings::now());
+        if (frames == kWarmUp || frames == last) holdings.push_back(Holdings::now());
       });
   expect(holdings.size() == 2);
-  expect_flat("100,000 frames", holdings.front(), holdings.back());
+  expect_flat(concat(measured, " frames").c_str(), holdings.front(), holdings.back());
 }
 
 }  // namespace

@@ -34,6 +34,7 @@ void add_memory_tests(TCase* tests);
 void add_meta_tests(TCase* tests);
 void add_mirror_tests(TCase* tests);
 void add_operator_tests(TCase* tests);
+void add_plane_tests(TCase* tests);
 void add_privacy_chain_tests(TCase* tests);
 void add_privacy_tests(TCase* tests);
 void add_property_tests(TCase* tests);
@@ -103,6 +104,9 @@ Traffic& traffic();
 
 /// Holds the queue's later work back for as long as the result lives, or for ten seconds.
 std::shared_ptr<void> stall(Queue& queue);
+
+/// False on the CPU, and where that plays a GPU.
+bool on_real_gpu();
 
 /// By every process on the GPU.
 std::size_t device_bytes_in_use();

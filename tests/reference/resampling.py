@@ -25,14 +25,18 @@ class Axis:
     step_after: int = 1
     cosited: bool = False
     start: int = 0
+    cosited_after: bool | None = None
 
-    def _centres(self, count, step):
-        return step * np.arange(count) + (0.5 if self.cosited else step / 2)
+    @staticmethod
+    def _centres(count, step, cosited):
+        return step * np.arange(count) + (0.5 if cosited else step / 2)
 
     def matrix(self, count, method, antialias):
         scale = self.before / self.after
-        outputs = self._centres(-(-self.after // self.step_after), self.step_after)[:, None]
-        distance = np.abs(self._centres(count, self.step_before) - self.start - outputs * scale)
+        cosited = self.cosited if self.cosited_after is None else self.cosited_after
+        outputs = self._centres(-(-self.after // self.step_after), self.step_after, cosited)
+        inputs = self._centres(count, self.step_before, self.cosited)
+        distance = np.abs(inputs - self.start - outputs[:, None] * scale)
         distance /= self.step_before
         ratio = scale * self.step_after / self.step_before
         if method in KERNELS:

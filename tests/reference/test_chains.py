@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from definitions import blurred, exact_levels, libjpeg_tables, quantized, scipy_labels
-from formats import FORMATS, GRAY8, Format, psnr
+from formats import FORMATS, GRAY8, Format, Packed, psnr
 from resampling import METHODS, Axis, resample
 from scipy import ndimage
 
@@ -63,9 +63,10 @@ def convolve(dice, form, size):
         for count in (dice.randint(1, 40), dice.randint(1, 9))
     )
 
-    def define(samples, _):
+    def define(samples, plane):
         rows = ndimage.correlate1d(samples.astype(float), across, 1, mode=border)
-        return ndimage.correlate1d(rows, down, 0, mode=border)
+        is_alpha = [name == "A" for name in plane.components]
+        return np.where(is_alpha, form.top, ndimage.correlate1d(rows, down, 0, mode=border))
 
     x, y = (",".join(map(str, taps)) for taps in (across, down))
     element = f"cudaconvolve border={border} kernel-x=<{x}> kernel-y=<{y}>"
@@ -74,7 +75,7 @@ def convolve(dice, form, size):
 
 def resize(dice, form, size):
     # The picking methods treat chroma by rules of their own.
-    method = dice.choice(METHODS if form.planes[-1].step_x == 1 else METHODS[:4])
+    method = dice.choice(METHODS if form.subsampling == (1, 1) else METHODS[:4])
     antialias = dice.choice([True, False])
     to = any_size(dice)
 
@@ -174,7 +175,8 @@ def padded_source(gst, dice, form, frames):
 @pytest.mark.parametrize("case", range(60))
 def test_a_random_chain_equals_its_definitions(gst, case):
     dice = random.Random(f"{os.environ.get('CUDAFILTERS_SEED')} {case}")
-    form, size = FORMATS[dice.choice(list(FORMATS))], any_size(dice)
+    planar = [form for form in FORMATS.values() if not isinstance(form, Packed)]
+    form, size = dice.choice(planar), any_size(dice)
     frames = [form.noise(*size, seed) for seed in range(2)]
     chain = padded_source(gst, dice, form, frames)
 

@@ -24,7 +24,7 @@ def as_property(table):
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_equals_the_definition(gst, name):
     form = FORMATS[name]
-    frame = form.noise(203, 131)
+    frame = form.noise(203, 131, opaque=False)
     result = gst.filter("cudadct quality=50", form, frame)
     for component in form.components:
         source, actual = form.component(frame, component), form.component(result, component)

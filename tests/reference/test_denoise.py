@@ -68,7 +68,7 @@ def jpeg(image, quality):
 @pytest.mark.parametrize("name", FORMATS)
 def test_denoising_equals_the_definition(gst, name, shifts):
     form = FORMATS[name]
-    frame = form.noise(141, 75)
+    frame = form.noise(141, 75, opaque=False)
     result = gst.filter(f"cudadct mode=denoise sigma=41.3 shifts={shifts}", form, frame)
     assert_shrunk(form, frame, result, [41.3 * (2.1 + 0.05 * FREQUENCY)] * 2, shifts)
 
@@ -84,7 +84,7 @@ def test_edges_and_seams_equal_the_definition(gst, size, shifts):
 @pytest.mark.parametrize("name", ["NV12", "I420_10LE", "BGRA"])
 def test_deblocking_equals_the_definition(gst, name):
     form = FORMATS[name]
-    frame = form.noise(141, 75)
+    frame = form.noise(141, 75, opaque=False)
     spread = 3**0.5 if "R" in form.components else 1
     thresholds = [0.38 * spread * np.sqrt(table[0, 0] * table) for table in libjpeg_tables(17)]
     assert_shrunk(

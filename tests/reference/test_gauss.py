@@ -189,7 +189,7 @@ def test_derivatives_are_per_pixel_of_the_frame(gst, kernel, sigma, caps):
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_derivative_has_neutral_chroma_and_keeps_alpha(gst, name):
     form = FORMATS[name]
-    frame = form.noise(75, 37)
+    frame = form.noise(75, 37, opaque=False)
     middle = (form.top + 1) // 2
     result = gst.filter("cudagauss order-x=1 gain=3", form, frame)
     for component in form.components:

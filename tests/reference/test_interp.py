@@ -14,8 +14,12 @@ def texture(seed, top=255):
 
 def panned(form, x, y):
     """A window on a scene, at an even offset."""
+    def scene(name):
+        levels = texture(ord(name), form.top)
+        return np.full_like(levels, form.top) if name == "A" else levels
+
     return [
-        np.dstack([texture(ord(name), form.top) for name in plane.components])[
+        np.dstack([scene(name) for name in plane.components])[
             100 + y : 292 + y : plane.step_y, 100 + x : 356 + x : plane.step_x
         ]
         for plane in form.planes
@@ -31,7 +35,7 @@ def test_a_pan_is_followed_in_every_plane(gst, name):
         np.testing.assert_array_equal(result[0][index], first[index])
         np.testing.assert_array_equal(result[2][index], last[index])
         faded = psnr((first[index] + last[index]) / 2, plane, form.top)
-        assert psnr(result[1][index], plane, form.top) > max(40, faded + 15)
+        assert psnr(result[1][index], plane, form.top) > max(40, faded + 15) or faded == np.inf
 
 
 def test_frames_fall_at_their_share_of_the_way(gst):

@@ -8,7 +8,7 @@ from pathlib import Path
 import h264
 import numpy as np
 import pytest
-from formats import FORMATS
+from formats import EVERY_FORMAT, FORMATS
 from launch import ELEMENTS, Launcher
 from PIL import Image
 
@@ -37,12 +37,13 @@ def pipelines():
 @pytest.mark.parametrize("element", sorted(ELEMENTS))
 def test_the_manual_and_the_references_have_the_formats_of_the_pad_template(element):
     details = subprocess.check_output(["gst-inspect-1.0", element], text=True)
-    template = re.search(r"SINK template.*?format: \{(.*?)\}", details, re.S).group(1)
+    template = re.search(r"SRC template.*?format: \{(.*?)\}", details, re.S).group(1)
     offered = set(re.findall(r"\(string\)(\w+)", template))
     page = (ROOT / "docs" / "elements" / "common.md").read_text()
     table = re.search(r"\| Kind \| Formats \|\n.*?\n(.*?)\n\n", page, re.S).group(1)
     listed = {name for row in table.splitlines() for name in re.findall(r"\w+", row.split("|")[2])}
-    assert offered == listed == set(FORMATS)
+    assert offered == set(FORMATS)
+    assert listed == {form.name for form in EVERY_FORMAT}
 
 
 def make_input(gst, name):

@@ -40,6 +40,8 @@ def blocks(form, width, height):
         y, x = np.indices(plane.shape[:2])
         plane[(x // 23 + y // 17) % 3 == 0] = 0
         plane[(x // 23 + y // 17) % 3 == 1] = form.top
+    if "A" in form.components:
+        form.component(frame, "A")[:] = form.top
     return frame
 
 
@@ -49,9 +51,8 @@ def test_a_box_is_hidden_by_its_own_pixels_and_the_rest_stays(gst, name, style):
     form = FORMATS[name]
     frame = blocks(form, 203, 131)
     result = gst.filter(hiding([(31, 11, 120, 90)], f"style={style}"), form, frame)
-    subsampled = form.planes[-1]
-    left, right = (30, 152) if subsampled.step_x == 2 else (31, 151)
-    top, bottom = (10, 102) if subsampled.step_y == 2 else (11, 101)
+    left, right = (30, 152) if form.subsampling[0] == 2 else (31, 151)
+    top, bottom = (10, 102) if form.subsampling[1] == 2 else (11, 101)
     for plane, source, actual in zip(form.planes, frame, result, strict=True):
         box = np.s_[
             top // plane.step_y : bottom // plane.step_y,

@@ -1,43 +1,36 @@
-"""Conversions to RGB and grey."""
+"""Conversions between formats, matrices, ranges and chroma sites."""
 
 import numpy as np
 import pytest
+from conversion import HD, MATRICES, Space, converted, largest_error
 from formats import FORMATS, GRAY8
 from PIL import Image
-from resampling import METHODS, Axis, decode, encode, resample
+from resampling import METHODS, decode
 
-TARGETS = ["RGB", "BGR", "RGBA", "BGRA", "RGBx", "BGRx", "RGBP", "ARGB", "ABGR", "GRAY8"]
-MATRICES = {"bt709": 3, "bt601": 4, "bt2020": 6}
 RGB = FORMATS["RGB"]
+# One of each layout.
+KINDS = [
+    "NV12",
+    "I420",
+    "P010_10LE",
+    "Y42B",
+    "Y444_16LE",
+    "A420",
+    "RGB",
+    "BGRA",
+    "GBR_10LE",
+    "GRAY8",
+]
 
 
-def converted(form, frame, size, matrix="bt709", full=False, site="mpeg2", method="bicubic"):
-    """Every component that a target can have, from 0 to 255."""
-    height, width = frame[0].shape[:2]
-    levels = {}
-    for plane, samples in zip(form.planes, frame, strict=True):
-        x = Axis(width, size[0], plane.step_x, cosited=site != "jpeg")
-        y = Axis(height, size[1], plane.step_y, cosited=site == "cosited")
-        channels = np.moveaxis(resample(samples, x, y, method), -1, 0)
-        levels |= zip(plane.components, channels, strict=True)
-    if "R" in levels:
-        color = {name: level / 255 for name, level in levels.items()}
-        color["Y"] = encode(color["R"], color["G"], color["B"], 8, "bt601", True)["Y"] / 255
-    else:
-        color = decode(levels, form.depth, matrix, full or "U" not in levels)
-    return {"A": 255} | {name: np.clip(255 * value, 0, 255) for name, value in color.items()}
-
-
-def caps_of(form, matrix="bt709", full=False, site="mpeg2"):
-    yuv = f",colorimetry={2 - full}:{MATRICES[matrix]}:5:1,chroma-site={site}"
-    return yuv if "U" in form.components else ""
-
-
-def largest_error(to, result, expected):
-    return max(
-        np.abs(to.component(result, name) - expected[name]).max()
-        for name in to.components.replace("x", "")
-    )
+def error_of(gst, name, target, size, source=HD, goal=HD, method="bicubic", before=(75, 37)):
+    """In tolerances of the target."""
+    form, to = FORMATS[name], FORMATS[target]
+    frame = form.noise(*before)
+    element = f"cudaresize fit=stretch method={method} ! video/x-raw{goal.caps(to)}"
+    result = gst.filter(element, form, frame, size, source.caps(form), to)
+    expected = converted(form, frame, to, size, source, goal, method)
+    return largest_error(to, result, expected) / to.tolerance
 
 
 @pytest.mark.parametrize(
@@ -86,40 +79,87 @@ def test_the_stock_converter_gets_caps_that_it_reads_right(gst, element):
 
 
 @pytest.mark.parametrize("name", FORMATS)
-@pytest.mark.parametrize("target", ["BGRA", "RGBP", "GRAY8"])
-@pytest.mark.parametrize("size", [(75, 37), (40, 50)])
-def test_every_input_converts(gst, name, target, size):
-    form, to = FORMATS[name], FORMATS[target]
-    frame = form.noise(75, 37)
-    result = gst.filter("cudaresize", form, frame, size, caps_of(form), to)
-    assert largest_error(to, result, converted(form, frame, size)) <= 1
+def test_every_format_is_read_and_made(gst, name):
+    for other, size in [
+        ("NV12", (75, 37)),
+        ("BGRA", (75, 37)),
+        ("RGB", (40, 50)),
+        ("I420", (40, 50)),
+    ]:
+        assert error_of(gst, name, other, size) <= 1, (other, size)
+        assert error_of(gst, other, name, size) <= 1, (other, size)
 
 
-@pytest.mark.parametrize("target", TARGETS)
-def test_every_target_is_made(gst, target):
-    form, to = FORMATS["NV12"], FORMATS[target]
-    frame = form.noise(202, 130)
-    result = gst.filter("cudaresize", form, frame, (67, 43), caps_of(form), to)
-    assert largest_error(to, result, converted(form, frame, (67, 43))) <= 1
+@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("size", [(75, 37), (131, 20)])
+def test_every_layout_becomes_every_other(gst, name, size):
+    for target in KINDS:
+        assert error_of(gst, name, target, size) <= 1, target
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 3), (9, 2), (17, 18), (24, 70), (241, 33), (487, 66)])
+@pytest.mark.parametrize("site", ["jpeg", "cosited"])
+def test_chroma_is_right_at_every_edge(gst, size, site):
+    space = Space(site=site)
+    for pair in [("NV12", "RGB"), ("RGB", "NV12"), ("I422_10LE", "RGBA"), ("RGBx", "Y42B")]:
+        assert error_of(gst, *pair, size, space, space, before=size) <= 1, pair
 
 
 @pytest.mark.parametrize("name", ["I420", "P010_10LE"])
 @pytest.mark.parametrize("matrix", MATRICES)
 @pytest.mark.parametrize(("full", "site"), [(False, "cosited"), (True, "jpeg")])
-def test_matrix_range_and_site_are_the_inputs(gst, name, matrix, full, site):
-    form = FORMATS[name]
-    frame = form.noise(64, 48)
-    result = gst.filter("cudaresize", form, frame, (90, 31), caps_of(form, matrix, full, site), RGB)
-    assert largest_error(RGB, result, converted(form, frame, (90, 31), matrix, full, site)) <= 1
+@pytest.mark.parametrize("size", [(75, 37), (90, 31)])
+def test_matrix_range_and_site_are_as_the_caps_say(gst, name, matrix, full, site, size):
+    space = Space(matrix, full, site)
+    for other in ["RGB", "NV12", "I422_10LE"]:
+        assert error_of(gst, name, other, size, space) <= 1, other
+        assert error_of(gst, other, name, size, HD, space) <= 1, other
 
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("size", [(64, 48), (25, 111)])
-def test_chroma_is_enlarged_by_the_same_method(gst, method, size):
-    form = FORMATS["NV12"]
-    frame = form.noise(64, 48)
-    result = gst.filter(f"cudaresize method={method}", form, frame, size, caps_of(form), RGB)
-    assert largest_error(RGB, result, converted(form, frame, size, method=method)) <= 1
+def test_chroma_is_resampled_by_the_same_method(gst, method, size):
+    assert error_of(gst, "NV12", "RGB", size, method=method, before=(64, 48)) <= 1
+    if method not in {"nearest", "decimate"}:
+        for target in ["NV12", "I420_12LE"]:
+            assert error_of(gst, "RGB", target, (64, 48), method=method, before=size) <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        ("YUY2", "NV16"),
+        ("v210", "I422_10LE"),
+        ("NV12", "YV12"),
+        ("AYUV", "VUYA"),
+        ("ARGB", "GBRA"),
+        ("RGBA64_LE", "ARGB64"),
+        ("GRAY16_BE", "GRAY16_LE"),
+        ("BGR10A2_LE", "RGB10A2_LE"),
+    ],
+)
+def test_a_new_packing_changes_no_level_and_is_gstreamers(gst, name, target):
+    for form, to in [(FORMATS[name], FORMATS[target]), (FORMATS[target], FORMATS[name])]:
+        frame = form.noise(78, 38, opaque=False)
+        for element in ["cudaresize", "videoconvert dither=none chroma-mode=none"]:
+            result = gst.filter(element, form, frame, to=to)
+            for part in form.components:
+                np.testing.assert_array_equal(
+                    to.component(result, part), form.component(frame, part)
+                )
+
+
+def test_an_ordered_dither_keeps_the_mean_of_a_level(gst):
+    form = FORMATS["GRAY16_LE"]
+    levels = 257 * (100 + np.arange(9) / 8)
+    frame = [np.rint(levels).astype(int).repeat(8)[None, :, None].repeat(8, 0)]
+    (plain,), (dithered,) = (
+        gst.filter(f"cudaresize dither={dither}", form, frame, to=GRAY8)
+        for dither in ["none", "ordered"]
+    )
+    assert np.ptp(plain.reshape(8, 9, 8), axis=(0, 2)).max() == 0
+    assert np.abs(dithered.reshape(8, 9, 8).mean((0, 2)) - levels / 257).max() < 1 / 64
+    assert set(dithered.ravel()) == {100, 101}
 
 
 def test_limited_rgb_is_made_when_the_caps_ask(gst):
@@ -132,8 +172,8 @@ def test_a_decoded_frame_is_turned_letterboxed_and_converted_at_once(gst):
     form = FORMATS["NV12"]
     frame = form.noise(192, 108)
     element = "cudaresize video-direction=90r fit=letterbox pad-color=0xFF727272"
-    (result,) = gst.filter(element, form, frame, (64, 64), caps_of(form), RGB)
-    expected = converted(form, frame, (64, 36))
+    (result,) = gst.filter(element, form, frame, (64, 64), HD.caps(form), RGB)
+    expected = converted(form, frame, RGB, (64, 36))
     assert largest_error(RGB, [np.rot90(result[:, 14:50])], expected) <= 1
     assert (result[:, :14] == 114).all()
     assert (result[:, 50:] == 114).all()
@@ -143,11 +183,22 @@ def test_fields_keep_their_own_chroma(gst):
     form = FORMATS["I420"]
     frame = [np.full(shape, 128) for shape in form.shapes(16, 48)]
     frame[2][1::2] = 200
-    caps = caps_of(form) + ",interlace-mode=interleaved"
+    caps = HD.caps(form) + ",interlace-mode=interleaved"
     (result,) = gst.filter("cudaresize", form, frame, (16, 30), caps, RGB)
     for parity, level in enumerate([128, 200]):
         red = 255 * decode({"Y": 128, "V": level}, 8, "bt709", False)["R"]
         assert np.abs(result[parity::2, :, 0] - min(red, 255)).max() <= 1
+
+
+@pytest.mark.parametrize("height", [48, 54])
+def test_fields_get_their_own_chroma(gst, height):
+    picture = np.zeros((height, 40, 3), int)
+    picture[0::2, :, 0] = picture[1::2, :, 2] = 255
+    form = FORMATS["Y42B"] if height % 4 else FORMATS["NV12"]
+    result = gst.filter("cudaresize", RGB, [picture], None, ",interlace-mode=interleaved", form)
+    for parity, colour in enumerate([(81, 90, 240), (41, 240, 110)]):
+        for name, level in zip("YUV", colour, strict=True):
+            assert (form.component(result, name)[parity::2] == level).all()
 
 
 def test_limited_luma_becomes_full_range_grey(gst):
@@ -156,10 +207,12 @@ def test_limited_luma_becomes_full_range_grey(gst):
     assert gst.filter("cudaresize", form, frame, to=GRAY8)[0].ravel().tolist() == [0, 128, 255]
 
 
-@pytest.mark.parametrize(("name", "encoder"), [("I420", "pngenc"), ("P010_10LE", "jpegenc")])
-def test_an_encoder_gets_full_range_rgb(gst, name, encoder):
+@pytest.mark.parametrize("name", ["I420", "P010_10LE"])
+@pytest.mark.parametrize("encoder", ["pngenc", "jpegenc", "queue ! jpegenc"])
+def test_an_image_file_gets_the_colours(gst, name, encoder):
     gst.run(
-        f"videotestsrc num-buffers=1 pattern=white ! video/x-raw,format={name},colorimetry=bt709"
+        "videotestsrc num-buffers=1 pattern=solid-color foreground-color=0xfff02840"
+        f" ! video/x-raw,format=RGB ! videoconvert ! video/x-raw,format={name},colorimetry=bt709"
         f" ! cudaresize ! {encoder} ! filesink location=image"
     )
-    assert np.asarray(Image.open(gst.folder / "image")).min() >= 254
+    assert np.abs(np.asarray(Image.open(gst.folder / "image"), int) - [240, 40, 64]).max() <= 3

@@ -86,7 +86,8 @@ def test_borders_have_their_color(gst, name, matrix, full):
     element = "cudaresize fit=letterbox pad-color=0x80C04020"
     result = gst.filter(element, form, form.noise(20, 40), (61, 41), caps)
     levels = encode(0xC0 / 255, 0x40 / 255, 0x20 / 255, form.depth, matrix, full)
-    levels |= {"R": 0xC0, "G": 0x40, "B": 0x20, "A": 0x80}
+    levels |= {part: level * form.top / 255 for part, level in zip("ARGB", b"\x80\xc0\x40\x20", strict=True)}
+    levels["A"] = form.alpha_step * round(levels["A"] / form.alpha_step)
     for component in form.components.replace("x", ""):
         bars = form.component(result, component)[:, [0, 9, -9, -1]]
         assert np.abs(bars - levels[component]).max() <= 0.5
@@ -160,15 +161,36 @@ def test_bad_settings_are_errors(gst, setting, words):
 
 @pytest.mark.parametrize("name", ["GRAY8", "NV12", "I420", "P010_10LE", "RGB", "RGBA", "RGBP"])
 @pytest.mark.parametrize("turn", TURNS)
-@pytest.mark.parametrize("size", [(96, 50), (75, 37)])
-def test_a_turn_alone_is_exact(gst, name, turn, size):
+def test_a_turn_alone_is_exact(gst, name, turn):
+    """Only centred chroma of whole samples lands on its own places."""
     form = FORMATS[name]
-    frame = form.noise(*size)
+    frame = form.noise(*((75, 37) if form.subsampling == (1, 1) else (96, 50)), opaque=False)
     expected = list(map(TURNS[turn], frame))
     element = f"cudaresize video-direction={turn}"
-    result = gst.filter(element, form, frame, expected[0].shape[1::-1], ",chroma-site=mpeg2")
+    result = gst.filter(element, form, frame, expected[0].shape[1::-1], ",chroma-site=jpeg")
     for actual, plane in zip(result, expected, strict=True):
         np.testing.assert_array_equal(actual, plane)
+
+
+@pytest.mark.parametrize("site", ["jpeg", "mpeg2", "cosited"])
+@pytest.mark.parametrize("turn", TURNS)
+@pytest.mark.parametrize("size", [(40, 30), (41, 31)])
+def test_chroma_stays_with_its_luma_in_a_turn(gst, site, turn, size):
+    def sited(picture):
+        """Of a ramp, whose mean over a sample is its value at the centre."""
+        padded = np.pad(picture, ((0, 1), (0, 1)), "edge")
+        x, y = int(site == "jpeg"), int(site != "cosited")
+        return (padded[:-1:2, :-1:2] + padded[y::2, x::2][: -(-len(picture) // 2), : -(-picture.shape[1] // 2)]) // 2
+
+    rows, columns = np.indices(size[::-1])
+    ramps = [6 * columns, 6 * rows]
+    frame = [plane[..., None] for plane in [rows + columns, *map(sited, ramps)]]
+    turned = [TURNS[turn](ramp[..., None])[..., 0] for ramp in ramps]
+    element = f"cudaresize video-direction={turn}"
+    result = gst.filter(element, FORMATS["I420"], frame, turned[0].shape[::-1], f",chroma-site={site}")
+    np.testing.assert_array_equal(result[0], TURNS[turn](frame[0]))
+    for actual, ramp in zip(result[1:], turned, strict=True):
+        np.testing.assert_array_equal(actual[2:-2, 2:-2, 0], sited(ramp)[2:-2, 2:-2])
 
 
 @pytest.mark.parametrize("turn", TURNS)

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include <string_view>
 #include "core/util/error.hpp"
 
 namespace cudafilters::test {
@@ -33,6 +34,8 @@ void draw_scene(int left, int y, int component, std::span<std::uint16_t> row) {
     const int end = std::min((tile + 1) * kTile - left, width);
     for (; x < end; ++x) row[x] = (brightness + row[x]) / 4;
   }
+  // Under less alpha, a colour may differ by more than a level between the backends.
+  for (int x = 0; component == GST_VIDEO_COMP_A && x < width; ++x) row[x] |= 0xC000;
 }
 
 struct ComponentRow {
@@ -58,6 +61,48 @@ void for_each_row(const GstVideoFrame& frame, Visit visit) {
       visit(ComponentRow{first + y * stride, step, width, component, y});
     }
   }
+}
+
+/// Whether samples are no plain bytes or words. GStreamer's own functions then unpack a row, to
+/// four 16-bit values a pixel of which alpha is the first.
+bool needs_unpacking(const GstVideoFormatInfo& format) {
+  return GST_VIDEO_FORMAT_INFO_IS_COMPLEX(&format) || format.depth[GST_VIDEO_COMP_A] == 2 ||
+         std::string_view(format.name).ends_with("_BE");
+}
+
+std::size_t unpacked_index(int x, guint component) { return 4 * x + (component + 1) % 4; }
+
+void draw_packed(GstVideoFrame& frame, int index) {
+  const GstVideoFormatInfo& format = *frame.info.finfo;
+  const int width = frame.info.width;
+  Samples scene(width);
+  Samples pixels(unpacked_index(width, 0));
+  for (int y = 0; y < frame.info.height; ++y) {
+    for (guint component = 0; component < format.n_components; ++component) {
+      draw_scene(4 * index, y + 2 * index, static_cast<int>(component), scene);
+      for (int x = 0; x < width; ++x)
+        pixels[unpacked_index(x, component)] = scene[x >> format.w_sub[component]];
+    }
+    format.pack_func(&format, GST_VIDEO_PACK_FLAG_NONE, pixels.data(), 0, std::data(frame.data),
+                     std::data(frame.info.stride), frame.info.chroma_site, y, width);
+  }
+}
+
+Samples packed_samples(GstVideoFrame& frame) {
+  const GstVideoFormatInfo& format = *frame.info.finfo;
+  const int width = frame.info.width;
+  Samples samples;
+  Samples pixels(unpacked_index(width + 6, 0));
+  for (guint component = 0; component < format.n_components; ++component) {
+    for (int y = 0; y < frame.info.height; ++y) {
+      format.unpack_func(&format, GST_VIDEO_PACK_FLAG_NONE, pixels.data(), std::data(frame.data),
+                         std::data(frame.info.stride), 0, y, width);
+      for (int x = 0; x < width; x += 1 << format.w_sub[component]) {
+        samples.push_back(pixels[unpacked_index(x, component)] >> (16 - format.depth[component]));
+      }
+    }
+  }
+  return samples;
 }
 
 GstVideoFrame map_frame(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags flags) {
@@ -102,6 +147,17 @@ BufferPtr make_frame(const Video& video, int index) {
   return drawn(BufferPtr(gst_buffer_new_wrapped(g_malloc0(info.size), info.size)), info, index);
 }
 
+BufferPtr make_opaque_frame(const Video& video, int index) {
+  BufferPtr buffer = make_frame(video, index);
+  GstVideoFrame frame = map_frame(buffer.get(), video.info(), GST_MAP_WRITE);
+  for_each_row(frame, [](ComponentRow row) {
+    for (int x = 0; row.component == GST_VIDEO_COMP_A && x < row.width; ++x)
+      row.first[x * row.step] = 255;
+  });
+  gst_video_frame_unmap(&frame);
+  return buffer;
+}
+
 BufferPtr make_padded_frame(const Video& video, int index, Padding padding) {
   GstVideoInfo padded = video.info();
   std::size_t size = 0;
@@ -121,6 +177,7 @@ BufferPtr make_padded_frame(const Video& video, int index, Padding padding) {
 }
 
 void draw_frame(GstVideoFrame& frame, int index) {
+  if (needs_unpacking(*frame.info.finfo)) return draw_packed(frame, index);
   const guint depth = frame.info.finfo->depth[0];
   const guint shift = frame.info.finfo->shift[0];
   Samples scene(frame.info.width);
@@ -140,6 +197,11 @@ void draw_frame(GstVideoFrame& frame, int index) {
 
 Samples samples_of(GstBuffer* buffer, const GstVideoInfo& info) {
   GstVideoFrame frame = map_frame(buffer, info, GST_MAP_READ);
+  if (needs_unpacking(*info.finfo)) {
+    Samples samples = packed_samples(frame);
+    gst_video_frame_unmap(&frame);
+    return samples;
+  }
   Samples samples;
   samples.reserve(info.size);
   for_each_row(frame, [&, shift = info.finfo->shift[0]](ComponentRow row) {

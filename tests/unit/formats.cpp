@@ -6,8 +6,6 @@
 #include <utility>
 
 #include "core/color/color_space.hpp"
-#include "core/interp/operator.hpp"
-#include "core/resize/plan.hpp"
 #include "tests/unit/suites.hpp"
 
 namespace cudafilters::test {
@@ -25,7 +23,8 @@ TEST(every_row_is_what_gstreamer_describes) {
     const std::string name(format.name);
     const GstVideoFormatInfo& info =
         *gst_video_format_get_info(gst_video_format_from_string(name.c_str()));
-    expect(format.components().size() == info.n_components &&
+    if (info.format == GST_VIDEO_FORMAT_UNKNOWN) continue;
+    expect(format.unpacked().components().size() == info.n_components &&
                std::cmp_equal(format.plane_count, info.n_planes) &&
                (format.model == ColorModel::Rgb) == GST_VIDEO_FORMAT_INFO_IS_RGB(&info) &&
                (format.model == ColorModel::Yuv) == GST_VIDEO_FORMAT_INFO_IS_YUV(&info),
@@ -61,15 +60,11 @@ TEST(a_packing_that_kernels_would_misread_is_refused) {
   expect(is_refused({{Y, 0, 0, 2, k8}, {U, 0, 1, 4, k8, {2, 1}}, {V, 0, 3, 4, k8, {2, 1}}}),
          "YUY2");
   expect(is_refused({{Y, 0, 2, 4, k8}, {U, 0, 1, 4, k8}, {V, 0, 0, 4, k8}}), "VUYx");
+  expect(
+      is_refused(
+          {{R, 0, 0, 6, kUint16Sample}, {G, 0, 2, 6, kUint16Sample}, {B, 0, 4, 6, kUint16Sample}}),
+      "RGB48");
   expect(!is_refused({{Y, 0, 0, 1, k8}, {U, 1, 0, 2, k8}, {V, 1, 1, 2, k8}}), "NV24");
-}
-
-TEST(an_element_takes_no_format_that_its_kernels_lack) {
-  constexpr SampleType k16 = kUint16Sample;
-  constexpr Format kPacked("RGBx64", {{R, 0, 0, 8, k16}, {G, 0, 2, 8, k16}, {B, 0, 4, 8, k16}});
-  constexpr Format kPlanar("GBR_16LE", {{R, 2, 0, 2, k16}, {G, 0, 0, 2, k16}, {B, 1, 0, 2, k16}});
-  expect(!has_luma(kPacked) && !can_resize(kPacked) && !can_interpolate(kPacked));
-  expect(!has_luma(kPlanar) && can_resize(kPlanar) && !can_interpolate(kPlanar));
 }
 
 TEST(luma_weights_are_gstreamers) {
@@ -90,7 +85,6 @@ void add_format_tests(TCase* tests) {
   tcase_add_test(tests, every_row_is_what_gstreamer_describes);
   tcase_add_test(tests, bytes_that_no_component_has_are_an_unused_channel);
   tcase_add_test(tests, a_packing_that_kernels_would_misread_is_refused);
-  tcase_add_test(tests, an_element_takes_no_format_that_its_kernels_lack);
   tcase_add_test(tests, luma_weights_are_gstreamers);
 }
 

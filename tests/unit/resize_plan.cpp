@@ -14,7 +14,8 @@ ResizeParams stretch(const char* name, Size from, Size to, Resampling resampling
 }
 
 Weights horizontal(const ResizeParams& params, int output, int plane = 0) {
-  return weights_in(plan_resize(params, Field::Both).resampling.at(plane), &Stage::x, output);
+  return weights_in(plan_resize(params, Field::Both).sweeps.at(0).resampling.at(plane), &Stage::x,
+                    output);
 }
 
 Weights gray(int from, int to, Resampling resampling, int output) {
@@ -47,8 +48,32 @@ TEST(a_crop_and_a_turn_resample_nothing) {
   ResizeParams params = stretch("NV12", {64, 48}, {20, 32});
   params.placement = {{8, 4, 32, 20}, {.transposed = true, .reverses_x = true}, whole({20, 32})};
   const ResizePlan plan = plan_resize(params, Field::Both);
-  expect(plan.resampling[0].stages.empty() && plan.resampling[1].stages.empty());
+  const SeparablePlan& resampling = plan.sweeps.at(0).resampling;
+  expect(resampling[0].stages.empty() && resampling[1].stages.empty());
   expect(plan.from[1] == Rect{4, 2, 16, 10} && plan.to[1] == Rect{0, 0, 10, 16});
+}
+
+ResizePlan conversion(const char* from, const char* to, Size size) {
+  ResizeParams params = stretch(from, {64, 48}, size);
+  params.to.format = &format_named(to);
+  return plan_resize(params, Field::Both);
+}
+
+TEST(the_common_conversions_take_one_pass) {
+  for (const auto& [from, to] : {std::pair{"NV12", "RGB"},
+                                 {"P010_10LE", "BGRA"},
+                                 {"Y42B", "RGBP"},
+                                 {"RGB", "NV12"},
+                                 {"BGRx", "I420"}}) {
+    const ResizePlan plan = conversion(from, to, {64, 48});
+    const Sweep& sweep = plan.sweeps.at(0);
+    expect(plan.sweeps.size() == 1 && !plan.then && sweep.conversions.size() == 1 &&
+               std::ranges::all_of(sweep.resampling,
+                                   [](const PlanePlan& plane) { return plane.stages.empty(); }),
+           from);
+  }
+  const ResizePlan scaled = conversion("P010_10LE", "NV12", {32, 24});
+  expect(scaled.sweeps.size() == 1 && scaled.sweeps[0].conversions.empty());
 }
 
 TEST(a_picture_is_fitted_with_its_shape) {
@@ -92,6 +117,7 @@ void add_resize_plan_tests(TCase* tests) {
   tcase_add_test(tests, a_window_that_the_edge_cuts_is_normalised_again);
   tcase_add_test(tests, chroma_is_taken_where_it_is_sited);
   tcase_add_test(tests, a_crop_and_a_turn_resample_nothing);
+  tcase_add_test(tests, the_common_conversions_take_one_pass);
   tcase_add_test(tests, a_picture_is_fitted_with_its_shape);
   tcase_add_loop_test(tests, turns_compose_and_invert, 0, 64);
   tcase_add_test(tests, a_box_is_clipped_to_what_is_shown_and_keeps_an_extent);

@@ -48,7 +48,7 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
       .long_name = "CUDA luma comparison",
       .classification = "Filter/Analyzer/Video",
       .description = "Makes a mask by comparing luma with a threshold, earlier frames or an image",
-      .takes = has_luma,
+      .takes = any_format,
       .interlacing = Interlacing::ByField,
       .drops_late_frames = false};
 
@@ -208,7 +208,7 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
         upright ? upright->then(direction_.orientation(GST_VIDEO_ORIENTATION_AUTO).inverse())
                 : Orientation{};
     if (!image_ || image_->sample != sample || image_->rotation != rotation) {
-      image_ = {sample, rotation, reference_frame(sample.get(), rotation, input())};
+      image_ = {sample, rotation, reference_frame(sample.get(), rotation, input(), element())};
     }
     return &image_->frame;
   }

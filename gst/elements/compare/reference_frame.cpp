@@ -1,15 +1,12 @@
 #include "gst/elements/compare/reference_frame.hpp"
 
-#include <array>
 #include <memory>
 #include <utility>
 
 #include "core/resize/operator.hpp"
-#include "core/separable/convolve.hpp"
-#include "core/separable/operator.hpp"
 #include "core/util/error.hpp"
-#include "cpu/runtime/backend.hpp"
 #include "gst/memory/host_allocator.hpp"
+#include "gst/memory/job.hpp"
 #include "gst/util/colorimetry.hpp"
 
 namespace cudafilters {
@@ -50,47 +47,31 @@ GstVideoInfo converted_info(const GstVideoInfo& image, const GstVideoInfo& strea
   return info;
 }
 
-/// Only luma comes out right, which is all that is compared.
-Frame in_range(Frame frame, GstVideoColorRange range) {
-  const VideoFormat& format = frame.format;
-  const auto black_and_span = [&](GstVideoColorRange of) {
-    std::array<int, GST_VIDEO_MAX_COMPONENTS> offsets{};
-    std::array<int, GST_VIDEO_MAX_COMPONENTS> scales{};
-    gst_video_color_range_offsets(of, format.info().finfo, offsets.data(), scales.data());
-    return std::pair<double, double>(offsets[0], scales[0]);
-  };
-  const auto [old_black, old_span] = black_and_span(format.info().colorimetry.range);
-  const auto [black, span] = black_and_span(range);
-  if (span == old_span) return frame;
+/// In the range and at the depth of the stream, and rotated.
+Frame laid_as(Frame frame, Orientation rotation, const VideoFormat& stream, GstElement* element) {
+  VideoFormat format = frame.format.resized(rotation.rotate(frame.format.size()));
+  if (format.format().name == stream.format().name)
+    format = format.with_depth(stream.format().sample.depth);
+  ResizeParams params{.from = frame.format.coding(),
+                      .to = format.coding(),
+                      .placement = {whole(frame.format.size()), rotation, whole(format.size())},
+                      .resampling = {}};
+  params.to.space.range = stream.color_space().range;
+  if (params.changes_nothing()) return frame;
 
-  const double gain = span / old_span;
-  const ConvolveParams levels{.multiplier = gain, .offset = black - old_black * gain};
   BufferPtr result = allocate_buffer(host_allocator(), format.info().size);
-  cpu::create_backend()->get<SeparableOperator>().filter(
-      MappedFrame(frame.buffer.get(), format, GST_MAP_READ).picture(),
-      MappedFrame(result.get(), format, GST_MAP_WRITE).picture(),
-      plan_convolve(format.format(), format.size(), Field::Both, levels), {});
+  const std::unique_ptr<Engine> engine = create_cpu_engine();
+  Job job(*engine, element);
+  job.get<ResizeOperator>().resize(job.read(frame), job.write(result.get(), format),
+                                   plan_resize(params, Field::Both));
+  job.finish();
   return {std::move(result), format};
-}
-
-Frame rotated(Frame frame, Orientation rotation) {
-  if (rotation == Orientation{}) return frame;
-  const VideoFormat& from = frame.format;
-  const VideoFormat to = from.resized(rotation.rotate(from.size()));
-  const ResizeParams params{.from = from.coding(),
-                            .to = to.coding(),
-                            .placement = {whole(from.size()), rotation, whole(to.size())},
-                            .resampling = {}};
-  BufferPtr result = allocate_buffer(host_allocator(), to.info().size);
-  cpu::create_backend()->get<ResizeOperator>().resize(
-      MappedFrame(frame.buffer.get(), from, GST_MAP_READ).picture(),
-      MappedFrame(result.get(), to, GST_MAP_WRITE).picture(), plan_resize(params, Field::Both));
-  return {std::move(result), to};
 }
 
 }  // namespace
 
-Frame reference_frame(GstSample* sample, Orientation rotation, const VideoFormat& stream) {
+Frame reference_frame(GstSample* sample, Orientation rotation, const VideoFormat& stream,
+                      GstElement* element) {
   const GstVideoInfo from = info_of(sample);
   if (const Size size = rotation.rotate({from.width, from.height}); size != stream.size()) {
     throw Error(Error::Kind::Settings, "The reference is ", size.width, "x", size.height,
@@ -100,7 +81,12 @@ Frame reference_frame(GstSample* sample, Orientation rotation, const VideoFormat
   }
   const BufferPtr source = whole_picture(share(gst_sample_get_buffer(sample)), from);
   const GstVideoInfo to = converted_info(from, stream.info());
-  const VideoFormat format(CapsPtr(gst_video_info_to_caps(&to)).get());
+  VideoFormat format(CapsPtr(gst_video_info_to_caps(&to)).get());
+  // Deep grey is taken to come from the same camera, and so to use the same bits.
+  if (GST_VIDEO_INFO_IS_GRAY(&from) && from.finfo->bits > 8 &&
+      format.format().name == stream.format().name) {
+    format = format.with_depth(stream.format().sample.depth);
+  }
   BufferPtr target = allocate_buffer(host_allocator(), to.size);
 
   const std::unique_ptr<GstVideoConverter, decltype(&gst_video_converter_free)> converter(
@@ -115,7 +101,7 @@ Frame reference_frame(GstSample* sample, Orientation rotation, const VideoFormat
   }
   gst_video_converter_frame(converter.get(), VideoMap(source.get(), from, GST_MAP_READ).get(),
                             VideoMap(target.get(), to, GST_MAP_WRITE).get());
-  return rotated(in_range({std::move(target), format}, stream.info().colorimetry.range), rotation);
+  return laid_as({std::move(target), format}, rotation, stream, element);
 }
 
 }  // namespace cudafilters

@@ -63,7 +63,7 @@ class Dct final : public FrameFilter, public Configured<DctSettings> {
       .long_name = "CUDA DCT quantiser and denoiser",
       .classification = "Filter/Effect/Video",
       .description = "Quantises 8x8 DCT blocks as JPEG does, or removes noise and block edges",
-      .takes = has_luma,
+      .takes = any_format,
       .interlacing = Interlacing::ByField,
       .drops_late_frames = true};
 
@@ -138,7 +138,7 @@ class Dct final : public FrameFilter, public Configured<DctSettings> {
                   dct.count_zeros(coefficients.view)};
       }
     });
-    if (now.attach_plane) attach_plane(result.get(), "dct", coefficients);
+    if (now.attach_plane) attach_plane(result.get(), kDctPlane, coefficients);
     if (totals) post_result(result.get(), report(*totals, coefficients.view.size()));
     return result;
   }

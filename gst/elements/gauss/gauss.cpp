@@ -73,8 +73,8 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
     OwnedPlane unrounded;
     BufferPtr result = render(frame, [&](Job& job, const Picture& source, const Picture& target) {
       if (params.unrounded) {
-        unrounded =
-            job.write_plane(source.size(), kFloatSample, unrounded_channels(*source.format));
+        unrounded = job.write_plane(source.size(), kFloatSample,
+                                    unrounded_channels(*source.format, params));
       }
       for (const Field field : frame.fields()) {
         job.get<SeparableOperator>().filter(

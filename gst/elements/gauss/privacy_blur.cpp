@@ -3,6 +3,7 @@
 #include "core/privacy/operator.hpp"
 #include "core/separable/operator.hpp"
 #include "core/util/error.hpp"
+#include "gst/memory/paired_alpha.hpp"
 
 namespace cudafilters {
 namespace {
@@ -10,13 +11,17 @@ namespace {
 /// Without boxes yet.
 RoiBlurParams box_params(const GaussSettings& now, const VideoFormat& format) {
   const GaussParams least = now.params();
-  if (least !=
-      GaussParams{.x = {.sigma = least.x.sigma}, .y = {.sigma = least.y.sigma}, .gain = now.gain}) {
+  if (least != GaussParams{.x = {.sigma = least.x.sigma},
+                           .y = {.sigma = least.y.sigma},
+                           .gain = now.gain,
+                           .alpha = now.alpha}) {
     throw Error(
         Error::Kind::Settings,
         "Regions can only be blurred with the Gaussian. Set region=frame for kernel=deriche, "
-        "order-x, order-y, sharpen and attach-plane.");
+        "order-x, order-y, sharpen, channels and attach-plane.");
   }
+  ColorSpace space = format.color_space();
+  space.alpha = now.alpha;
   return {.boxes = {},
           .areas = {},
           .least_sigma_x = least.x.sigma,
@@ -28,8 +33,10 @@ RoiBlurParams box_params(const GaussSettings& now, const VideoFormat& format) {
           .invert = now.region_invert,
           .style = now.style,
           .fill = now.style == Style::Fill
-                      ? encode_color(now.fill_color, format.format(), format.color_space())
-                      : Color{}};
+                      ? encode_color(now.fill_color,
+                                     PairedAlpha::format_for(format.format(), now.alpha), space)
+                      : Color{},
+          .alpha = now.alpha};
 }
 
 }  // namespace
@@ -43,10 +50,11 @@ RoiBlurParams PrivacyBlur::choose(const Frame& frame, const GaussSettings& setti
 
 void PrivacyBlur::draw(Job& job, const Picture& source, const Picture& target,
                        std::span<const Field> fields, const RoiBlurParams& params) {
-  const Format& format = *source.format;
   for (const Field field : fields) {
-    const Picture from = field_of(source, field);
-    const Picture to = field_of(target, field);
+    const PairedAlpha paired(job, field_of(target, field), params.alpha);
+    const Picture from = paired.read(field_of(source, field));
+    const Picture& to = paired.target();
+    const Format& format = *from.format;
     const RoiBlurPlan& plan = box_plans_[field](format, source.size(), field, params);
     if (plan.frame_blur) {
       job.get<SeparableOperator>().filter(
@@ -56,6 +64,7 @@ void PrivacyBlur::draw(Job& job, const Picture& source, const Picture& target,
           from, to, frame_box_plans_[field](format, source.size(), field, *plan.frame_box));
     }
     job.get<RoiBlurOperator>().blur(from, to, plan);
+    paired.finish();
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include "core/util/memo.hpp"
 #include "gst/elements/gauss/settings.hpp"
-#include "gst/memory/engine.hpp"
+#include "gst/memory/job.hpp"
 
 namespace cudafilters {
 

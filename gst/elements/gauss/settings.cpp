@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include "gst/base/shared_properties.hpp"
 
 namespace cudafilters {
 namespace {
@@ -61,6 +62,8 @@ Properties<Settings> filter_properties() {
        {"sharpen", "Sharpen", "Above 0, the output is input + sharpen * (input - blurred)"},
        0.0,
        kMaxSharpen},
+      {&Settings::channels, kChannelsInfo, filtered_channels_type()},
+      {&Settings::alpha, kAlphaInfo, alpha_mode_type()},
       {&Settings::attach_plane,
        {"attach-plane", "Attach plane", "Attach the unrounded result as plane \"gauss\""}},
   };

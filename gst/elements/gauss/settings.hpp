@@ -14,6 +14,8 @@ struct GaussSettings : BoxChoice {
   int order_y = 0;
   double gain = 1;
   double sharpen = 0;
+  FilteredChannels channels = FilteredChannels::All;
+  AlphaMode alpha = AlphaMode::Straight;
   bool attach_plane = false;
 
   Style style = Style::Blur;
@@ -28,7 +30,9 @@ struct GaussSettings : BoxChoice {
             .y = {kernel, sigma_y < 0 ? sigma : sigma_y, order_y},
             .gain = gain,
             .sharpen = sharpen,
-            .unrounded = attach_plane};
+            .unrounded = attach_plane,
+            .alpha = alpha,
+            .channels = channels};
   }
 };
 

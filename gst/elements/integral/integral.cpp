@@ -2,11 +2,13 @@
 #include <optional>
 #include <utility>
 
+#include <string>
 #include "core/integral/operator.hpp"
 #include "core/util/error.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/base/luma_filter.hpp"
 #include "gst/elements/integral/integral.hpp"
+#include "gst/memory/attached_plane.hpp"
 #include "gst/meta/results.hpp"
 
 namespace cudafilters {
@@ -35,6 +37,7 @@ struct IntegralSettings {
   double sauvola_k = 0.2;
   LumaOutput output = LumaOutput::Result;
   bool attach_plane = false;
+  std::string source_plane;
 
   [[nodiscard]] Statistic statistic() const {
     if (mode == Mode::Mean) return Statistic::Mean;
@@ -59,7 +62,7 @@ class Integral final : public LumaFilter, public Configured<IntegralSettings> {
       .long_name = "CUDA local statistics",
       .classification = "Filter/Analyzer/Video",
       .description = "Local mean, deviation and threshold over any window, and summed-area tables",
-      .takes = has_luma,
+      .takes = any_format,
       .interlacing = Interlacing::Refused,
       .drops_late_frames = false};
 
@@ -112,6 +115,7 @@ class Integral final : public LumaFilter, public Configured<IntegralSettings> {
         {&Settings::attach_plane,
          {"attach-plane", "Attach plane", R"(Attach the unrounded plane "mean" or "stddev")"},
          {windowed}},
+        {&Settings::source_plane, kSourcePlaneInfo},
     };
   }
 
@@ -134,33 +138,48 @@ class Integral final : public LumaFilter, public Configured<IntegralSettings> {
   [[nodiscard]] bool makes_mask() const override { return mode() == Mode::Threshold; }
 
   BufferPtr process(Frame frame) override {
-    return now_.mode == Mode::Tables ? attach_tables(std::move(frame)) : measure(std::move(frame));
+    std::optional<AttachedPlane> floats;
+    if (!now_.source_plane.empty()) floats = floats_of(frame, now_.source_plane, 1);
+    return now_.mode == Mode::Tables ? attach_tables(std::move(frame), floats)
+                                     : measure(std::move(frame), floats);
   }
 
-  BufferPtr measure(Frame frame) {
+  BufferPtr measure(Frame frame, std::optional<AttachedPlane>& floats) {
     const WindowSettings windows = now_.windows();
     const char* statistic = now_.mode == Mode::Stddev ? "stddev" : "mean";
     OwnedPlane unrounded;
     BufferPtr result = show_or_attach(
         std::move(frame), makes_mask() ? kMaskPlane : statistic,
         [&](Job& job, const Luma& source, const Plane& target) {
-          if (now_.attach_plane) unrounded = job.write_plane(source.size(), kFloatSample);
-          job.get<IntegralOperator>().measure_windows(
-              {source, {windows, source.sample(), target.sample}, target, unrounded.view});
+          if (now_.attach_plane || floats) unrounded = job.write_plane(source.size(), kFloatSample);
+          auto& integrator = job.get<IntegralOperator>();
+          if (floats) {
+            const float half_range = static_cast<float>(source.sample().max_level()) / 2;
+            integrator.measure_float_windows(
+                {floats->read(job), windows, half_range, target, unrounded.view});
+          } else {
+            integrator.measure_windows(
+                {source, {windows, source.sample(), target.sample}, target, unrounded.view});
+          }
         });
     if (unrounded.values) attach_plane(result.get(), statistic, unrounded);
     return result;
   }
 
-  BufferPtr attach_tables(Frame frame) {
+  BufferPtr attach_tables(Frame frame, std::optional<AttachedPlane>& floats) {
     const Tables layout =
-        tables_for(input().size(), input().format().sample, input().size().area());
+        floats ? float_tables_for(input().size())
+               : tables_for(input().size(), input().format().sample, input().size().area());
     OwnedPlane sums;
     OwnedPlane squares;
     BufferPtr result = inspect(std::move(frame), [&](Job& job, const Picture& source) {
       sums = job.write_plane(layout.sums);
       squares = job.write_plane(layout.squares);
-      job.get<IntegralOperator>().integrate(Luma(source), {sums.view, squares.view});
+      if (floats) {
+        job.get<IntegralOperator>().integrate_floats(floats->read(job), {sums.view, squares.view});
+      } else {
+        job.get<IntegralOperator>().integrate(Luma(source), {sums.view, squares.view});
+      }
     });
     attach_plane(result.get(), "sum", sums);
     attach_plane(result.get(), "sqsum", squares);

@@ -5,14 +5,12 @@
 #include <utility>
 
 #include "core/flow/operator.hpp"
-#include "gst/memory/attached_plane.hpp"
+#include "gst/memory/paired_alpha.hpp"
 #include "gst/meta/carry.hpp"
 #include "gst/meta/results.hpp"
 
 namespace cudafilters {
 namespace {
-
-constexpr Pair<const char*> kFlowPlanes{"flow-forward", "flow-backward"};
 
 Effort effort_for(const PictureSettings& settings) {
   if (settings.flow_source == FlowSource::Meta) return kGivenFlow;
@@ -77,16 +75,18 @@ void FramePair::draw(float phase, GstBuffer* result, const VideoFormat& format) 
   const Pair<Paths>& paths = *paths_;
 
   auto& interpolator = job.get<InterpOperator>();
-  const Pair<Picture> pictures{job.read(frames_[0]->frame), job.read(frames_[1]->frame)};
-  const Picture target = job.write(result, format);
+  const PairedAlpha paired(job, job.write(result, format), settings_.alpha);
+  const Pair<Picture> pictures{paired.read(job.read(frames_[0]->frame)),
+                               paired.read(job.read(frames_[1]->frame))};
+  const NewFrame target{paired.target(), phase, settings_.alpha};
   if (settings_.mode == InterpMode::Blend) {
-    interpolator.blend(pictures, phase, target);
+    interpolator.blend(pictures, target);
   } else if (settings_.mode == InterpMode::Warp) {
-    interpolator.push_forward(pictures[0], motion(job), phase, target);
+    interpolator.push_forward(pictures[0], motion(job), settings_.footprint, target);
   } else {
-    interpolator.interpolate(pictures, motion(job), effort_for(settings_).candidates, phase,
-                             target);
+    interpolator.interpolate(pictures, motion(job), effort_for(settings_).candidates, target);
   }
+  paired.finish();
   job.finish();
 
   carry_metadata(
@@ -103,7 +103,9 @@ Pair<Pyramid> FramePair::pyramids(Job& job) {
     const int shift = pyramid_shift(size, effort_for(settings_).finest);
     if (paired->pyramid.memory && paired->pyramid.view.shift == shift) continue;
     Leased<Pyramid> pyramid = lease_pyramid(job.memory(), size, shift);
-    job.get<FlowOperator>().build_pyramid(Luma(job.read(paired->frame)), pyramid.view);
+    const Picture picture = job.read(paired->frame);
+    job.get<FlowOperator>().build_pyramid(Luma(picture), Matte::of(picture, settings_.alpha),
+                                          pyramid.view);
     paired->pyramid = std::move(pyramid);
   }
   return {frames_[0]->pyramid.view, frames_[1]->pyramid.view};
@@ -138,8 +140,7 @@ void FramePair::import_flow(Job& job, const FlowField& flow) {
         plane_of(frames_[1]->frame, {name, kFloatSample, 2},
                  "Attach the flow to every frame but the first, or set flow-source=estimate."));
   }
-  job.get<FlowOperator>().import_flow(
-      {job.read(given_flow_[0]).planes[0], job.read(given_flow_[1]).planes[0]}, flow);
+  job.get<FlowOperator>().import_flow({given_flow_[0].read(job), given_flow_[1].read(job)}, flow);
 }
 
 FramePair::Paths FramePair::follow_boxes(Job& job, int side) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/interp/operator.hpp"
-#include "gst/memory/engine.hpp"
+#include "gst/memory/attached_plane.hpp"
 #include "gst/meta/findings.hpp"
 
 namespace cudafilters {
@@ -18,6 +18,8 @@ struct PictureSettings {
   InterpMode mode = InterpMode::Flow;
   InterpPreset preset = InterpPreset::Balanced;
   FlowSource flow_source = FlowSource::Estimate;
+  Footprint footprint = Footprint::Two;
+  AlphaMode alpha = AlphaMode::Straight;
 };
 
 /// Forward and backward.
@@ -73,7 +75,7 @@ class FramePair : Immovable {
   Leased<CoarseFlow> coarse_flow_;
   Leased<PairMotion> motion_;
   std::optional<Pair<Paths>> paths_;
-  std::vector<Frame> given_flow_;
+  std::vector<AttachedPlane> given_flow_;
 };
 
 }  // namespace cudafilters

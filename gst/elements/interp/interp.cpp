@@ -17,10 +17,7 @@ namespace {
 
 constexpr int kMaxOutputRate = 10000;
 
-struct InterpSettings {
-  InterpMode mode = InterpMode::Flow;
-  InterpPreset preset = InterpPreset::Balanced;
-  FlowSource flow_source = FlowSource::Estimate;
+struct InterpSettings : PictureSettings {
   double scene_threshold = 0.45;
   bool attach_plane = false;
   double rate = 1;
@@ -50,7 +47,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
       .long_name = "CUDA frame interpolator",
       .classification = "Filter/Effect/Video",
       .description = "Converts the frame rate or slows down, making new frames along the motion",
-      .takes = can_interpolate,
+      .takes = any_format,
       .interlacing = Interlacing::Refused,
       .drops_late_frames = true};
 
@@ -65,6 +62,8 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     const Condition<Settings> compares{
         "attach-plane, or a mode other than repeat",
         [](const Settings& now) { return now.attach_plane || now.mode != InterpMode::Repeat; }};
+    const Condition<Settings> warps{
+        "mode=warp", [](const Settings& now) { return now.mode == InterpMode::Warp; }};
     return {
         {&Settings::mode,
          {"mode", "Mode", "How a frame between two others is made"},
@@ -87,6 +86,13 @@ class Interp final : public Filter, public Configured<InterpSettings> {
              "GstCudaFiltersFlowSource",
              {{FlowSource::Estimate, "estimate", "From the pictures"},
               {FlowSource::Meta, "meta", "From planes on each pair's later frame"}})},
+        {&Settings::footprint,
+         {"footprint", "Footprint", "Where a pixel lands when it is pushed"},
+         {warps},
+         enum_type<Footprint>("GstCudaFiltersInterpFootprint",
+                              {{Footprint::One, "1", "On the nearest pixel, unchanged"},
+                               {Footprint::Two, "2", "Between two by two pixels"}})},
+        {&Settings::alpha, kAlphaInfo, alpha_mode_type()},
         {&Settings::scene_threshold,
          {"scene-threshold", "Scene threshold", "A greater change is a cut (1: none is)"},
          {compares},
@@ -296,8 +302,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   void study_pair() {
     const std::optional<Schedule::Span> later = schedule_.joined();
     if (pair_ || !later || !held_ || !arrived_) return;
-    pair_.emplace(engine(), element(), *held_, *arrived_,
-                  PictureSettings{now_.mode, now_.preset, now_.flow_source});
+    pair_.emplace(engine(), element(), *held_, *arrived_, now_);
     const double change = now_.scene_threshold < 1 ? pair_->measure_scene_change() : 0;
     arrived_->starts_scene = change > now_.scene_threshold;
     if (arrived_->starts_scene) {

@@ -110,7 +110,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
       .long_name = "CUDA region labeller",
       .classification = "Filter/Analyzer/Video",
       .description = "Finds and measures connected regions, numbered as SciPy numbers them",
-      .takes = has_luma,
+      .takes = any_format,
       .interlacing = Interlacing::Refused,
       .drops_late_frames = false};
 

@@ -7,9 +7,13 @@
 #include <optional>
 #include <utility>
 
+#include <map>
+#include <string>
 #include "core/util/error.hpp"
 #include "gst/base/filter_type.hpp"
+#include "gst/elements/resize/color_fixation.hpp"
 #include "gst/elements/resize/crop.hpp"
+#include "gst/elements/resize/plane_mover.hpp"
 #include "gst/elements/resize/round_trip.hpp"
 #include "gst/elements/resize/scaler.hpp"
 #include "gst/meta/carry.hpp"
@@ -26,8 +30,8 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
       .type_name = "GstCudaFiltersResize",
       .long_name = "CUDA video scaler",
       .classification = "Filter/Converter/Video/Scaler/Colorspace",
-      .description = "Crops, rotates, resizes as Pillow does, and converts to RGB or grey",
-      .takes = can_resize,
+      .description = "Crops, rotates, resizes as Pillow does, and converts formats and colours",
+      .takes = any_format,
       .interlacing = Interlacing::ByField,
       .drops_late_frames = true,
       .interface_type = gst_video_direction_get_type};
@@ -42,9 +46,9 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
     }
   }
 
-  [[nodiscard]] CapsPtr add_formats(GstPadDirection direction, CapsPtr caps) const override {
+  [[nodiscard]] CapsPtr add_formats(GstPadDirection /*direction*/, CapsPtr caps) const override {
     if (settings().restore) return caps;
-    return with_conversions(direction, std::move(caps));
+    return with_conversions(std::move(caps));
   }
 
   [[nodiscard]] bool prefers_equal_caps() const override {
@@ -54,7 +58,7 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
 
   [[nodiscard]] CapsPtr choose_formats(const GstCaps* from, CapsPtr candidates) const override {
     if (settings().restore) return restored_caps_.choose(std::move(candidates));
-    return least_converted(from, std::move(candidates));
+    return least_converted(from, fit_for_encoder(transform()->srcpad, std::move(candidates)));
   }
 
   void fixate_caps(const GstCaps* from, GstStructure* to) override {
@@ -94,15 +98,6 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
 
   void configure() override {
     if (settings().restore) return;
-    const ColorSpace& from = input().color_space();
-    const ColorSpace& to = output().color_space();
-    if (output().format().model == ColorModel::Yuv &&
-        (from.matrix != to.matrix || from.range != to.range)) {
-      throw Error(
-          Error::Kind::Settings,
-          "The output's caps name another YUV matrix or range than the input's imply. State "
-          "the input's colorimetry if it is the same, or else add a videoconvert.");
-    }
     adopt(scaler_.params_for(input(), output()), input());
   }
 
@@ -146,10 +141,13 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
   }
 
   BufferPtr draw(Frame& frame, const ResizeParams& params) {
+    std::map<std::string, OwnedPlane> planes;
     BufferPtr result = render(frame, params.placement,
                               [&](Job& job, const Picture& source, const Picture& target) {
                                 scaler_.draw(job, source, target, frame.fields(), params);
+                                planes = plane_mover_.move(job, frame, params);
                               });
+    for (const auto& [name, plane] : planes) attach_plane(result.get(), name.c_str(), plane);
     if (params.swaps_fields) {
       GST_BUFFER_FLAG_UNSET(result.get(), GST_VIDEO_BUFFER_FLAG_TFF);
       if (!frame.format.has_top_field_first(frame.buffer.get())) {
@@ -161,7 +159,8 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
 
   /// Tells upstream and other threads what becomes of frames from now on.
   void adopt(const ResizeParams& params, const VideoFormat& stored) {
-    const bool unchanged = params.changes_nothing();
+    const bool unchanged =
+        params.changes_nothing() && stored.stored_format() == output().stored_format();
     if (!changes_nothing_.exchange(unchanged) && unchanged) renew_upstream_allocation();
 
     // Where the caps describe only the cropped picture, upstream counts from its corner.
@@ -179,6 +178,7 @@ class Resize final : public FrameFilter, public Configured<ResizeSettings> {
   }
 
   Scaler scaler_;
+  PlaneMover plane_mover_;
   RestoredCaps restored_caps_;
   std::atomic<bool> changes_nothing_ = true;
   std::mutex shown_mutex_;

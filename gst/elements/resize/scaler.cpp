@@ -14,8 +14,9 @@ void Scaler::begin_caps(const ResizeSettings& settings) {
 
 void Scaler::fixate_caps(const GstCaps* from, GstStructure* to) {
   const VideoFormat format(from);
-  negotiated_ = {format, StructurePtr(gst_structure_copy(to)), framing(format)};
-  fixate_scaler_caps(format.info(), negotiated_->framing, to);
+  negotiated_ = {CapsPtr(gst_caps_copy(from)), format, StructurePtr(gst_structure_copy(to)),
+                 framing(format)};
+  size_is_rounded_ = fixate_scaler_caps(from, negotiated_->framing, to);
 }
 
 // A crop that zooms into a fixed size must not cost a negotiation and a new pool for each frame.
@@ -32,12 +33,18 @@ bool Scaler::begin_frame(GstBuffer* buffer, const ResizeSettings& settings) {
 ResizeParams Scaler::params_for(const VideoFormat& stored, const VideoFormat& output) const {
   const Orientation orientation = direction_.orientation(now_.direction);
   const double pixel = orientation.transposed ? 1 / stored.pixel_aspect() : stored.pixel_aspect();
-  return {.from = stored.coding(),
-          .to = output.coding(),
-          .placement = place(source_in(stored), orientation, output.size(),
-                             pixel / output.pixel_aspect(), now_.fit, now_.align),
-          .resampling = {now_.method, now_.antialias},
-          .pad_color = now_.pad_color};
+  // A rounded side is not worth a border.
+  const Fit fit = now_.fit == Fit::Auto && size_is_rounded_ ? Fit::Stretch : now_.fit;
+  ResizeParams params{.from = stored.coding(),
+                      .to = output.coding(),
+                      .placement = place(source_in(stored), orientation, output.size(),
+                                         pixel / output.pixel_aspect(), fit, now_.align),
+                      .resampling = {now_.method, now_.antialias},
+                      .pad_color = now_.pad_color,
+                      .tone_map = now_.tone_map,
+                      .dithers = now_.dither == Dither::Ordered};
+  params.from.space.alpha = params.to.space.alpha = now_.alpha;
+  return params;
 }
 
 ResizeParams Scaler::params_for(const Frame& frame, const VideoFormat& output) const {
@@ -55,7 +62,7 @@ void Scaler::draw(Job& job, const Picture& source, const Picture& target,
 
 StructurePtr Scaler::Negotiation::outcome(const Framing& of) const {
   StructurePtr output(gst_structure_copy(allowed.get()));
-  fixate_scaler_caps(input.info(), of, output.get());
+  fixate_scaler_caps(caps.get(), of, output.get());
   return output;
 }
 
@@ -76,7 +83,8 @@ Rect Scaler::source_in(const VideoFormat& format) const {
 }
 
 Framing Scaler::framing(const VideoFormat& format) const {
-  return {source_in(format).size(), direction_.orientation(now_.direction), now_.fit != Fit::Auto};
+  return {source_in(format).size(), direction_.orientation(now_.direction), now_.fit,
+          now_.size_multiple};
 }
 
 }  // namespace cudafilters

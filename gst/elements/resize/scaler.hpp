@@ -7,7 +7,7 @@
 #include "core/util/memo.hpp"
 #include "gst/elements/resize/scaler_caps.hpp"
 #include "gst/elements/resize/settings.hpp"
-#include "gst/memory/engine.hpp"
+#include "gst/memory/job.hpp"
 #include "gst/util/direction.hpp"
 
 namespace cudafilters {
@@ -40,6 +40,7 @@ class Scaler {
   struct Negotiation {
     [[nodiscard]] StructurePtr outcome(const Framing& of) const;
 
+    CapsPtr caps;
     VideoFormat input;
     StructurePtr allowed;
     Framing framing;
@@ -53,6 +54,7 @@ class Scaler {
   std::optional<Rect> meta_crop_;
   Direction direction_;
   std::optional<Negotiation> negotiated_;
+  bool size_is_rounded_ = false;
   std::map<Field, Memo<plan_resize>> plans_;
 };
 

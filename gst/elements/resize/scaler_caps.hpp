@@ -12,7 +12,8 @@ namespace cudafilters {
 struct Framing {
   Size source;  ///< The part of the input that is used.
   Orientation orientation;
-  bool square_pixels = false;
+  Fit fit = Fit::Auto;
+  int size_multiple = 1;
 
   /// Whether flipping the picture puts its even rows on odd ones.
   [[nodiscard]] bool swaps_row_parity() const {
@@ -23,13 +24,10 @@ struct Framing {
 
 void widen_scaler_caps(GstStructure* caps);
 
-/// `caps` from the pad of `direction`, followed by what a conversion adds on the other pad.
-CapsPtr with_conversions(GstPadDirection direction, CapsPtr caps);
+/// `caps` from one pad, followed by what a conversion adds on the other.
+CapsPtr with_conversions(CapsPtr caps);
 
-/// Those of `candidates` that lose the least: the input's own format, or else its kind of colour
-/// and its alpha.
-CapsPtr least_converted(const GstCaps* input, CapsPtr candidates);
-
-void fixate_scaler_caps(const GstVideoInfo& input, const Framing& framing, GstStructure* output);
+/// Says whether `size_multiple` changed a side.
+bool fixate_scaler_caps(const GstCaps* input, const Framing& framing, GstStructure* output);
 
 }  // namespace cudafilters

@@ -1,4 +1,5 @@
 #include "gst/elements/resize/settings.hpp"
+#include "gst/base/shared_properties.hpp"
 
 namespace cudafilters {
 
@@ -54,6 +55,26 @@ Properties<ResizeSettings> resize_properties() {
        {"video-direction", "Video direction", "How to rotate or flip (auto: as the tags say)"},
        {resizes},
        GST_TYPE_VIDEO_ORIENTATION_METHOD},
+      {&Settings::size_multiple,
+       {"size-multiple", "Size multiple",
+        "Rounds the sides that the caps leave free to a multiple of this", Changes::WithCaps},
+       {resizes},
+       1,
+       kMaxFrameSide},
+      {&Settings::alpha, kAlphaInfo, {resizes}, alpha_mode_type()},
+      {&Settings::tone_map,
+       {"tone-map", "Tone mapping", "What becomes of light that is too bright for the output"},
+       {resizes},
+       enum_type<ToneMap>("GstCudaFiltersResizeToneMap",
+                          {{ToneMap::Bt2390, "bt2390", "Highlights roll off, as in BT.2390"},
+                           {ToneMap::Clip, "clip", "It is cut off"}})},
+      {&Settings::dither,
+       {"dither", "Dither", "How results are rounded to levels"},
+       {resizes},
+       enum_type<Dither>(
+           "GstCudaFiltersResizeDither",
+           {{Dither::None, "none", "To the nearest"},
+            {Dither::Ordered, "ordered", "By a fixed pattern, which hides banding"}})},
       {&Settings::keep_source,
        {"keep-source", "Keep source", "Let the input ride along with the output",
         Changes::UpToReady}},

@@ -9,6 +9,8 @@
 
 namespace cudafilters {
 
+enum class Dither : std::uint8_t { None, Ordered };
+
 struct ResizeSettings {
   ResizeMethod method = ResizeMethod::Bicubic;
   bool antialias = true;
@@ -17,6 +19,10 @@ struct ResizeSettings {
   guint pad_color = 0xFF000000;
   std::vector<double> crop;
   GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
+  int size_multiple = 1;
+  AlphaMode alpha = AlphaMode::Straight;
+  ToneMap tone_map = ToneMap::Bt2390;
+  Dither dither = Dither::None;
   bool keep_source = false;
   bool restore = false;
 };

@@ -4,8 +4,9 @@
 // pixels by the horizontal weights, straight from global memory. The sums leave the tensor cores
 // in the very layout that the vertical product takes as data, so they go to shared memory without
 // a transpose. Then the warps multiply those by the vertical weights, 64 columns at a time.
-#include <algorithm>
-#include <numeric>
+#pragma once
+
+#include <array>
 
 #include "cuda/runtime/executor.cuh"
 #include "cuda/separable/banded_kernel.hpp"
@@ -14,16 +15,12 @@
 #include "cuda/separable/mma.cuh"
 
 namespace cudafilters::cuda {
-namespace {
-
-constexpr int kWarps = 8;
-constexpr int kThreads = kWarps * kWarpSize;
 
 /// The warps lie in rows of `width`, a power of two. Each keeps its column and steps down.
 struct WarpGrid {
   __device__ static WarpGrid of(const Lane& lane, int width) {
     const int bits = __ffs(width) - 1;
-    return {lane.warp & (width - 1), lane.warp >> bits, kWarps >> bits};
+    return {lane.warp & (width - 1), lane.warp >> bits, kPatchWarps >> bits};
   }
 
   int column;
@@ -132,11 +129,11 @@ __device__ void add_step(std::array<std::array<Sums, Channels>, Rows>& sums, con
 }
 
 /// A warp goes down a column of tiles; with few channels, two blocks at a time.
-template <class Sample, int Channels, bool Regular, bool Split>
+template <class Sample, int Channels, bool Regular, bool Weighted = false, bool Split>
 __device__ void filter_horizontally(const PlaneJob& job, const Patch<Split>& patch,
                                     const Lane& lane) {
   constexpr int kBlocks = Channels <= 2 ? 2 : 1;
-  using Step = Pixels<Sample, Channels, Regular, 2 * kBlocks>;
+  using Step = Pixels<Sample, Channels, Regular, 2 * kBlocks, Weighted>;
   constexpr int kUnrolledSteps = Regular && Step::kBlocks == 1 ? 2 : 1;
   const auto grid = WarpGrid::of(lane, job.patch_width);
   if (patch.left + grid.column >= job.horizontal.tiles) return;
@@ -174,7 +171,7 @@ __device__ void filter_horizontally(const PlaneJob& job, const Patch<Split>& pat
 using TileSums = std::array<Sums, kWarpColumns / 8>;
 
 /// Row `half` of the lane's two rows of a tile, for the samples before `end`.
-template <class Store>
+template <bool Weighted, class Store>
 __device__ void store_row(const Store& store, const TileSums& sums, int half, int first_sample,
                           int end, int y) {
   using Sample = Store::Target;
@@ -186,6 +183,9 @@ __device__ void store_row(const Store& store, const TileSums& sums, int half, in
 #pragma unroll
     for (int i = 0; i < kRun; ++i) run[i] = sums[j + i % kHalfRun][2 * half + i / kHalfRun];
     const int sample = first_sample + j / kHalfRun * 4 * kRun;
+    if constexpr (Weighted) {
+      if (store.job.sink.weight_channel != kNoChannel) divide<Sample>(store.job, sample, y, run);
+    }
     if (sample + kRun <= end) {
       store(sample, y, run);
     } else if (sample < end) {
@@ -196,7 +196,7 @@ __device__ void store_row(const Store& store, const TileSums& sums, int half, in
 
 /// The columns are dealt out so that a lane ends up with runs of 16 bytes of the target, and the
 /// four lanes of a row with neighbouring runs. Stores of parts of a sector would be far slower.
-template <bool Split, class Store>
+template <bool Weighted, bool Split, class Store>
 __device__ void filter_vertically(const PlaneJob& job, const Patch<Split>& patch, const Lane& lane,
                                   const Store& store) {
   constexpr int kRun = kRunSamples<typename Store::Target>;
@@ -234,19 +234,19 @@ __device__ void filter_vertically(const PlaneJob& job, const Patch<Split>& patch
     for (int half = 0; half < 2; ++half) {
       const int y = (patch.top + row) * kTileSide + lane.g + 8 * half;
       if (y >= target.height) break;
-      store_row(store, sums, half, first_sample, end, y);
+      store_row<Weighted>(store, sums, half, first_sample, end, y);
     }
   }
 }
 
-template <class Sample, bool Split>
+template <class Sample, bool Weighted, bool Split>
 __device__ void filter_vertically_to(const PlaneJob& job, const Patch<Split>& patch,
                                      const Lane& lane) {
   // Floats are for the next stage, and their rows are aligned.
   if (std::is_same_v<Sample, float> || job.stores == Stores::Uniform) {
-    filter_vertically(job, patch, lane, UniformStore<Sample>{job});
+    filter_vertically<Weighted>(job, patch, lane, UniformStore<Sample>{job});
   } else {
-    filter_vertically(job, patch, lane, GeneralStore<Sample>{job});
+    filter_vertically<Weighted>(job, patch, lane, GeneralStore<Sample>{job});
   }
 }
 
@@ -255,8 +255,8 @@ template <class Sample, bool Split, bool Regular>
 constexpr int kResidentPatches = Regular || (sizeof(Sample) == 4 && !Split) ? 3 : 2;
 
 /// `Regular` planes need only the widest loads.
-template <class Sample, bool Split, bool Regular = false>
-__global__ void __launch_bounds__(kThreads, (kResidentPatches<Sample, Split, Regular>))
+template <class Sample, bool Split, bool Regular, bool Weighted>
+__global__ void __launch_bounds__(kPatchThreads, (kResidentPatches<Sample, Split, Regular>))
     filter_patches(const __grid_constant__ BandedLaunch work) {
   extern __shared__ uint4 shared[];  // NOLINT(modernize-avoid-c-arrays): it has no other form.
   auto index = static_cast<int>(blockIdx.x);
@@ -268,73 +268,23 @@ __global__ void __launch_bounds__(kThreads, (kResidentPatches<Sample, Split, Reg
 
   await_previous_kernel();
 
-  if (job.source.channels == 1) filter_horizontally<Sample, 1, Regular>(job, patch, lane);
-  if (job.source.channels == 2) filter_horizontally<Sample, 2, Regular>(job, patch, lane);
-  if (job.source.channels == 3) filter_horizontally<Sample, 3, Regular>(job, patch, lane);
-  if (job.source.channels == 4) filter_horizontally<Sample, 4, Regular>(job, patch, lane);
+  if constexpr (Weighted) {
+    filter_horizontally<Sample, 4, Regular, sizeof(Sample) == 1>(job, patch, lane);
+  } else {
+    if (job.source.channels == 1) filter_horizontally<Sample, 1, Regular>(job, patch, lane);
+    if (job.source.channels == 2) filter_horizontally<Sample, 2, Regular>(job, patch, lane);
+    if (job.source.channels == 3) filter_horizontally<Sample, 3, Regular>(job, patch, lane);
+    if (job.source.channels == 4) filter_horizontally<Sample, 4, Regular>(job, patch, lane);
+  }
   __syncthreads();
   const int target_bytes = job.sink.target.sample.bytes();
-  if (target_bytes == 1 && sizeof(Sample) != 2) {
-    filter_vertically_to<std::uint8_t>(job, patch, lane);
-  }
-  if (target_bytes == 2 && sizeof(Sample) != 1) {
-    filter_vertically_to<std::uint16_t>(job, patch, lane);
-  }
-  if (target_bytes == 4) filter_vertically_to<float>(job, patch, lane);
+  if (target_bytes == 1) filter_vertically_to<std::uint8_t, Weighted>(job, patch, lane);
+  if (target_bytes == 2) filter_vertically_to<std::uint16_t, Weighted>(job, patch, lane);
+  if (target_bytes == 4) filter_vertically_to<float, Weighted>(job, patch, lane);
 }
 
-using Kernel = void (*)(BandedLaunch);
-
-constexpr Kernel kRegularBytes = filter_patches<std::uint8_t, false, true>;
-constexpr Kernel kBytes = filter_patches<std::uint8_t, false>;
-constexpr Kernel kFloats = filter_patches<float, false>;
-constexpr Kernel kSplitRegularBytes = filter_patches<std::uint8_t, true, true>;
-constexpr Kernel kSplitBytes = filter_patches<std::uint8_t, true>;
-constexpr Kernel kSplitShorts = filter_patches<std::uint16_t, true>;
-constexpr Kernel kSplitFloats = filter_patches<float, true>;
-
-bool is_regular(const PlaneJob& job) {
-  const int run = pixels_per_load(1, job.source.channels);
-  return job.source.width % run == 0 &&
-         job.source.aligned_to(std::gcd(run * job.source.channels, 16));
-}
-
-Kernel kernel_for(const BandedLaunch& work) {
-  const int sample_bytes = work.planes[0].source.sample.bytes();
-  if (sample_bytes == 4) return work.split ? kSplitFloats : kFloats;
-  if (sample_bytes == 2) return kSplitShorts;
-  if (std::ranges::all_of(work.planes, is_regular)) {
-    return work.split ? kSplitRegularBytes : kRegularBytes;
-  }
-  return work.split ? kSplitBytes : kBytes;
-}
-
-}  // namespace
-
-BandedKernel::BandedKernel(Workspace& workspace) : workspace_(workspace) {
-  constexpr const char* kAction = "set up a kernel";
-  int device = 0;
-  check(cudaGetDevice(&device), kAction);
-  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), kAction);
-  check(
-      cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
-      kAction);
-  // Code for Turing keeps to Turing's limit on any GPU, so that a newer one can test it.
-  if (workspace_.architecture() == 75) most_shared_bytes_ = std::min(most_shared_bytes_, 64 << 10);
-  for (const Kernel kernel : {kRegularBytes, kBytes, kFloats, kSplitRegularBytes, kSplitBytes,
-                              kSplitShorts, kSplitFloats}) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               most_shared_bytes_),
-          kAction);
-  }
-}
-
-void BandedKernel::launch(const BandedLaunch& work) const {
-  unsigned patches = 0;
-  for (const PlaneJob& job : work.planes) patches += job.patches;
-  // The low levels of a pyramid take less time than a launch.
-  const Start start = work.chained ? Start::Dependent : Start::AfterPrevious;
-  workspace_.launch(kernel_for(work), {patches, kThreads, start, work.shared_bytes}, work);
-}
+template <class Sample, bool Weighted, bool Regular = false>
+constexpr std::array<BandedFunction, 2> kBothForms{filter_patches<Sample, false, Regular, Weighted>,
+                                                   filter_patches<Sample, true, Regular, Weighted>};
 
 }  // namespace cudafilters::cuda

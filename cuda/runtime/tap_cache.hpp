@@ -9,6 +9,18 @@
 
 namespace cudafilters::cuda {
 
+/// Taps as they are.
+struct DeviceTaps {
+  DeviceTaps(const Taps& taps, std::monostate /*layout*/, Workspace& workspace)
+      : first(workspace.upload<int>(taps.first)),
+        weights(workspace.upload<float>(taps.weights)),
+        view{taps.shape, first.get(), weights.get()} {}
+
+  Lease<int> first;
+  Lease<float> weights;
+  TapTable view;
+};
+
 /// The tables of living plans on the device. A `Table` is made from taps, a layout and a workspace.
 template <class Table, class Layout = std::monostate>
 class TapCache {

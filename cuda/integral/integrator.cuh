@@ -1,13 +1,15 @@
 #pragma once
 
-#include "core/integral/operator.hpp"
+#include "core/integral/floats.hpp"
+#include "cuda/runtime/executor.cuh"
 #include "cuda/runtime/luma_packer.hpp"
 
 namespace cudafilters::cuda {
 
-class Integrator final : public IntegralOperator {
+class Integrator final : public FloatIntegrator<Executor> {
  public:
-  explicit Integrator(Workspace& workspace) : workspace_(workspace) {}
+  explicit Integrator(Workspace& workspace)
+      : FloatIntegrator(Executor(workspace)), workspace_(workspace) {}
 
   void integrate(const Luma& source, const Tables& tables) override;
   void measure_windows(const WindowTask& task) override;

@@ -1,11 +1,11 @@
-// A vector with the arithmetic of a float, for the templates in core/dct/.
+// A vector with the arithmetic of a float, for the templates in core/.
 //
 // Highway includes this once for each instruction set, so the guard toggles.
-#if defined(CUDAFILTERS_CPU_DCT_FLOATS) == defined(HWY_TARGET_TOGGLE)
-#ifdef CUDAFILTERS_CPU_DCT_FLOATS
-#undef CUDAFILTERS_CPU_DCT_FLOATS
+#if defined(CUDAFILTERS_CPU_RUNTIME_FLOATS) == defined(HWY_TARGET_TOGGLE)
+#ifdef CUDAFILTERS_CPU_RUNTIME_FLOATS
+#undef CUDAFILTERS_CPU_RUNTIME_FLOATS
 #else
-#define CUDAFILTERS_CPU_DCT_FLOATS
+#define CUDAFILTERS_CPU_RUNTIME_FLOATS
 #endif
 
 #include <hwy/highway.h>

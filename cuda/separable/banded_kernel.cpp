@@ -1,0 +1,58 @@
+#include "cuda/separable/banded_kernel.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace cudafilters::cuda {
+namespace {
+
+bool is_regular(const PlaneJob& job) {
+  const int run = pixels_per_load(1, job.source.channels);
+  return job.source.width % run == 0 &&
+         job.source.aligned_to(std::gcd(run * job.source.channels, 16));
+}
+
+BandedFunction kernel_for(const BandedLaunch& work) {
+  const PlaneJob& first = work.planes[0];
+  const bool weighted =
+      first.weight_channel != kNoChannel || first.sink.weight_channel != kNoChannel;
+  const BandedForms forms = weighted ? weighted_forms() : unweighted_forms();
+  const int form = work.split ? 1 : 0;
+  if (first.source.sample.bytes() == 4) return forms.floats[form];
+  if (first.source.sample.bytes() == 2) return forms.shorts[form];
+  return (std::ranges::all_of(work.planes, is_regular) ? forms.regular_bytes : forms.bytes)[form];
+}
+
+}  // namespace
+
+BandedKernel::BandedKernel(Workspace& workspace) : workspace_(workspace) {
+  constexpr const char* kAction = "set up a kernel";
+  int device = 0;
+  check(cudaGetDevice(&device), kAction);
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), kAction);
+  check(
+      cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+      kAction);
+  // Code for Turing keeps to Turing's limit on any GPU, so that a newer one can test it.
+  if (workspace_.architecture() == 75) most_shared_bytes_ = std::min(most_shared_bytes_, 64 << 10);
+  for (const auto& [regular, bytes, shorts, floats] : {unweighted_forms(), weighted_forms()}) {
+    for (const auto& pair : {regular, bytes, shorts, floats}) {
+      for (const BandedFunction kernel : pair) {
+        if (kernel == nullptr) continue;
+        check(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                                   cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes_),
+              kAction);
+      }
+    }
+  }
+}
+
+void BandedKernel::launch(const BandedLaunch& work) const {
+  unsigned patches = 0;
+  for (const PlaneJob& job : work.planes) patches += job.patches;
+  // The low levels of a pyramid take less time than a launch.
+  const Start start = work.chained ? Start::Dependent : Start::AfterPrevious;
+  workspace_.launch(kernel_for(work), {patches, kPatchThreads, start, work.shared_bytes}, work);
+}
+
+}  // namespace cudafilters::cuda
