@@ -57,6 +57,7 @@ Result run(const std::string& element, const Task& task, const std::string& memo
                   "appsrc name=source format=time max-bytes=0 caps=\"{}\" ! {} ! {}",
                   task.from.caps(), memory.empty() ? "identity" : "cudaupload", caps(task.from),
                   caps(task.from), element, caps(task.to)));
+  g_object_set(pipeline.element("sink").get(), "async", FALSE, nullptr);
   pipeline.set_state(GST_STATE_PLAYING);
   std::vector<MiniObjectPtr<GstSample>> frames;
   for (int i = 0; i < kPictures; ++i) {
@@ -106,10 +107,9 @@ void time_cpu_conversions() {
   for (const int threads : std::set{1, tbb::info::default_concurrency()}) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
     for (const Task& task : tasks(1920, 1080)) {
-      compare(
-          std::format("{} | {}", name_of(task), threads),
-          run("cudaresize backend=cpu", task, "", 32),
-          run(std::format("videoconvertscale method=catrom n-threads={}", threads), task, "", 32));
+      compare(std::format("{} | {}", name_of(task), threads),
+              run("cudaresize backend=cpu", task, "", 32),
+              run(std::format("videoconvertscale n-threads={}", threads), task, "", 32));
     }
   }
   std::cout << '\n';

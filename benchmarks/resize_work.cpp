@@ -92,6 +92,8 @@ std::vector<Work> resize_work(const Gpu& gpu) {
           convert("P010_10LE", k4K, "NV12", k1080p),
           convert("NV12", k4K, "I420", k1080p),
           convert("NV12", k4K, "RGB", k1080p),
+          resize("Conversion, 1080p NV12 to letterboxed 640×640 RGB, bilinear",
+                 video("NV12", k1080p), video("RGB", {640, 640}), Bilinear),
           convert("BGRA", k4K, "NV12", k1080p),
           convert("NV12", k1080p, "BGRA", k4K),
           convert("P010_10LE", k4K, "NV12", k1080p, hdr),

@@ -39,6 +39,8 @@ if have_cuda
     'color/affine.cu',
     'color/light.cu',
     'color/operator.cpp',
+    'color/regular.cu',
+    'color/resampling.cu',
     'compare/comparer.cu',
     'copy/operator.cpp',
     'dct/denoise.cu',

@@ -66,6 +66,8 @@ Light plan_light(const ColorSpace& from, const ColorSpace& to, ToneMap tone_map)
            .from_scene = from.transfer.curve == Curve::Hlg,
            .compresses = tone_map == ToneMap::Bt2390 && peak > target_top,
            .to_scene = to.transfer.curve == Curve::Hlg,
+           .encoding_power =
+               to.transfer.curve == Curve::Power ? static_cast<float>(1 / to.transfer.exponent) : 0,
            .source_luminance = scaled(rgb_to_xyz(from.primaries)[1]),
            .target_luminance = scaled(rgb_to_xyz(to.primaries)[1]),
            .primaries = {scaled(matrix[0], rescale), scaled(matrix[1], rescale),

@@ -45,11 +45,13 @@ struct LightMap {
   bool from_scene = false;
   bool compresses = false;
   bool to_scene = false;
+  float encoding_power = 0;  ///< What the last curve is, if it is a power.
   Weights3 source_luminance{};
   Weights3 target_luminance{};
   std::array<Weights3, 3> primaries{};  ///< Also scales to the share of the target's highest light.
 
   /// `Math` has a type `Real` for one or more floats, and the functions on it that are used here.
+  /// It has `power` only if that is faster than a table.
   template <class Math, class Real = Math::Real>
   CF_PORTABLE void apply(std::array<Real, 3>& rgb, const Real& alpha) const {
     const Real zero(0.0F);
@@ -88,7 +90,15 @@ struct LightMap {
     scale(gain * Math::reciprocal(Math::max(largest() * gain, one)));
 
     CF_UNROLL
-    for (Real& value : rgb) value = at_light(LightCurve::Encode, value);
+    for (Real& value : rgb) {
+      if constexpr (requires { Math::power(value, encoding_power); }) {
+        if (encoding_power > 0) {
+          value = Math::power(value, encoding_power);
+          continue;
+        }
+      }
+      value = at_light(LightCurve::Encode, value);
+    }
     if (premultiplied) scale(alpha);
   }
 };

@@ -2,6 +2,7 @@
 
 #include "core/color/conversion.hpp"
 #include "core/exec/operator.hpp"
+#include "core/separable/plan.hpp"
 
 namespace cudafilters {
 
@@ -10,6 +11,13 @@ class ColorOperator : public Operator {
   /// The planes of `source` hold levels, or for a conversion with light also floats.
   virtual void convert(const Picture& source, const Picture& target,
                        const Conversion& conversion) = 0;
+
+  /// Does both in one pass, if it has a kernel for them. Says whether it did.
+  virtual bool resample_and_convert(const Picture& /*source*/, const Picture& /*target*/,
+                                    const SeparablePlan& /*resampling*/,
+                                    const Conversion& /*conversion*/) {
+    return false;
+  }
 };
 
 }  // namespace cudafilters

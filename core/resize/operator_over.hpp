@@ -118,6 +118,12 @@ class ResizeOperatorOver final : public ResizeOperator {
   void run(const Sweep& sweep, const Picture& source, Orientation orientation,
            const Picture& target) {
     const bool rotates = orientation != Orientation{};
+    const bool only_converts =
+        sweep.conversions.size() == 1 && std::ranges::max(sweep.becomes) == Sweep::kNoPlane;
+    if (only_converts && !rotates &&
+        converter_->resample_and_convert(source, target, sweep.resampling, sweep.conversions[0])) {
+      return;
+    }
     std::vector<Leased<Plane>> scratch;
     Picture ready = source;
     for (int i = 0; i < source.plane_count(); ++i) {

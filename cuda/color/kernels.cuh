@@ -8,8 +8,7 @@
 
 #include <array>
 
-#include "core/util/rough.hpp"
-#include "cuda/color/runs.cuh"
+#include "cuda/color/run_math.cuh"
 #include "cuda/color/task.hpp"
 
 namespace cudafilters::cuda {
@@ -18,25 +17,6 @@ inline constexpr int kConvertWarps = 8;
 inline constexpr int kRowsPerWarp = 4;
 inline constexpr int kHalfRun = kRunPixels / 2;
 inline constexpr int kInnerLanes = kWarpSize - 2;
-
-/// For `LightMap`.
-struct ScalarMath {
-  using Real = float;
-
-  __device__ static float fma(float a, float b, float c) { return fmaf(a, b, c); }
-  __device__ static float min(float a, float b) { return fminf(a, b); }
-  __device__ static float max(float a, float b) { return fmaxf(a, b); }
-  __device__ static float saturate(float value) { return __saturatef(value); }
-  __device__ static float root(float value) { return rough_root(value); }
-  __device__ static float reciprocal(float value) { return rough_reciprocal(value); }
-
-  // Rounded down on top of 2^23, the piece's number is the low bits.
-  __device__ static float look_up(const CurvePiece* curve, float at) {
-    const unsigned index = __float_as_uint(__fmaf_rd(at, kCurvePieces, 0x1p23F)) & 0xFFFFU;
-    const float2 piece = __ldg(reinterpret_cast<const float2*>(curve) + index);
-    return fmaf(piece.y, at, piece.x);
-  }
-};
 
 template <int Inputs, int Outputs>
 __device__ void map_affine(const Affine& map, Runs<kRunPixels>& runs) {
@@ -54,46 +34,57 @@ __device__ void map_affine(const Affine& map, Runs<kRunPixels>& runs) {
   }
 }
 
-/// There are at most that many inputs and outputs.
-template <bool ThroughLight, int Inputs, int Outputs>
+/// What a kernel is compiled for.
+template <bool ThroughLight, class From = AnyPlanes<ThroughLight>, class To = AnyPlanes<false>>
+struct Form {
+  static constexpr bool kThroughLight = ThroughLight;
+  using Sources = From;
+  using Targets = To;
+};
+
+template <class Form>
 __device__ void map_pixels(const ConvertTask& task, Runs<kRunPixels>& runs) {
-  if constexpr (ThroughLight) {
-    map_affine<Inputs, kMaxChannels>(task.map, runs);
-#pragma unroll
-    for (int x = 0; x < kRunPixels; ++x) {
-      std::array rgb{runs[0][x], runs[1][x], runs[2][x]};
-      task.light.apply<ScalarMath>(rgb, runs[3][x]);
-#pragma unroll
-      for (int i = 0; i < 3; ++i) runs[i][x] = rgb[i];
-    }
-    map_affine<kMaxChannels, Outputs>(task.coding, runs);
-  } else if (Inputs == Outputs && task.channels <= 2) {
-    map_affine<2, 2>(task.map, runs);
-  } else if (task.channels <= 3) {
+  if constexpr (Form::kThroughLight) {
+    map_affine<Form::Sources::kChannels, kMaxChannels>(task.map, runs);
+    std::array rgb{RunOfFloats(runs[0]), RunOfFloats(runs[1]), RunOfFloats(runs[2])};
+    task.light.apply<RunMath>(rgb, RunOfFloats(runs[3]));
+    runs = {rgb[0].values, rgb[1].values, rgb[2].values, runs[3]};
+    map_affine<kMaxChannels, Form::Targets::kChannels>(task.coding, runs);
+  } else if (Form::Sources::kRegular || task.channels == kMaxChannels) {
+    map_affine<Form::Sources::kChannels, Form::Targets::kChannels>(task.map, runs);
+  } else if (task.channels == 3) {
     map_affine<3, 3>(task.map, runs);
   } else {
-    map_affine<Inputs, Outputs>(task.map, runs);
+    map_affine<2, 2>(task.map, runs);
   }
 }
 
-template <bool Floats>
+template <class Planes>
 __device__ Runs<kRunPixels> load_pixels(const ConvertTask& task, int x, int y) {
   Runs<kRunPixels> runs{};
-  load_plane<0, Floats>(task.sources[0], x, y, runs);
-  load_plane<1, Floats>(task.sources[1], x, y, runs);
-  load_plane<2, Floats>(task.sources[2], x, y, runs);
-  load_plane<3, Floats>(task.sources[3], x, y, runs);
+  load_plane<Planes, 0>(task.sources[0], x, y, runs);
+  load_plane<Planes, 1>(task.sources[1], x, y, runs);
+  load_plane<Planes, 2>(task.sources[2], x, y, runs);
+  load_plane<Planes, 3>(task.sources[3], x, y, runs);
   return runs;
 }
 
 using PixelStaging = Staging<kRunPixels * 4>;
 
-__device__ inline void store_pixels(const ConvertTask& task, const Span& span, int y,
-                                    const Runs<kRunPixels>& runs, PixelStaging& staging) {
-  staging.store<0>(task.targets[0], span, y, task.dithers, runs);
-  staging.store<1>(task.targets[1], span, y, task.dithers, runs);
-  staging.store<2>(task.targets[2], span, y, task.dithers, runs);
-  staging.store<3>(task.targets[3], span, y, task.dithers, runs);
+template <class Planes>
+__device__ void store_pixels(const ConvertTask& task, const Span& span, int y,
+                             const Runs<kRunPixels>& runs, PixelStaging& staging) {
+  staging.store<Planes, 0>(task.targets[0], span, y, task.dithers, runs);
+  staging.store<Planes, 1>(task.targets[1], span, y, task.dithers, runs);
+  staging.store<Planes, 2>(task.targets[2], span, y, task.dithers, runs);
+  staging.store<Planes, 3>(task.targets[3], span, y, task.dithers, runs);
+}
+
+template <class Planes>
+__device__ void prefetch_pixels(const ConvertTask& task, int left, int y) {
+#pragma unroll
+  for (int k = 0; k < Planes::kPlanes; ++k)
+    prefetch_rows(task.sources[k], left, kWarpSize * kRunPixels, y);
 }
 
 __device__ inline int first_row_of_warp() {
@@ -140,7 +131,7 @@ __device__ void resample_run(const ConvertTask& task, int x, const std::array<fl
   }
 }
 
-template <bool ThroughLight>
+template <class Form>
 __global__ void __launch_bounds__(kWarpSize* kConvertWarps)
     convert_pixels(const __grid_constant__ ConvertTask task) {
   __shared__ std::array<PixelStaging, kConvertWarps> staging;
@@ -148,44 +139,44 @@ __global__ void __launch_bounds__(kWarpSize* kConvertWarps)
                   static_cast<int>(threadIdx.x)};
   const int top = first_row_of_warp();
   await_previous_kernel();
-#pragma unroll
-  for (const Plane& plane : task.sources)
-    prefetch_rows(plane, span.left, kWarpSize * kRunPixels, top);
+  prefetch_pixels<typename Form::Sources>(task, span.left, top);
 #pragma unroll 1
   for (int y = top; y < min(top + kRowsPerWarp, task.targets[0].height); ++y) {
-    auto runs = load_pixels<ThroughLight>(task, span.left + span.own * kRunPixels, y);
-    map_pixels<ThroughLight, kMaxChannels, kMaxChannels>(task, runs);
-    store_pixels(task, span, y, runs, staging[threadIdx.y]);
+    auto runs = load_pixels<typename Form::Sources>(task, span.left + span.own * kRunPixels, y);
+    map_pixels<Form>(task, runs);
+    store_pixels<typename Form::Targets>(task, span, y, runs, staging[threadIdx.y]);
   }
 }
 
-/// Gives plane `K` of the sources, filtered vertically, to the runs from `K` on.
-template <int K, std::size_t Taps>
+/// Gives plane `K` of the sources, filtered vertically, to the runs from `K` on, as `kChromaScale`
+/// times their levels.
+template <class Planes, int K, std::size_t Taps>
 __device__ void sum_chroma_rows(const ConvertTask& task, int x, int y, Runs<kHalfRun>& sums) {
+  constexpr float kFromTiny = kChromaScale / 0x1p-149;
   const Plane& plane = task.sources[K];
   std::array<int, Taps> rows;
   std::array<float, Taps> weights;
 #pragma unroll
   for (int k = 0; k < int{Taps}; ++k) {
     rows[k] = min(__ldg(task.vertical.first + y) + k, plane.height - 1);
-    weights[k] = __ldg(task.vertical.weights + y * Taps + k);
+    weights[k] = __ldg(task.vertical.weights + y * Taps + k) * kFromTiny;
   }
-  with_layout<K, false>(plane, [&]<class Sample>(Sample, auto channels) {
+  Planes::template with_layout<K>(plane, [&]<class Sample>(Sample, auto channels) {
     constexpr int kChannels = decltype(channels)::value;
-    const auto words = load_rows<Sample, kHalfRun * kChannels>(
+    const auto words = load_rows<Planes::kRegular, Sample, kHalfRun * kChannels>(
         plane, run_within<kHalfRun>(plane, x / 2) * kChannels, rows);
 #pragma unroll
     for (int i = 0; i < kHalfRun * kChannels; ++i) {
-      float sum = weights[0] * words[0].spliced_level(i, plane.sample);
+      float sum = weights[0] * words[0].tiny_level(i, plane.sample);
 #pragma unroll
       for (int k = 1; k < int{Taps}; ++k)
-        sum = fmaf(weights[k], words[k].spliced_level(i, plane.sample), sum);
+        sum = fmaf(weights[k], words[k].tiny_level(i, plane.sample), sum);
       sums[K + i % kChannels][i / kChannels] = sum;
     }
   });
 }
 
-template <bool ThroughLight>
+template <class Form>
 __global__ void __launch_bounds__(kWarpSize* kConvertWarps)
     upsample_and_convert(const __grid_constant__ ConvertTask task) {
   constexpr std::size_t kTaps = ChromaWindow<ChromaStep::Upsample>::kTaps;
@@ -197,27 +188,25 @@ __global__ void __launch_bounds__(kWarpSize* kConvertWarps)
   await_previous_kernel();
   const int first_chroma_row = __ldg(task.vertical.first + min(top, bottom - 1));
   prefetch_rows(task.sources[0], span.left, kWarpSize * kRunPixels, top);
-  for (int k = 1; k < 3; ++k) {
+  for (int k = 1; k < Form::Sources::kPlanes; ++k) {
     prefetch_rows(task.sources[k], span.left / 2, kWarpSize * kHalfRun, first_chroma_row + 1);
   }
 #pragma unroll 1
   for (int y = top; y < bottom; ++y) {
     Runs<kHalfRun> narrow{};
     if (task.vertical.shape.count == 1) {
-      sum_chroma_rows<1, 1>(task, x, y, narrow);
-      sum_chroma_rows<2, 1>(task, x, y, narrow);
+      sum_chroma_rows<typename Form::Sources, 1, 1>(task, x, y, narrow);
+      sum_chroma_rows<typename Form::Sources, 2, 1>(task, x, y, narrow);
     } else {
-      sum_chroma_rows<1, kTaps>(task, x, y, narrow);
-      sum_chroma_rows<2, kTaps>(task, x, y, narrow);
+      sum_chroma_rows<typename Form::Sources, 1, kTaps>(task, x, y, narrow);
+      sum_chroma_rows<typename Form::Sources, 2, kTaps>(task, x, y, narrow);
     }
     Runs<kRunPixels> runs{};
-    // As the last of a list, it has one channel.
-    load_plane<kMaxPlanes - 1, false>(task.sources[0], x, y, runs);
-    runs[0] = runs[kMaxPlanes - 1];
+    load_plane<typename Form::Sources, 0>(task.sources[0], x, y, runs);
     resample_run<ChromaStep::Upsample>(task, x, narrow[1], runs[1]);
     resample_run<ChromaStep::Upsample>(task, x, narrow[2], runs[2]);
-    map_pixels<ThroughLight, 3, kMaxChannels>(task, runs);
-    store_pixels(task, span, y, runs, staging[threadIdx.y]);
+    map_pixels<Form>(task, runs);
+    store_pixels<typename Form::Targets>(task, span, y, runs, staging[threadIdx.y]);
   }
 }
 
@@ -225,7 +214,7 @@ __global__ void __launch_bounds__(kWarpSize* kConvertWarps)
 inline constexpr int kTileChromaRows = 16;
 inline constexpr int kTileRows = 44;
 
-template <bool ThroughLight>
+template <class Form>
 __global__ void __launch_bounds__(kWarpSize* kConvertWarps)
     convert_and_subsample(const __grid_constant__ ConvertTask task) {
   __shared__ std::array<std::array<std::array<float4, kInnerLanes>, 2>, kTileRows> narrow;
@@ -244,16 +233,15 @@ __global__ void __launch_bounds__(kWarpSize* kConvertWarps)
   const int luma_end = end == taps.shape.out_size ? height : end * step;
   const int bottom = min(max(luma_end, __ldg(taps.first + end - 1) + taps.shape.count), height);
   for (int y = top + 4 * warp; y < bottom; y += 4 * kConvertWarps) {
-#pragma unroll
-    for (const Plane& plane : task.sources)
-      prefetch_rows(plane, span.left, kWarpSize * kRunPixels, y);
+    prefetch_pixels<typename Form::Sources>(task, span.left, y);
   }
 #pragma unroll 1
   for (int y = top + warp; y < bottom; y += kConvertWarps) {
-    auto runs = load_pixels<ThroughLight>(task, x, y);
-    map_pixels<ThroughLight, kMaxChannels, 3>(task, runs);
+    auto runs = load_pixels<typename Form::Sources>(task, x, y);
+    map_pixels<Form>(task, runs);
     if (y >= begin * step && y < luma_end) {
-      staging[warp].template store<0>(task.targets[0], span, y, task.dithers, runs);
+      staging[warp].template store<typename Form::Targets, 0>(task.targets[0], span, y,
+                                                              task.dithers, runs);
     }
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
@@ -283,26 +271,47 @@ __global__ void __launch_bounds__(kWarpSize* kConvertWarps)
                fmaf(weight, run.z, sum[2]), fmaf(weight, run.w, sum[3])};
       }
     }
-    staging[warp].template store<1>(task.targets[1], chroma_span, row, task.dithers, sums);
-    staging[warp].template store<2>(task.targets[2], chroma_span, row, task.dithers, sums);
+    staging[warp].template store<typename Form::Targets, 1>(task.targets[1], chroma_span, row,
+                                                            task.dithers, sums);
+    staging[warp].template store<typename Form::Targets, 2>(task.targets[2], chroma_span, row,
+                                                            task.dithers, sums);
+  }
+}
+
+enum class Kernel : std::uint8_t { Pixels, Upsample, Subsample };
+
+inline Kernel kernel_for(const ChromaFilter* chroma) {
+  if (chroma == nullptr) return Kernel::Pixels;
+  return chroma->step == ChromaStep::Upsample ? Kernel::Upsample : Kernel::Subsample;
+}
+
+template <Kernel Which, class Form>
+void launch(const Workspace& workspace, const ConvertTask& task) {
+  const auto start = [&](auto kernel, int lanes, int rows) {
+    const dim3 blocks(ceil_div(task.targets[0].width, lanes * kRunPixels), rows);
+    workspace.launch(kernel, {blocks, dim3(kWarpSize, kConvertWarps), Start::Dependent}, task);
+  };
+  const int bands = ceil_div(task.targets[0].height, kConvertWarps * kRowsPerWarp);
+  if constexpr (Which == Kernel::Pixels) {
+    start(convert_pixels<Form>, kWarpSize, bands);
+  } else if constexpr (Which == Kernel::Upsample) {
+    start(upsample_and_convert<Form>, kInnerLanes, bands);
+  } else {
+    start(convert_and_subsample<Form>, kInnerLanes,
+          ceil_div(task.targets[1].height, kTileChromaRows));
   }
 }
 
 template <bool ThroughLight>
 void launch_conversion(const Workspace& workspace, const ConvertTask& task,
                        const ChromaFilter* chroma) {
-  const auto launch = [&](auto kernel, int lanes, int rows) {
-    const dim3 blocks(ceil_div(task.targets[0].width, lanes * kRunPixels), rows);
-    workspace.launch(kernel, {blocks, dim3(kWarpSize, kConvertWarps), Start::Dependent}, task);
-  };
-  const int bands = ceil_div(task.targets[0].height, kConvertWarps * kRowsPerWarp);
-  if (chroma == nullptr) {
-    launch(convert_pixels<ThroughLight>, kWarpSize, bands);
-  } else if (chroma->step == ChromaStep::Upsample) {
-    launch(upsample_and_convert<ThroughLight>, kInnerLanes, bands);
-  } else {
-    launch(convert_and_subsample<ThroughLight>, kInnerLanes,
-           ceil_div(task.targets[1].height, kTileChromaRows));
+  switch (kernel_for(chroma)) {
+    case Kernel::Pixels:
+      return launch<Kernel::Pixels, Form<ThroughLight>>(workspace, task);
+    case Kernel::Upsample:
+      return launch<Kernel::Upsample, Form<ThroughLight, SeparatePlanes>>(workspace, task);
+    case Kernel::Subsample:
+      return launch<Kernel::Subsample, Form<ThroughLight>>(workspace, task);
   }
 }
 

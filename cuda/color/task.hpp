@@ -8,6 +8,9 @@
 
 namespace cudafilters::cuda {
 
+/// Upsampled chroma reaches `map` at this scale, which spares each sample an instruction.
+inline constexpr float kChromaScale = 0x1p-23F;
+
 /// A `Conversion` bound to memory. Planes that it does not have are empty.
 struct ConvertTask {
   std::array<Plane, kMaxPlanes> sources;
@@ -26,9 +29,31 @@ struct ConvertTask {
   int chroma_step_y;  ///< Of the targets.
 };
 
-/// `chroma` is null if all planes have one size.
+/// `chroma` is null if all planes have one size. The first takes only the common layouts, and says
+/// whether this is one.
+bool launch_regular_conversion(const Workspace& workspace, const ConvertTask& task,
+                               bool through_light, const ChromaFilter* chroma);
 template <bool ThroughLight>
 void launch_conversion(const Workspace& workspace, const ConvertTask& task,
                        const ChromaFilter* chroma);
+
+/// The most taps on either axis, and the output pixels of a tile, where a kernel also resamples.
+inline constexpr int kMostResamplingTaps = 8;
+inline constexpr int kResampledTileWidth = 240;
+
+/// How one source is resampled.
+struct SourceTaps {
+  TapTable x;
+  TapTable y;
+  int pitch;  ///< The most samples of a row that a tile reads, with room to align both ends.
+  float gain;
+  float offset;
+};
+
+using ResamplingTask = std::array<SourceTaps, 3>;
+
+/// Says whether it has a kernel for these layouts and windows.
+bool launch_resampling_conversion(const Workspace& workspace, const ConvertTask& task,
+                                  const ResamplingTask& taps);
 
 }  // namespace cudafilters::cuda

@@ -95,6 +95,24 @@ struct Words {
     }
   }
 
+  /// The same for all. Two bytes take one instruction.
+  __device__ void set_levels(const std::array<float, Count>& levels, SampleType type) {
+#pragma unroll
+    for (int i = 0; i < Count; i += kPerWord) {
+      if constexpr (sizeof(Sample) == 1) {
+        asm("{.reg .s32 a, b, c, d; .reg .u32 high;"
+            "cvt.rzi.s32.f32 a, %1; cvt.rzi.s32.f32 b, %2; cvt.rzi.s32.f32 c, %3; cvt.rzi.s32.f32 "
+            "d, %4;"
+            "cvt.pack.sat.u8.s32.b32 high, d, c, 0; cvt.pack.sat.u8.s32.b32 %0, b, a, high;}"
+            : "=r"(words[i / 4])
+            : "f"(levels[i]), "f"(levels[i + 1]), "f"(levels[i + 2]), "f"(levels[i + 3]));
+      } else {
+#pragma unroll
+        for (int k = i; k < i + kPerWord; ++k) set_level(k, levels[k], type);
+      }
+    }
+  }
+
   [[nodiscard]] __device__ Sample sample(int index) const {
     return static_cast<Sample>(words[index / kPerWord] >> index % kPerWord * kBits);
   }
@@ -108,20 +126,26 @@ struct Words {
     }
   }
 
-  /// The same without the unit that converts numbers, which is slow where every sample needs it:
-  /// the sample becomes the low bits of the float 2^23.
+  /// The same without the unit that converts numbers, which is slow where every sample needs it.
   [[nodiscard]] __device__ float spliced_level(int index, SampleType type) const {
-    constexpr std::uint32_t kTwoTo23 = 0x4B000000;
-    const std::uint32_t word = words[index / kPerWord];
     if constexpr (std::is_same_v<Sample, float>) {
-      return __uint_as_float(word);
-    } else if constexpr (sizeof(Sample) == 1) {
-      return __uint_as_float(__byte_perm(word, kTwoTo23, 0x7440 + index % 4)) - 0x1p23F;
+      return level(index, type);
     } else {
-      const std::uint32_t levels = word >> type.shift & (0xFFFFU >> type.shift) * 0x10001U;
-      return __uint_as_float(__byte_perm(levels, kTwoTo23, index % 2 == 0 ? 0x7410 : 0x7432)) -
-             0x1p23F;
+      return spliced(index, type, 0x1p23F) - 0x1p23F;
     }
+  }
+
+  /// The level times 2^-149, which takes one instruction.
+  [[nodiscard]] __device__ float tiny_level(int index, SampleType type) const {
+    return spliced(index, type, 0);
+  }
+
+  /// `base` with the level as its low bits.
+  [[nodiscard]] __device__ float spliced(int index, SampleType type, float base) const {
+    std::uint32_t word = words[index / kPerWord];
+    if (sizeof(Sample) == 2) word = word >> type.shift & (0xFFFFU >> type.shift) * 0x10001U;
+    const int picks = sizeof(Sample) == 1 ? 0x7440 + index % 4 : 0x7410 + index % 2 * 0x22;
+    return __uint_as_float(__byte_perm(word, __float_as_uint(base), picks));
   }
 
   std::array<std::uint32_t, kSize> words;

@@ -131,8 +131,8 @@ void WeightTotals::include(std::span<const double> weights, double scale) {
 }
 
 Band::Band(const Taps& taps, BandLayout layout, Workspace& workspace) : gain_(taps.gain()) {
-  // The largest input then gives a sum below 2^15, which a half can hold.
-  scale_ = gain_ > 0 ? std::ldexp(1, 14 - layout.input_bits - std::ilogb(gain_)) : 1;
+  // An input of at most 1 then gives a sum below 2^15, which a half can hold.
+  scale_ = gain_ > 0 ? std::ldexp(1, 14 - std::ilogb(gain_)) : 1;
 
   const TapTable table = taps.table();
   windows_ = place_windows(table, layout);

@@ -48,8 +48,6 @@ struct BandLayout {
   /// Whether the grid starts at input 0, and not where the first window does.
   bool aligned;
 
-  int input_bits = 0;  ///< No input is above two to this power.
-
   bool operator==(const BandLayout&) const = default;
 };
 

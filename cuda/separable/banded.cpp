@@ -78,9 +78,7 @@ bool BandedFilter::takes(const Pass& pass) {
 
 const Band& BandedFilter::horizontal(const Pass& pass) {
   const int run = pixels_per_load(pass.source.sample.bytes(), pass.source.channels);
-  const int input_bits = pass.weight_channel != kNoChannel ? kPremultipliedBits : 0;
-  return bands_.find(pass.stage.x,
-                     {.run = run, .grid = run, .aligned = true, .input_bits = input_bits});
+  return bands_.find(pass.stage.x, {.run = run, .grid = run, .aligned = true});
 }
 
 // Whole blocks apart, so that the tiles of a patch can share them.
@@ -110,10 +108,9 @@ PlaneJob BandedFilter::describe(const Pass& pass) {
   job.horizontal = x.view();
   job.vertical = y.view();
 
-  double input_scale = std::ldexp(1, -std::ilogb(std::max(pass.bound, 1e-20)) - 1);
-  if (pass.source.sample.bytes() == 1) {
-    input_scale = pass.weight_channel != kNoChannel ? kOpaqueScale : kByteScale;
-  }
+  const double input_scale = pass.source.sample.bytes() == 1
+                                 ? kByteScale
+                                 : std::ldexp(1, -std::ilogb(std::max(pass.bound, 1e-20)) - 1);
   job.input_scale = static_cast<float>(input_scale);
   job.output_scale = static_cast<float>(1 / (input_scale * x.scale() * y.scale()));
   job.weight_channel = pass.weight_channel;

@@ -22,7 +22,10 @@ inline constexpr double kByteScale = 0x1p-24;
 /// A byte that counts by its alpha is multiplied by this at most, and by `kLeastOpacity` of it at
 /// least, which just spans the normal halves.
 inline constexpr float kOpaqueScale = 32;
-inline constexpr int kPremultipliedBits = 13;
+
+/// Brings their sums back within the halves, and then the results to the scale of plain bytes.
+inline constexpr float kPremultipliedHeadroom = 0x1p-13F;
+inline constexpr float kPremultipliedToPlain = kByteScale / (kOpaqueScale * kPremultipliedHeadroom);
 
 /// The cache takes a turn for every row that a load touches, so each load should get much of it.
 CF_PORTABLE constexpr int pixels_per_load(int sample_bytes, int channels) {

@@ -128,15 +128,18 @@ __device__ void add_step(std::array<std::array<Sums, Channels>, Rows>& sums, con
   }
 }
 
-/// A warp goes down a column of tiles; with few channels, two blocks at a time.
-template <class Sample, int Channels, bool Regular, bool Weighted = false, bool Split>
-__device__ void filter_horizontally(const PlaneJob& job, const Patch<Split>& patch,
+enum class Weighing : std::uint8_t { None, UnlessOpaque, Always };
+
+/// A warp goes down a column of tiles; with few channels, two blocks at a time. It returns false if
+/// it gave up because it met a pixel that it would have had to weigh.
+template <class Sample, int Channels, bool Regular, Weighing Mode = Weighing::None, bool Split>
+__device__ bool filter_horizontally(const PlaneJob& job, const Patch<Split>& patch,
                                     const Lane& lane) {
   constexpr int kBlocks = Channels <= 2 ? 2 : 1;
-  using Step = Pixels<Sample, Channels, Regular, 2 * kBlocks, Weighted>;
+  using Step = Pixels<Sample, Channels, Regular, 2 * kBlocks, Mode == Weighing::Always>;
   constexpr int kUnrolledSteps = Regular && Step::kBlocks == 1 ? 2 : 1;
   const auto grid = WarpGrid::of(lane, job.patch_width);
-  if (patch.left + grid.column >= job.horizontal.tiles) return;
+  if (patch.left + grid.column >= job.horizontal.tiles) return true;
   const Window& window = patch.horizontal;
   const int last_row = min(patch.first_row + patch.blocks * kTileSide, job.source.height) - 1;
   const int first_column = (grid.column * kTileSide + lane.g) * Channels;
@@ -152,12 +155,22 @@ __device__ void filter_horizontally(const PlaneJob& job, const Patch<Split>& pat
     }
 
     std::array<std::array<Sums, Channels>, 2 * std::size_t{kBlocks}> sums{};
+    std::uint32_t common_bits = ~0U;
     __builtin_assume(window.blocks > 0);
 #pragma unroll kUnrolledSteps
     for (int k = 0; k < window.blocks; k += Step::kBlocks) {
       Step pixels;
       pixels.load(job.source, window.first + k * kTileSide, lane, offsets);
       add_step<Split>(sums, job, pixels, window.weights + k, lane);
+      if constexpr (Mode == Weighing::UnlessOpaque) common_bits &= pixels.common_bits();
+    }
+    if constexpr (Mode == Weighing::UnlessOpaque) {
+      if (__any_sync(~0U, (common_bits >> 8 * job.weight_channel & 0xFF) != 0xFF)) return false;
+    }
+    if constexpr (Mode == Weighing::Always) {
+#pragma unroll
+      for (int i = 0; i < 2 * Channels * 4; ++i)
+        sums[i / 4 / Channels][i / 4 % Channels][i % 4] *= kPremultipliedHeadroom;
     }
 
 #pragma unroll
@@ -166,6 +179,7 @@ __device__ void filter_horizontally(const PlaneJob& job, const Patch<Split>& pat
       patch.park(block + i, first_column, sums[2 * i], sums[2 * i + 1]);
     }
   }
+  return true;
 }
 
 using TileSums = std::array<Sums, kWarpColumns / 8>;
@@ -173,7 +187,7 @@ using TileSums = std::array<Sums, kWarpColumns / 8>;
 /// Row `half` of the lane's two rows of a tile, for the samples before `end`.
 template <bool Weighted, class Store>
 __device__ void store_row(const Store& store, const TileSums& sums, int half, int first_sample,
-                          int end, int y) {
+                          int end, int y, float rescale) {
   using Sample = Store::Target;
   constexpr int kRun = kRunSamples<Sample>;
   constexpr int kHalfRun = kRun / 2;
@@ -183,9 +197,7 @@ __device__ void store_row(const Store& store, const TileSums& sums, int half, in
 #pragma unroll
     for (int i = 0; i < kRun; ++i) run[i] = sums[j + i % kHalfRun][2 * half + i / kHalfRun];
     const int sample = first_sample + j / kHalfRun * 4 * kRun;
-    if constexpr (Weighted) {
-      if (store.job.sink.weight_channel != kNoChannel) divide<Sample>(store.job, sample, y, run);
-    }
+    if constexpr (Weighted) unweigh<Sample>(store.job, rescale, sample, y, run);
     if (sample + kRun <= end) {
       store(sample, y, run);
     } else if (sample < end) {
@@ -198,7 +210,7 @@ __device__ void store_row(const Store& store, const TileSums& sums, int half, in
 /// four lanes of a row with neighbouring runs. Stores of parts of a sector would be far slower.
 template <bool Weighted, bool Split, class Store>
 __device__ void filter_vertically(const PlaneJob& job, const Patch<Split>& patch, const Lane& lane,
-                                  const Store& store) {
+                                  const Store& store, float rescale) {
   constexpr int kRun = kRunSamples<typename Store::Target>;
   constexpr int kHalfRun = kRun / 2;
 
@@ -234,20 +246,29 @@ __device__ void filter_vertically(const PlaneJob& job, const Patch<Split>& patch
     for (int half = 0; half < 2; ++half) {
       const int y = (patch.top + row) * kTileSide + lane.g + 8 * half;
       if (y >= target.height) break;
-      store_row<Weighted>(store, sums, half, first_sample, end, y);
+      store_row<Weighted>(store, sums, half, first_sample, end, y, rescale);
     }
   }
 }
 
 template <class Sample, bool Weighted, bool Split>
 __device__ void filter_vertically_to(const PlaneJob& job, const Patch<Split>& patch,
-                                     const Lane& lane) {
+                                     const Lane& lane, float rescale) {
   // Floats are for the next stage, and their rows are aligned.
   if (std::is_same_v<Sample, float> || job.stores == Stores::Uniform) {
-    filter_vertically<Weighted>(job, patch, lane, UniformStore<Sample>{job});
+    filter_vertically<Weighted>(job, patch, lane, UniformStore<Sample>{job}, rescale);
   } else {
-    filter_vertically<Weighted>(job, patch, lane, GeneralStore<Sample>{job});
+    filter_vertically<Weighted>(job, patch, lane, GeneralStore<Sample>{job}, rescale);
   }
+}
+
+template <bool Weighted, bool Split>
+__device__ void filter_vertically_to_any(const PlaneJob& job, const Patch<Split>& patch,
+                                         const Lane& lane, float rescale) {
+  const int bytes = job.sink.target.sample.bytes();
+  if (bytes == 1) filter_vertically_to<std::uint8_t, Weighted>(job, patch, lane, rescale);
+  if (bytes == 2) filter_vertically_to<std::uint16_t, Weighted>(job, patch, lane, rescale);
+  if (bytes == 4) filter_vertically_to<float, Weighted>(job, patch, lane, rescale);
 }
 
 /// Three thread blocks on a multiprocessor leave 80 registers, too few for the other forms.
@@ -268,19 +289,30 @@ __global__ void __launch_bounds__(kPatchThreads, (kResidentPatches<Sample, Split
 
   await_previous_kernel();
 
-  if constexpr (Weighted) {
-    filter_horizontally<Sample, 4, Regular, sizeof(Sample) == 1>(job, patch, lane);
-  } else {
+  if constexpr (!Weighted) {
     if (job.source.channels == 1) filter_horizontally<Sample, 1, Regular>(job, patch, lane);
     if (job.source.channels == 2) filter_horizontally<Sample, 2, Regular>(job, patch, lane);
     if (job.source.channels == 3) filter_horizontally<Sample, 3, Regular>(job, patch, lane);
     if (job.source.channels == 4) filter_horizontally<Sample, 4, Regular>(job, patch, lane);
+    __syncthreads();
+    filter_vertically_to_any<false>(job, patch, lane, 1);
+  } else if constexpr (sizeof(Sample) == 4) {
+    filter_horizontally<Sample, 4, Regular>(job, patch, lane);
+    __syncthreads();
+    filter_vertically_to_any<true>(job, patch, lane, 1);
+  } else {
+    // Most patches are opaque, and then cost no more than without alpha.
+    const bool is_opaque =
+        __syncthreads_and(
+            filter_horizontally<Sample, 4, Regular, Weighing::UnlessOpaque>(job, patch, lane)) != 0;
+    if (is_opaque && job.division.input.data == nullptr)
+      return filter_vertically_to_any<false>(job, patch, lane, 1);
+    if (!is_opaque) {
+      filter_horizontally<Sample, 4, Regular, Weighing::Always>(job, patch, lane);
+      __syncthreads();
+    }
+    filter_vertically_to_any<true>(job, patch, lane, is_opaque ? 1 : kPremultipliedToPlain);
   }
-  __syncthreads();
-  const int target_bytes = job.sink.target.sample.bytes();
-  if (target_bytes == 1) filter_vertically_to<std::uint8_t, Weighted>(job, patch, lane);
-  if (target_bytes == 2) filter_vertically_to<std::uint16_t, Weighted>(job, patch, lane);
-  if (target_bytes == 4) filter_vertically_to<float, Weighted>(job, patch, lane);
 }
 
 template <class Sample, bool Weighted, bool Regular = false>

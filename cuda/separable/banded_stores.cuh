@@ -20,11 +20,15 @@ __device__ __noinline__ void store_singly(const PlaneJob& job, int sample, int c
   for (int i = 0; i < count; ++i) job.sink.put(sample + i, y, sums[i] * job.output_scale);
 }
 
-/// Turns the sums of premultiplied pixels into those of straight ones.
+/// Multiplies the sums of premultiplied pixels by `rescale`. For the last stage it also turns them
+/// into those of straight pixels.
 template <class Sample>
-__device__ void divide(const PlaneJob& job, int sample, int y, Run<Sample>& sums) {
+__device__ void unweigh(const PlaneJob& job, float rescale, int sample, int y, Run<Sample>& sums) {
   const Division& division = job.division;
   const int alpha = job.sink.weight_channel;
+#pragma unroll
+  for (float& sum : sums) sum *= rescale;
+  if (alpha == kNoChannel) return;
   if (division.input.data != nullptr) {
 #pragma unroll
     for (int i = 0; i < kRunSamples<Sample>; i += 4) {

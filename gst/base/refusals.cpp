@@ -77,8 +77,10 @@ void Refusals::review_answer(GstQuery* query) {
   }
   if (!is_in_pipeline(cause)) return;
   note_refusal(cause);
-  // A stream that has reached the pad can no longer be led another way.
-  const EventPtr stream_start(gst_pad_get_sticky_event(sink_, GST_EVENT_STREAM_START, 0));
+  // A stream that has reached the link can no longer be led another way.
+  const ObjectPtr<GstPad> peer(gst_pad_get_peer(sink_));
+  const EventPtr stream_start(peer ? gst_pad_get_sticky_event(peer.get(), GST_EVENT_STREAM_START, 0)
+                                   : nullptr);
   if (stream_start && gst_pad_has_current_caps(sink_) == FALSE) explain(cause);
 }
 

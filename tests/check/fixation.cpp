@@ -66,6 +66,10 @@ TEST(free_sides_are_rounded_to_a_multiple) {
   expect(from_hd("size-multiple=2", ",width=500") == "500x1080 of 96:25");
   expect(from_hd("size-multiple=2", ",width=500,pixel-aspect-ratio=1/1") == "500x282 of 1:1");
   expect(from_hd("size-multiple=2", ",width=501,height=77").starts_with("501x77"));
+  // As FFmpeg's scale=300:-2 does.
+  expect(from_hd("size-multiple=2 fit=stretch", ",width=300") == "300x168 of 1:1");
+  expect(from_hd("size-multiple=16 fit=stretch", ",width=[1,1000],height=[1,360]") ==
+         "640x352 of 1:1");
   expect(from_hd("size-multiple=32 fit=letterbox", ",width=640") == "640x384 of 1:1");
   expect(from_hd("size-multiple=32 fit=crop", ",width=640") == "640x352 of 1:1");
   expect(from_hd("size-multiple=16 fit=stretch", "") == "1920x1088 of 1:1");
@@ -88,6 +92,7 @@ TEST(the_format_that_loses_least_is_picked) {
   picks("BGRA", "RGB,RGB10A2_LE,RGBA", "RGBA");
   picks("GRAY16_LE", "RGB,GRAY8", "GRAY8");
   picks("P010_10LE", "NV12,Y444_10LE,I420_12LE,I420_10LE", "I420_10LE");
+  picks("GRAY16_LE", "GRAY8,Y444_10LE", "Y444_10LE");
   picks("YUY2", "I420,Y444,Y42B", "Y42B");
   picks("RGB", "I420,Y444", "Y444");
   picks("A444_10LE", "Y444_10LE,A420,AYUV", "AYUV");
@@ -105,6 +110,10 @@ TEST(a_source_that_can_make_anything_makes_8_bits) {
 TEST(what_downstream_leaves_free_is_kept) {
   expect_choice("NV12,colorimetry=1:3:5:1,chroma-site=cosited", "video/x-raw,format=I420_10LE",
                 "colorimetry=1:3:5:1,chroma-site=cosited");
+  expect_choice("P010_10LE,colorimetry=bt2100-pq,chroma-site=mpeg2", "video/x-raw,chroma-site=jpeg",
+                "colorimetry=bt2100-pq");
+  expect_choice("I420,colorimetry=bt601,chroma-site=mpeg2", "video/x-raw,colorimetry=bt709",
+                "chroma-site=mpeg2");
   expect_choice("NV12,colorimetry=bt2020", "video/x-raw,format=RGB", "colorimetry=1:1:11:7");
   expect_choice("RGB", "video/x-raw,format=NV12", "colorimetry=bt601,chroma-site=jpeg");
   expect_choice("RGB", "video/x-raw,format=NV12,height=720", "colorimetry=bt709,chroma-site=mpeg2");

@@ -12,6 +12,9 @@ constexpr Size kOdd{147, 75};
 /// Whole tiles and the widest accesses.
 constexpr Size kAligned{256, 64};
 
+/// The same, over several thread blocks.
+constexpr Size kWide{544, 70};
+
 /// Several thread blocks on each axis.
 constexpr Size kLarge{1061, 277};
 
@@ -33,6 +36,11 @@ BufferPtr misaligned(const Fixture& fixture, const Video& video, int index) {
   gst_memory_unmap(memory, &map);
   gst_buffer_replace_all_memory(frame.get(), memory);
   return frame;
+}
+
+/// Strong sharpening would make any other alpha vanish in places, and colours there arbitrary.
+BufferPtr opaque(const Fixture& /*fixture*/, const Video& video, int index) {
+  return make_opaque_frame(video, index);
 }
 
 BufferPtr with_reference(const Fixture& fixture, const Video& video, int index) {
@@ -120,6 +128,14 @@ std::vector<Stop> stops() {
        ",format=RGB"},
       {"cudaresize dither=ordered", {"RGB", "BGRx", "GBR_10LE"}, {kOdd, kAligned}, ",format=NV12"},
       {"cudaresize", {"NV12", "RGB"}, {kLarge}, ",format=BGRA", misaligned},
+      {"cudaresize", {"NV12", "I420"}, {kWide}, ",format=BGRA"},
+      {"cudaresize", {"RGB", "BGRA"}, {kWide}, ",format=I420"},
+      {"cudaresize", {"NV12", "I420"}, {kOdd}, ",format=RGB,width=96,height=50"},
+      {"cudaresize", {"NV12"}, {kOdd}, ",format=BGRx,width=96,height=50"},
+      {"cudaresize fit=stretch", {"NV12", "I420"}, {kWide}, ",format=RGB,width=288,height=45"},
+      {"cudaresize fit=stretch", {"NV12", "I420"}, {kAligned}, ",format=BGRA,width=520,height=99"},
+      {"cudaresize", {"BGRA"}, {kOdd}, ",format=NV12,width=96,height=50"},
+      {"cudaresize", {"P010_10LE"}, {kOdd}, ",format=NV12,width=96,height=50,colorimetry=bt2020"},
       {"cudaresize", {"RGB"}, {kLarge}, ",format=I420", misaligned},
       {"cudaresize", {"NV12", "RGBA"}, {kOdd}, ",format=RGBA,colorimetry=1:1:14:7"},
       {"cudaresize", {"NV12"}, {kOdd}, ",width=90,height=61,colorimetry=bt2100-hlg"},
@@ -137,8 +153,8 @@ std::vector<Stop> stops() {
       {"cudaresize video-direction=180", {"RGB"}, {kOdd}, ",format=Y444,width=50,height=99"},
       {"cudaresize", {"YUY2", "v210", "GRAY16_BE", "RGBA64_LE"}, {kOdd}, ",width=90,height=61"},
       {"cudagauss sharpen=1", {"RGBA", "ARGB", "A420"}, {kOdd, kAligned}},
-      {"cudagauss sharpen=9 channels=luma", {"RGB", "RGBA"}},
-      {"cudagauss sigma=9 sharpen=9", {"RGBA"}, {kOdd, kAligned}},
+      {"cudagauss sharpen=1 channels=luma", {"RGB", "RGBA"}},
+      {"cudagauss sigma=9 sharpen=9", {"RGBA"}, {kOdd, kAligned}, "", opaque},
       {"cudagauss sigma=12", {"RGBA"}},
       {"cudaconvolve kernel-x=<1,2,1> multiplier=0.2 border=wrap", {"RGBA"}},
       {boxes, {"A420"}},

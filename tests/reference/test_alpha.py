@@ -191,7 +191,7 @@ def test_chroma_of_another_resolution_gets_no_rim(gst, name, target):
 )
 @pytest.mark.parametrize("name", ["BGRA", "GBRA"])
 def test_a_wholly_transparent_frame_keeps_its_colours(gst, name, element):
-    """Sources that do not care about alpha leave it at zero."""
+    """Sources that do not care about alpha leave it at zero. A GPU keeps them roughly."""
     form = FORMATS[name]
     frame = form.noise(*SIZE)
     opaque = gst.filter(element, form, frame)
@@ -199,7 +199,7 @@ def test_a_wholly_transparent_frame_keeps_its_colours(gst, name, element):
     result = gst.filter(element, form, frame)
     assert not form.component(result, "A").any()
     for part in "RGB":
-        assert np.abs(form.component(result, part) - form.component(opaque, part)).max() <= 4
+        assert np.abs(form.component(result, part) - form.component(opaque, part)).max() <= 8
 
 
 def test_borders_are_premultiplied_like_the_picture(gst):

@@ -20,8 +20,10 @@ def check(
             ndimage.correlate1d(plane, taps, axis, mode=BORDERS[border], origin=origin)
             for plane in expected
         ]
-    for actual, plane in zip(gst.filter(element, form, frame), expected, strict=True):
-        assert np.abs(actual - np.clip(multiplier * plane + offset, 0, form.top)).max() <= 1
+    result = gst.filter(element, form, frame)
+    for actual, plane, described in zip(result, expected, form.planes, strict=True):
+        error = np.abs(actual - np.clip(multiplier * plane + offset, 0, form.top))
+        assert error.max() <= 1 + (form.alpha_step // 2 if described.components == "A" else 0)
 
 
 def random_average(count):

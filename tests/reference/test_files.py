@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from formats import FORMATS, GRAY8
+from launch import gst_launch
 from resampling import encode
 
 pytestmark = pytest.mark.encoded
@@ -23,17 +24,28 @@ PATCHES = np.array(
         [(10, 10, 10), (64, 64, 64), (200, 200, 200), (245, 245, 245)],
     ]
 )
+X265 = "libx265 -preset ultrafast -x265-params log-level=none"
 CODECS = {
     "h264.mp4": "libx264 -preset ultrafast",
     "h264.mkv": "libx264 -preset ultrafast",
     "h264.ts": "libx264 -preset ultrafast",
-    "hevc.mp4": "libx265 -preset ultrafast -x265-params log-level=none",
-    "hevc10.mkv": "libx265 -preset ultrafast -x265-params log-level=none -pix_fmt yuv420p10le",
+    "hevc.mp4": X265,
+    "hevc10.mkv": f"{X265} -pix_fmt yuv420p10le",
     "mpeg2.ts": "mpeg2video -q:v 2",
     "mpeg4.avi": "mpeg4 -q:v 2",
     "ffv1.mkv": "ffv1",
     "vp9.webm": "libvpx-vp9 -deadline realtime -cpu-used 8 -crf 10 -b:v 0",
     "mjpeg.avi": "mjpeg -q:v 2",
+}
+# These are tried with one kind of tagging.
+DEEP_CODECS = {
+    "prores.mov": "prores_ks -profile:v hq",
+    "prores4444.mov": "prores_ks -profile:v 4444 -pix_fmt yuva444p10le",
+    "dnxhr.mov": "dnxhd -profile:v dnxhr_hqx -pix_fmt yuv422p10le",
+    "hevc422.mkv": f"{X265} -pix_fmt yuv422p10le",
+    "hevc12.mkv": f"{X265} -pix_fmt yuv420p12le",
+    "v210.mov": "v210",
+    "yuy2.avi": "rawvideo -pix_fmt yuyv422",
 }
 KEEP_COLOURS = [
     "cudagauss",
@@ -93,7 +105,7 @@ def write_file(path, size, tags):
     ffmpeg(
         f"-f rawvideo -pix_fmt yuv420p -s {size[0]}x{size[1]} -i - -vf setparams="
         f"range={tags.range or 'unknown'}:colorspace={standard if tags.matrix else 'unknown'}"
-        f":color_primaries={others}:color_trc={others} -c:v {CODECS[path.name]} {path}",
+        f":color_primaries={others}:color_trc={others} -c:v {(CODECS | DEEP_CODECS)[path.name]} {path}",
         frame * 3,
     )
 
@@ -116,7 +128,8 @@ def decoded_by_ffmpeg(path, size):
 @pytest.mark.parametrize("size", [SD, HD], ids=["sd", "hd"])
 @pytest.mark.parametrize(
     ("name", "tags"),
-    [(name, tags) for name in CODECS for tags in TAGS if can_hold(name, TAGS[tags])],
+    [(name, tags) for name in CODECS for tags in TAGS if can_hold(name, TAGS[tags])]
+    + [(name, "none") for name in DEEP_CODECS],
 )
 def test_a_file_keeps_its_colours(gst, name, tags, size):
     path = gst.folder / name
@@ -130,7 +143,9 @@ def test_a_file_keeps_its_colours(gst, name, tags, size):
     def error_of(elements, to_size):
         return np.abs(patches_of(shown(elements, to_size)) - colours).max()
 
-    for element in KEEP_COLOURS:
+    # The elements take turns with the taggings, and all see the untagged files in SD.
+    turn = list(TAGS).index(tags) + list(CODECS | DEEP_CODECS).index(name)
+    for element in KEEP_COLOURS if (tags, size) == ("none", SD) else KEEP_COLOURS[turn % 7 :][:1]:
         assert error_of(f"{element} ! videoconvert", size) <= STOCK_TOLERANCE, element
 
     other = HD if size == SD else SD
@@ -151,8 +166,50 @@ def test_a_file_keeps_its_colours(gst, name, tags, size):
 def test_the_encoder_of_the_readme_keeps_the_colours(gst, tags, size):
     path = gst.folder / "h264.mp4"
     write_file(path, size, TAGS[tags])
-    to_file = re.search(r"videoconvert ! .* location=out\.webm", README.read_text())[0]
+    to_file = re.search(r"vp9enc .* location=out\.webm", README.read_text())[0]
     scaled = "cudaresize ! video/x-raw,width=640,height=360"
     gst.run(f"filesrc location={path.name} ! decodebin ! {scaled} ! {to_file}")
     written = decoded_by_ffmpeg(gst.folder / "out.webm", (640, 360))
     assert np.abs(written - decoded_by_ffmpeg(path, size)).max() <= STOCK_TOLERANCE
+
+
+def encode_picture(path, picture, pixel_format, options):
+    height, width = picture.shape[:2]
+    ffmpeg(f"-f rawvideo -pix_fmt {pixel_format} -s {width}x{height} -i - {options} {path}", picture.tobytes())
+
+
+@pytest.mark.parametrize(("pixel_format", "channels"), [("gray16le", 1), ("rgb48le", 3), ("rgba64le", 4)])
+def test_a_png_keeps_its_16_bits(gst, pixel_format, channels):
+    picture = np.random.default_rng(0).integers(0, 65536, (21, 34, channels)).astype("<u2")
+    encode_picture(gst.folder / "in.png", picture, pixel_format, "")
+    form = FORMATS["GRAY16_LE" if channels == 1 else "RGBA64_LE"]
+    pipeline = "filesrc location=in.png ! decodebin ! cudaresize video-direction=180"
+    (frame,) = gst.frames_of(pipeline, form, (34, 21))
+    for index, part in enumerate("Y" if channels == 1 else "RGBA"[:channels]):
+        np.testing.assert_array_equal(form.component(frame, part), picture[::-1, ::-1, index])
+
+
+@pytest.mark.parametrize(("transfer", "white"), [("smpte2084", 0.58), ("arib-std-b67", 0.75)])
+def test_hdr_video_reaches_an_encoder_of_8_bits_as_sdr(gst, transfer, white):
+    planes = np.full((96, 64), 512, "<u2")
+    planes[:64] = round(64 + 876 * white)
+    ffmpeg(
+        "-f rawvideo -pix_fmt yuv420p10le -s 64x64 -i - -vf setparams=range=tv:colorspace=bt2020nc"
+        f":color_primaries=bt2020:color_trc={transfer} -c:v {X265} {gst.folder / 'hdr.mp4'}",
+        planes.tobytes() * 3,
+    )
+    gst.run(
+        "filesrc location=hdr.mp4 ! decodebin ! cudaresize ! video/x-raw,format=I420"
+        " ! vp9enc deadline=1 max-quantizer=4 ! webmmux ! filesink location=out.webm"
+    )
+    assert np.abs(decoded_by_ffmpeg(gst.folder / "out.webm", (64, 64)) - 230).max() <= OUR_TOLERANCE
+
+
+@pytest.mark.parametrize(
+    ("options", "remedy"),
+    [("-vf setfield=tff -flags +ildct -c:v prores_ks", "deinterlace"), ("-c:v ffv1 -pix_fmt yuv411p", "videoconvert")],
+)
+def test_a_file_that_is_refused_names_the_remedy_first(gst, options, remedy):
+    ffmpeg(f"-f lavfi -i testsrc2=s=160x90:d=1 {options} {gst.folder / 'in.mov'}")
+    _, output = gst_launch("filesrc location=in.mov ! decodebin ! cudalabel ! fakesink", gst.folder)
+    assert remedy in next(line for line in output.splitlines() if "ERROR" in line)

@@ -208,7 +208,7 @@ def test_limited_luma_becomes_full_range_grey(gst):
 
 
 @pytest.mark.parametrize("name", ["I420", "P010_10LE"])
-@pytest.mark.parametrize("encoder", ["pngenc", "jpegenc", "queue ! jpegenc"])
+@pytest.mark.parametrize("encoder", ["pngenc", "jpegenc", "cudagauss ! queue ! jpegenc"])
 def test_an_image_file_gets_the_colours(gst, name, encoder):
     gst.run(
         "videotestsrc num-buffers=1 pattern=solid-color foreground-color=0xfff02840"
@@ -216,3 +216,11 @@ def test_an_image_file_gets_the_colours(gst, name, encoder):
         f" ! cudaresize ! {encoder} ! filesink location=image"
     )
     assert np.abs(np.asarray(Image.open(gst.folder / "image"), int) - [240, 40, 64]).max() <= 3
+
+
+def test_a_jpeg_encoder_behind_a_measurement_does_not_change_it(gst):
+    gst.run(
+        "videotestsrc num-buffers=1 pattern=white ! video/x-raw,format=I420 ! cudaresize"
+        " ! cudalabel threshold=236 location=regions.csv ! jpegenc ! fakesink"
+    )
+    assert len((gst.folder / "regions.csv").read_text().splitlines()) == 1

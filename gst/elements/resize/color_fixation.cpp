@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <cstring>
+#include "core/util/error.hpp"
 #include "gst/util/caps.hpp"
 #include "gst/util/color_space.hpp"
 #include "gst/util/colorimetry.hpp"
@@ -41,7 +43,7 @@ auto cost_of(const Format& from, const Format& to) {
   const bool colorful = has.model != ColorModel::Gray;
   const int more_chroma = has.chroma.x * has.chroma.y - gets.chroma.x * gets.chroma.y;
   return std::array{int{from != to},
-                    int{colorful != (gets.model != ColorModel::Gray)},
+                    int{colorful && gets.model == ColorModel::Gray},
                     std::max(std::min(has.alpha_bits, 8) - gets.alpha_bits, 0),
                     std::max(has.depth - gets.depth, 0),
                     colorful ? std::max(-more_chroma, 0) : 0,
@@ -118,6 +120,13 @@ VideoFormat read(GstStructure* fields) {
   return VideoFormat(CapsPtr(gst_caps_fixate(gst_caps_new_full(fields, nullptr))).get());
 }
 
+/// Whether the levels that an element gets are for its own use, or it chooses new ones itself.
+bool ends_search(GstElement* element) {
+  const char* kinds = gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS);
+  return kinds == nullptr || std::strstr(kinds, "Analyzer") != nullptr ||
+         std::strstr(kinds, "Converter") != nullptr;
+}
+
 /// Follows the chain for as long as it has one way.
 bool leads_to_jpeg(GstPad* source) {
   const CapsPtr jpeg(gst_caps_new_empty_simple("image/jpeg"));
@@ -127,7 +136,8 @@ bool leads_to_jpeg(GstPad* source) {
       return true;
     const ObjectPtr<GstPad> peer(gst_pad_get_peer(pad.get()));
     const ObjectPtr<GstElement> next(peer ? gst_pad_get_parent_element(peer.get()) : nullptr);
-    pad.reset(next ? gst_element_get_static_pad(next.get(), "src") : nullptr);
+    pad.reset(next && !ends_search(next.get()) ? gst_element_get_static_pad(next.get(), "src")
+                                               : nullptr);
   }
   return false;
 }
@@ -136,12 +146,17 @@ bool leads_to_jpeg(GstPad* source) {
 
 CapsPtr fit_for_encoder(GstPad* pad, CapsPtr candidates) {
   if (!leads_to_jpeg(pad)) return candidates;
-  const CapsPtr jfif(
-      gst_caps_from_string("video/x-raw(ANY),colorimetry=(string)1:4:5:1,chroma-site=jpeg"));
-  const auto is_yuv = [](const Format& format) { return format.model == ColorModel::Yuv; };
-  CapsPtr fit(gst_caps_intersect_full(in_formats(candidates, is_yuv).get(), jfif.get(),
-                                      GST_CAPS_INTERSECT_FIRST));
-  fit.reset(gst_caps_merge(fit.release(), in_formats(candidates, std::not_fn(is_yuv)).release()));
+  CapsPtr fit(gst_caps_new_empty());
+  for (const auto& [model, fields] : {std::pair{ColorModel::Yuv, "1:4:5:1,chroma-site=jpeg"},
+                                      {ColorModel::Rgb, "sRGB"},
+                                      {ColorModel::Gray, "1:4:0:0"}}) {
+    const CapsPtr jfif(
+        gst_caps_from_string(concat("video/x-raw(ANY),colorimetry=(string)", fields).c_str()));
+    const CapsPtr formats =
+        in_formats(candidates, [&](const Format& format) { return format.model == model; });
+    gst_caps_append(fit.get(),
+                    gst_caps_intersect_full(formats.get(), jfif.get(), GST_CAPS_INTERSECT_FIRST));
+  }
   return narrowed(std::move(candidates), std::move(fit));
 }
 
@@ -172,20 +187,22 @@ void fixate_color(const GstCaps* input, GstStructure* output) {
   const VideoFormat target = read(bare);
   const GstVideoInfo& implied = target.info();
 
-  const GstVideoColorimetry color = colorimetry_for(from, implied);
-  const bool is_yuv = GST_VIDEO_INFO_IS_YUV(&implied);
-  const bool is_implied =
-      is_yuv ? from.finfo == implied.finfo && source.size() == target.size()
-             : gst_video_colorimetry_is_equal(&color, &implied.colorimetry) != FALSE;
-  if (!is_implied || gst_structure_has_field(output, "colorimetry") != FALSE) {
-    prefer(output, "colorimetry", name_of(color).c_str());
-  }
-
+  const auto is_unsaid = [&](const char* field) {
+    return from.finfo == implied.finfo && source.size() == target.size() &&
+           gst_structure_has_field(gst_caps_get_structure(input, 0), field) == FALSE &&
+           gst_structure_has_field(output, field) == FALSE;
+  };
   const auto is_subsampled = [](const VideoFormat& video) {
     return video.format().coarsest_subsampling() != Subsampling{};
   };
-  if (is_subsampled(target) &&
-      (!is_implied || gst_structure_has_field(output, "chroma-site") != FALSE)) {
+
+  const GstVideoColorimetry color = colorimetry_for(from, implied);
+  const bool is_default = !GST_VIDEO_INFO_IS_YUV(&implied) &&
+                          gst_structure_has_field(output, "colorimetry") == FALSE &&
+                          gst_video_colorimetry_is_equal(&color, &implied.colorimetry) != FALSE;
+  if (!is_default && !is_unsaid("colorimetry"))
+    prefer(output, "colorimetry", name_of(color).c_str());
+  if (is_subsampled(target) && !is_unsaid("chroma-site")) {
     g_autofree gchar* site =
         gst_video_chroma_site_to_string((is_subsampled(source) ? from : implied).chroma_site);
     if (site != nullptr) prefer(output, "chroma-site", site);

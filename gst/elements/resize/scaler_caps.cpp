@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <cmath>
 #include "gst/elements/resize/color_fixation.hpp"
 #include "gst/elements/resize/size_fixation.hpp"
 #include "gst/util/caps.hpp"
@@ -13,16 +14,26 @@ namespace {
 
 constexpr const char* kPixelAspect = "pixel-aspect-ratio";
 
-/// A side that is free becomes the multiple next to `derived`, if the caps allow it.
-bool round_side(const char* side, const GstStructure* derived, const Framing& framing,
+double ratio_of(Size size) { return static_cast<double>(size.width) / size.height; }
+
+/// A side that is free becomes the multiple next to `length`, or the next that the caps allow.
+/// `exact` is what would keep the picture's shape. Says whether that is another length.
+bool round_side(const char* side, int length, double exact, const Framing& framing,
                 GstStructure* output) {
-  int length = 0;
-  if (gst_structure_get_int(output, side, &length) != FALSE) return false;
-  gst_structure_get_int(derived, side, &length);
+  if (gst_structure_has_field_typed(output, side, G_TYPE_INT) != FALSE) return false;
   const int multiple = framing.size_multiple;
-  const int nearest =
-      (length + (framing.fit == Fit::Letterbox ? multiple - 1 : multiple / 2)) / multiple;
-  const int rounded = std::clamp(nearest, 1, kMaxFrameSide / multiple) * multiple;
+  const double steps = (std::abs(exact - length) < 1 ? exact : length) / multiple;
+  const int wanted =
+      multiple * std::max(static_cast<int>(framing.fit == Fit::Letterbox ? std::ceil(steps - 1e-9)
+                                                                         : std::round(steps)),
+                          1);
+
+  const StructurePtr trial(gst_structure_copy(output));
+  int allowed = 0;
+  gst_structure_fixate_field_nearest_int(trial.get(), side, wanted);
+  gst_structure_get_int(trial.get(), side, &allowed);
+  const int rounded =
+      allowed < wanted ? allowed / multiple * multiple : round_up(allowed, multiple);
   gst_structure_fixate_field_nearest_int(output, side, rounded);
   return rounded != length;
 }
@@ -36,18 +47,23 @@ bool fixate_shape(const GstVideoInfo& input, const Framing& framing, GstStructur
     gst_structure_fixate_field_nearest_fraction(output, kPixelAspect, 1, 1);
   }
   const Size pixel = input.par_n > 0 ? Size{input.par_n, input.par_d} : Size{1, 1};
-  const auto fixate = [&](GstStructure* fields) {
-    fixate_size(framing.orientation.rotate(framing.source), framing.orientation.rotate(pixel),
-                fields);
-  };
+  const Size source = framing.orientation.rotate(framing.source);
+  const Size source_pixel = framing.orientation.rotate(pixel);
+
   bool rounded = false;
   if (framing.size_multiple > 1) {
     const StructurePtr derived(gst_structure_copy(output));
-    fixate(derived.get());
-    for (const char* side : {"width", "height"})
-      rounded |= round_side(side, derived.get(), framing, output);
+    fixate_size(source, source_pixel, derived.get());
+    Size size;
+    Size shape;
+    gst_structure_get(derived.get(), "width", G_TYPE_INT, &size.width, "height", G_TYPE_INT,
+                      &size.height, kPixelAspect, GST_TYPE_FRACTION, &shape.width, &shape.height,
+                      nullptr);
+    const double wideness = ratio_of(source) * ratio_of(source_pixel) / ratio_of(shape);
+    rounded = round_side("width", size.width, size.height * wideness, framing, output);
+    rounded |= round_side("height", size.height, size.width / wideness, framing, output);
   }
-  fixate(output);
+  fixate_size(source, source_pixel, output);
   return rounded;
 }
 
