@@ -80,8 +80,12 @@ def table_for(page: Path) -> str:
     """A page is named after its element, except the one for what all of them share."""
     shared = page.stem == "common"
     element = Gst.ElementFactory.make("cudagauss" if shared else page.stem)
-    owner = element.__gtype__.parent if shared else element.__gtype__
-    rows = [row_of(element, spec) for spec in element.list_properties() if spec.owner_type == owner]
+    rows = [
+        row_of(element, spec)
+        for spec in element.list_properties()
+        if spec.owner_type.name.startswith(OUR_TYPES)
+        and (spec.owner_type != element.__gtype__) == shared
+    ]
     return "| Property | Values | Default | Meaning |\n|---|---|---|---|\n" + "".join(rows)
 
 

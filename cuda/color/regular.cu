@@ -4,6 +4,12 @@
 namespace cudafilters::cuda {
 namespace {
 
+// The luma or the chroma of YUV, which are converted apart.
+template <int... Channels>
+using Bytes = RegularPlanes<std::uint8_t, Channels...>;
+template <int... Channels>
+using Shorts = RegularPlanes<std::uint16_t, Channels...>;
+
 // What a resampling leaves of the common layouts.
 using WideNv12 = RegularPlanes<std::uint16_t, 1, 2>;
 using WideI420 = RegularPlanes<std::uint16_t, 1, 1, 1>;
@@ -37,8 +43,11 @@ bool launch_regular_conversion(const Workspace& workspace, const ConvertTask& ta
       Route<Upsample, Nv12, Rgb>, Route<Upsample, Nv12, Rgba>, Route<Upsample, I420, Rgb>,
       Route<Upsample, I420, Rgba>, Route<Subsample, Rgb, Nv12>, Route<Subsample, Rgba, Nv12>,
       Route<Subsample, Rgb, I420>, Route<Subsample, Rgba, I420>, Route<Pixels, WideNv12, Rgb>,
-      Route<Pixels, WideNv12, Rgba>, Route<Pixels, WideI420, Rgb>, Route<Subsample, WideRgba, Nv12>,
-      Route<Subsample, FloatNv12, Nv12, true>>(workspace, task, through_light, kernel_for(chroma));
+      Route<Pixels, WideNv12, Rgba>, Route<Pixels, WideI420, Rgb>,
+      Route<Pixels, Bytes<2>, Bytes<1, 1>>, Route<Pixels, Bytes<1, 1>, Bytes<2>>,
+      Route<Pixels, Shorts<1>, Bytes<1>>, Route<Pixels, Shorts<2>, Bytes<2>>,
+      Route<Subsample, WideRgba, Nv12>, Route<Subsample, FloatNv12, Nv12, true>>(
+      workspace, task, through_light, kernel_for(chroma));
 }
 
 }  // namespace cudafilters::cuda
