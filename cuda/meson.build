@@ -21,6 +21,8 @@ if have_cuda
   endif
 
   cuda_args = ['-std=c++20', '--expt-relaxed-constexpr', '--fmad=false', '--threads=0']
+  # By default only PTX is compressed, and the machine code would be most of the plugin.
+  cuda_args += '-Xfatbin=--compress-all'
   if get_option('werror')
     cuda_args += '--Werror=all-warnings'
   endif

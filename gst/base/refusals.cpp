@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <utility>
+#include <vector>
 
 #include "core/image/image.hpp"
 #include "core/util/error.hpp"
@@ -32,6 +33,26 @@ const GstCaps* refused_by(GstQuery* query) {
 bool allows(const GstCaps* taken, const char* field, const char* value) {
   const CapsPtr caps(gst_caps_new_simple("video/x-raw", field, G_TYPE_STRING, value, nullptr));
   return gst_caps_can_intersect(caps.get(), taken) != FALSE;
+}
+
+/// The video that `taken` refuses for its format or interlacing. `gst_caps_subtract` would take
+/// milliseconds for lists of this length.
+CapsPtr all_but(const GstCaps* taken) {
+  guint count = 0;
+  const GstVideoFormat* known = gst_video_formats_raw(&count);
+  std::vector<GstVideoFormat> formats(known, known + count);
+  const GValue* names = gst_structure_get_value(gst_caps_get_structure(taken, 0), "format");
+  for (guint i = 0; i < gst_value_list_get_size(names); ++i) {
+    const char* name = g_value_get_string(gst_value_list_get_value(names, i));
+    std::erase(formats, gst_video_format_from_string(name));
+  }
+  CapsPtr refused(gst_video_make_raw_caps(formats.data(), static_cast<guint>(formats.size())));
+  gst_caps_append(refused.get(), gst_caps_new_empty_simple("video/x-bayer"));
+  if (!allows(taken, "interlace-mode", "interleaved")) {
+    gst_caps_append(refused.get(),
+                    gst_caps_from_string("video/x-raw,interlace-mode={interleaved,mixed}"));
+  }
+  return refused;
 }
 
 /// Whether the chain that leads to `sink` still lacks a link, so that no stream can be negotiating.
@@ -169,22 +190,15 @@ bool Refusals::is_in_pipeline(const std::string& cause) const {
 
 /// A link that fails can tell nobody why, so until it is made the answer includes what is refused.
 void Refusals::let_link(GstQuery* query) const {
-  const CapsPtr all(gst_caps_from_string(concat("video/x-raw,format=", GST_VIDEO_FORMATS_ALL,
-                                                ",interlace-mode={progressive,interleaved,mixed}")
-                                             .c_str()));
-  const CapsPtr taken(gst_caps_copy_nth(taken_.get(), 0));
-  gst_structure_remove_fields(gst_caps_get_structure(taken.get(), 0), "width", "height",
-                              "framerate", nullptr);
-  CapsPtr refused(gst_caps_merge(gst_caps_subtract(all.get(), taken.get()),
-                                 gst_caps_new_empty_simple("video/x-bayer")));
-
   GstCaps* filter = nullptr;
   GstCaps* answer = nullptr;
   gst_query_parse_caps(query, &filter);
   gst_query_parse_caps_result(query, &answer);
+  CapsPtr refused = all_but(taken_.get());
   if (filter != nullptr) refused.reset(gst_caps_intersect(filter, refused.get()));
-  gst_query_set_caps_result(query,
-                            CapsPtr(gst_caps_merge(gst_caps_ref(answer), refused.release())).get());
+  const CapsPtr both(gst_caps_copy(answer));
+  gst_caps_append(both.get(), refused.release());
+  gst_query_set_caps_result(query, both.get());
 }
 
 void Refusals::note_refusal(const std::string& cause) {

@@ -120,6 +120,8 @@ std::vector<Stop> stops() {
       {"cudaresize video-direction=90r", every_pixel},
       {"cudaresize video-direction=90r", {"NV12", "RGBA"}, {kOdd}, "", misaligned},
       {"cudaresize video-direction=180", every_pixel},
+      {"cudaresize video-direction=90r", {"GRAY16_LE"}},
+      {"cudaresize video-direction=180", {"GRAY16_LE"}},
       {"cudaresize video-direction=180", {"NV12", "RGBA"}, {kOdd}, "", misaligned},
 
       {"cudaresize",
@@ -157,6 +159,7 @@ std::vector<Stop> stops() {
       {"cudagauss sharpen=1 channels=luma", {"RGB", "RGBA"}},
       {"cudagauss sigma=9 sharpen=9", {"RGBA"}, {kOdd, kAligned}, "", opaque},
       {"cudagauss sigma=12", {"RGBA"}},
+      {"cudagauss sigma=40 sharpen=3", {"RGBA"}, {kOdd}, "", opaque},
       {"cudaconvolve kernel-x=<1,2,1> multiplier=0.2 border=wrap", {"RGBA"}},
       {boxes, {"A420"}},
 

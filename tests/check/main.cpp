@@ -96,7 +96,7 @@ int run(std::span<char*> arguments) {
 
   // CUDA does not survive a fork.
   g_setenv("CK_FORK", "no", TRUE);
-  gst_check_init(nullptr, nullptr);
+  init_gstreamer();
   GST_PLUGIN_STATIC_REGISTER(cudafilters);
   if (std::string_view(name).starts_with("real-") && !data_folder()) {
     std::cout << "Skipped: set CUDAFILTERS_TEST_DATA, or Meson's test-data option.\n";

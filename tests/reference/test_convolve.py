@@ -9,7 +9,9 @@ BORDERS = {"replicate": "nearest", "reflect": "reflect", "mirror": "mirror", "wr
 def check(
     gst, form, size, across, down, anchors=(None, None), multiplier=1, offset=0, border="replicate"
 ):
-    element = f"cudaconvolve multiplier={multiplier} offset={offset} border={border} alpha=independent"
+    element = (
+        f"cudaconvolve multiplier={multiplier} offset={offset} border={border} alpha=independent"
+    )
     frame = form.noise(*size, opaque=False)
     expected = [plane.astype(float) for plane in frame]
     for name, axis, taps, anchor in zip("xy", (1, 0), (across, down), anchors, strict=True):

@@ -105,7 +105,8 @@ def write_file(path, size, tags):
     ffmpeg(
         f"-f rawvideo -pix_fmt yuv420p -s {size[0]}x{size[1]} -i - -vf setparams="
         f"range={tags.range or 'unknown'}:colorspace={standard if tags.matrix else 'unknown'}"
-        f":color_primaries={others}:color_trc={others} -c:v {(CODECS | DEEP_CODECS)[path.name]} {path}",
+        f":color_primaries={others}:color_trc={others} "
+        f"-c:v {(CODECS | DEEP_CODECS)[path.name]} {path}",
         frame * 3,
     )
 
@@ -175,10 +176,15 @@ def test_the_encoder_of_the_readme_keeps_the_colours(gst, tags, size):
 
 def encode_picture(path, picture, pixel_format, options):
     height, width = picture.shape[:2]
-    ffmpeg(f"-f rawvideo -pix_fmt {pixel_format} -s {width}x{height} -i - {options} {path}", picture.tobytes())
+    ffmpeg(
+        f"-f rawvideo -pix_fmt {pixel_format} -s {width}x{height} -i - {options} {path}",
+        picture.tobytes(),
+    )
 
 
-@pytest.mark.parametrize(("pixel_format", "channels"), [("gray16le", 1), ("rgb48le", 3), ("rgba64le", 4)])
+@pytest.mark.parametrize(
+    ("pixel_format", "channels"), [("gray16le", 1), ("rgb48le", 3), ("rgba64le", 4)]
+)
 def test_a_png_keeps_its_16_bits(gst, pixel_format, channels):
     picture = np.random.default_rng(0).integers(0, 65536, (21, 34, channels)).astype("<u2")
     encode_picture(gst.folder / "in.png", picture, pixel_format, "")
@@ -207,7 +213,10 @@ def test_hdr_video_reaches_an_encoder_of_8_bits_as_sdr(gst, transfer, white):
 
 @pytest.mark.parametrize(
     ("options", "remedy"),
-    [("-vf setfield=tff -flags +ildct -c:v prores_ks", "deinterlace"), ("-c:v ffv1 -pix_fmt yuv411p", "videoconvert")],
+    [
+        ("-vf setfield=tff -flags +ildct -c:v prores_ks", "deinterlace"),
+        ("-c:v ffv1 -pix_fmt yuv411p", "videoconvert"),
+    ],
 )
 def test_a_file_that_is_refused_names_the_remedy_first(gst, options, remedy):
     ffmpeg(f"-f lavfi -i testsrc2=s=160x90:d=1 {options} {gst.folder / 'in.mov'}")

@@ -14,6 +14,7 @@ def texture(seed, top=255):
 
 def panned(form, x, y):
     """A window on a scene, at an even offset."""
+
     def scene(name):
         levels = texture(ord(name), form.top)
         return np.full_like(levels, form.top) if name == "A" else levels

@@ -86,7 +86,10 @@ def test_borders_have_their_color(gst, name, matrix, full):
     element = "cudaresize fit=letterbox pad-color=0x80C04020"
     result = gst.filter(element, form, form.noise(20, 40), (61, 41), caps)
     levels = encode(0xC0 / 255, 0x40 / 255, 0x20 / 255, form.depth, matrix, full)
-    levels |= {part: level * form.top / 255 for part, level in zip("ARGB", b"\x80\xc0\x40\x20", strict=True)}
+    levels |= {
+        part: level * form.top / 255
+        for part, level in zip("ARGB", b"\x80\xc0\x40\x20", strict=True)
+    }
     levels["A"] = form.alpha_step * round(levels["A"] / form.alpha_step)
     for component in form.components.replace("x", ""):
         bars = form.component(result, component)[:, [0, 9, -9, -1]]
@@ -180,14 +183,19 @@ def test_chroma_stays_with_its_luma_in_a_turn(gst, site, turn, size):
         """Of a ramp, whose mean over a sample is its value at the centre."""
         padded = np.pad(picture, ((0, 1), (0, 1)), "edge")
         x, y = int(site == "jpeg"), int(site != "cosited")
-        return (padded[:-1:2, :-1:2] + padded[y::2, x::2][: -(-len(picture) // 2), : -(-picture.shape[1] // 2)]) // 2
+        return (
+            padded[:-1:2, :-1:2]
+            + padded[y::2, x::2][: -(-len(picture) // 2), : -(-picture.shape[1] // 2)]
+        ) // 2
 
     rows, columns = np.indices(size[::-1])
     ramps = [6 * columns, 6 * rows]
     frame = [plane[..., None] for plane in [rows + columns, *map(sited, ramps)]]
     turned = [TURNS[turn](ramp[..., None])[..., 0] for ramp in ramps]
     element = f"cudaresize video-direction={turn}"
-    result = gst.filter(element, FORMATS["I420"], frame, turned[0].shape[::-1], f",chroma-site={site}")
+    result = gst.filter(
+        element, FORMATS["I420"], frame, turned[0].shape[::-1], f",chroma-site={site}"
+    )
     np.testing.assert_array_equal(result[0], TURNS[turn](frame[0]))
     for actual, ramp in zip(result[1:], turned, strict=True):
         np.testing.assert_array_equal(actual[2:-2, 2:-2, 0], sited(ramp)[2:-2, 2:-2])

@@ -1,10 +1,22 @@
 #include "tests/support/expect.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #include <stdexcept>
 
 #include "core/util/error.hpp"
 
 namespace cudafilters::test {
+
+void init_gstreamer() {
+#ifdef __SANITIZE_ADDRESS__
+  // GStreamer 1.22 never frees the factory of a tracer that it starts.
+  const __lsan::ScopedDisabler not_ours;
+#endif
+  gst_check_init(nullptr, nullptr);
+}
 
 void expect(bool condition, const std::string& subject, std::source_location where) {
   // Tests catch a pipeline's runtime errors, and must not catch this.

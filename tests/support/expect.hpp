@@ -20,6 +20,8 @@
 
 namespace cudafilters::test {
 
+void init_gstreamer();
+
 /// Ends the test as failed, saying which of its many cases it was in. Only for the test's own
 /// thread, and not for a callback from C.
 void expect(bool condition, const std::string& subject = {},

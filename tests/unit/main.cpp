@@ -5,7 +5,7 @@
 
 int main() {
   using namespace cudafilters::test;
-  gst_check_init(nullptr, nullptr);
+  init_gstreamer();
   Suite* suite = suite_create("unit");
   TCase* tests = tcase_create("plans");
   suite_add_tcase(suite, tests);
