@@ -66,7 +66,8 @@ struct LightMap {
                        Math::fma(rgb[1], Real(weights[1]), rgb[0] * Real(weights[0])));
     };
     const auto curve = [&](LightCurve which, const Real& index) {
-      return Math::look_up(curves + static_cast<int>(which) * (kCurvePieces + 1), index);
+      const int first = static_cast<int>(which) * (kCurvePieces + 1);
+      return Math::look_up(curves + first, index);
     };
     const auto at_light = [&](LightCurve which, const Real& light) {
       return curve(which, Math::root(Math::root(Math::saturate(light))));

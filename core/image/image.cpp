@@ -75,8 +75,9 @@ Plane crop(Plane plane, Rect part) {
 }
 
 Picture crop(Picture picture, const std::array<Rect, kMaxPlanes>& parts) {
-  for (int i = 0; i < picture.plane_count(); ++i)
+  for (int i = 0; i < picture.plane_count(); ++i) {
     picture.planes[i] = crop(picture.planes[i], parts[i]);
+  }
   return picture;
 }
 

@@ -50,8 +50,9 @@ class TileSum {
       for (int i = 0; i < kRow; ++i) levels[i] = sums_[y][i] * scale;
       if (is_weighted()) {
         CF_UNROLL
-        for (int i = 0; i < kRow; i += Channels)
+        for (int i = 0; i < kRow; i += Channels) {
           unpremultiply<Channels>(&levels[i], weight_channel_, type_of(plane));
+        }
       }
       CF_UNROLL
       for (int i = 0; i < kRow; ++i) {

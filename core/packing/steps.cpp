@@ -6,6 +6,7 @@
 namespace cudafilters {
 
 PackedGroups PackedGroups::of(const Picture& packed, const Picture& planar) {
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `value` checks it.
   const Packing& packing = packed.format->packing.value();
   // Not that of `planar`, which `bit-depth` may have lowered.
   const auto top = static_cast<std::uint32_t>(packed.format->unpacked().sample.max_level());

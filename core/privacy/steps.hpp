@@ -370,6 +370,11 @@ struct BlendBoxes {
   }
 
   template <int Channels>
+  CF_PORTABLE void unweigh(std::array<float, Channels>& levels, SampleType type) const {
+    if constexpr (Weighted > 0) unpremultiply<Channels>(levels.data(), weight_channel, type);
+  }
+
+  template <int Channels>
   CF_PORTABLE void blend(const PixelRun& pixels) const {
     const auto& [tile, plane, y, begin, end, left, is_covered] = pixels;
     const SampleType type = sizeof(Sample) == 1 ? SampleType{} : target[plane].sample;
@@ -379,14 +384,15 @@ struct BlendBoxes {
 
     if constexpr (kTakesWholeRuns) {
       if (is_covered && !target_is_blurred) {
-        return cover<Channels>(left.box->planes[plane], begin, end, y, type);
+        cover<Channels>(left.box->planes[plane], begin, end, y, type);
+        return;
       }
     }
 
     for (int x = begin; x < end; ++x) {
       const Claim claim = is_covered || x == begin ? left : claim_at(tile, plane, x, y);
       const float share = invert ? 1 - claim.share : claim.share;
-      if (share == (target_is_blurred ? 1 : 0)) continue;
+      if (share == static_cast<float>(target_is_blurred)) continue;
       // All reads come first: the compiler cannot move one past a write to the same pixel.
       const auto blurred = target_is_blurred ? levels_at<Channels>(result, x, type)
                                              : row.at(claim.box->planes[plane], x);
@@ -394,7 +400,7 @@ struct BlendBoxes {
       std::array<float, Channels> levels;
       CF_UNROLL
       for (int k = 0; k < Channels; ++k) levels[k] = kept[k] + share * (blurred[k] - kept[k]);
-      if constexpr (Weighted > 0) unpremultiply<Channels>(levels.data(), weight_channel, type);
+      unweigh<Channels>(levels, type);
       CF_UNROLL
       for (int k = 0; k < Channels; ++k) {
         const int i = x * Channels + k;

@@ -161,8 +161,9 @@ class ResizeOperatorOver final : public ResizeOperator {
       }
     }
     executor_.copy(copied, copies);
-    for (const Conversion& conversion : sweep.conversions)
+    for (const Conversion& conversion : sweep.conversions) {
       converter_->convert(ready, target, conversion);
+    }
   }
 
   Executor executor_;

@@ -43,11 +43,15 @@ class Planner {
   }
 
   ResizePlan finish() && {
-    const std::vector<Grid> grids = grids_of(target_);
     const bool chroma_of_pixels =
         source_.model == ColorModel::Rgb || needs_light(params_.from, params_.to);
-    if (grids.size() > 1 && chroma_of_pixels) return std::move(*this).subsample_last();
+    if (grids_of(target_).size() > 1 && chroma_of_pixels) return std::move(*this).subsample_last();
+    return std::move(*this).grid_by_grid();
+  }
 
+ private:
+  ResizePlan grid_by_grid() && {
+    const std::vector<Grid> grids = grids_of(target_);
     for (const Grid& grid : grids) {
       Conversion conversion = conversion_to(grid);
       if (grids.size() == 1 && upsample_on_the_way(conversion)) {
@@ -59,7 +63,6 @@ class Planner {
     return std::move(plan_);
   }
 
- private:
   [[nodiscard]] PlaneSpans source_spans(int plane) const {
     return spans_of(params_.from, plane, plan_.from_field, params_.placement.source);
   }
@@ -104,9 +107,9 @@ class Planner {
     second.placement = {params_.placement.area, {}, params_.placement.area};
     second.swaps_fields = false;
 
-    ResizePlan plan = plan_resize(first, plan_.from_field);
+    ResizePlan plan = Planner(first, plan_.from_field).grid_by_grid();
     plan.between = between.format;
-    plan.then = std::make_shared<const ResizePlan>(plan_resize(second, plan_.to_field));
+    plan.then = std::make_shared<const ResizePlan>(Planner(second, plan_.to_field).grid_by_grid());
     return plan;
   }
 

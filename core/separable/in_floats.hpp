@@ -88,10 +88,10 @@ struct ReadLumaOfRgb {
 
   CF_PORTABLE void operator()(int x, int y) const {
     const float opacity = alpha.opacity(x, y);
-    target.row<float>(y)[x * target.channels] = luma_at(source, x, y) * opacity;
+    float* const pixel = target.row<float>(y) + std::ptrdiff_t{x} * target.channels;
+    pixel[0] = luma_at(source, x, y) * opacity;
     if (target.channels == 1) return;
-    target.row<float>(y)[2 * x + 1] =
-        static_cast<float>(source[0].plane.sample.max_level()) * opacity;
+    pixel[1] = static_cast<float>(source[0].plane.sample.max_level()) * opacity;
   }
 };
 

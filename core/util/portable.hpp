@@ -14,6 +14,13 @@
 #define CF_UNROLL
 #endif
 
+// Lets a loop over many pointers become vector code without proof that they point apart.
+#ifdef __clang__
+#define CF_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define CF_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
 // The same for loops that the CPU should vectorise, which GCC does badly once it has unrolled them.
 #ifdef __CUDACC__
 #define CF_VECTORIZE CF_UNROLL

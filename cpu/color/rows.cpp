@@ -45,7 +45,7 @@ template <class Sample, int Channels>
 void load_as(const Sample* HWY_RESTRICT samples, int width, int shift, float* const* rows) {
   std::array<float*, Channels> to;
   std::copy_n(rows, Channels, to.begin());
-#pragma GCC ivdep
+  CF_INDEPENDENT_ITERATIONS
   for (int x = 0; x < width; ++x) {
     for (int k = 0; k < Channels; ++k) {
       if constexpr (sizeof(Sample) == 2) {
@@ -62,7 +62,7 @@ void store_as(const float* const* rows, int width, SampleType type, Sample* HWY_
   if (sizeof(Sample) == 1) type = {};
   std::array<const float*, Channels> from;
   std::copy_n(rows, Channels, from.begin());
-#pragma GCC ivdep
+  CF_INDEPENDENT_ITERATIONS
   for (int x = 0; x < width; ++x) {
     for (int k = 0; k < Channels; ++k) {
       // NOLINTNEXTLINE(bugprone-incorrect-roundings): negative values saturate.
@@ -98,8 +98,9 @@ void map_affine(const Affine map, const ChannelRows rows, int width) {
     for (int i = 0; i < Count; ++i) inputs[i] = hn::LoadU(kTag, rows[i] + x);
     for (int o = 0; o < Count; ++o) {
       Vector sum = hn::Set(kTag, map.offsets[o]);
-      for (int i = 0; i < Count; ++i)
+      for (int i = 0; i < Count; ++i) {
         sum = hn::MulAdd(hn::Set(kTag, map.weights[o][i]), inputs[i], sum);
+      }
       hn::StoreU(sum, kTag, rows[o] + x);
     }
   }

@@ -35,8 +35,9 @@ void unpack_row(const PackedGroups groups, int count, int y) {
       Sample* to = sample.plane.row<Sample>(y) + sample.index;
       const PackedSample field = sample;
       const int end = count;
-      for (int i = 0; i < end; ++i)
+      for (int i = 0; i < end; ++i) {
         to[i * per_group] = field.level_in(groups.in_order(from[i * words]));
+      }
     });
   }
 }
@@ -50,8 +51,9 @@ void pack_row(const PackedGroups groups, int count, int y) {
       Word* to = groups.words.row<Word>(y) + sample.word;
       const PackedSample field = sample;
       const int end = count;
-      for (int i = 0; i < end; ++i)
+      for (int i = 0; i < end; ++i) {
         to[i * words] |= groups.in_order<Word>(field.bits_of(from[i * per_group]));
+      }
     });
   }
 }

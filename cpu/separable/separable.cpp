@@ -117,7 +117,10 @@ void filter_rows(const Stage& stage, const Plane& source, const Sink& sink) {
 
 void Separable::filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
                        const Plane& unrounded) {
-  if (!needs_floats(plan)) return filter_plainly(source, target, plan, unrounded);
+  if (!needs_floats(plan)) {
+    filter_plainly(source, target, plan, unrounded);
+    return;
+  }
   SeparablePlan needed = plan;
   // Most frames with alpha are opaque, and to look costs far less than to weigh.
   const bool weighs =

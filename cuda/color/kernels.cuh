@@ -83,8 +83,9 @@ __device__ void store_pixels(const ConvertTask& task, const Span& span, int y,
 template <class Planes>
 __device__ void prefetch_pixels(const ConvertTask& task, int left, int y) {
 #pragma unroll
-  for (int k = 0; k < Planes::kPlanes; ++k)
+  for (int k = 0; k < Planes::kPlanes; ++k) {
     prefetch_rows(task.sources[k], left, kWarpSize * kRunPixels, y);
+  }
 }
 
 __device__ inline int first_row_of_warp() {
@@ -118,8 +119,9 @@ __device__ void resample_run(const ConvertTask& task, int x, const std::array<fl
       const float* window = &samples[kLent + Window::first(o)];
       to[o] = weight(o * Window::kTaps) * window[0];
 #pragma unroll
-      for (int k = 1; k < Window::kTaps; ++k)
+      for (int k = 1; k < Window::kTaps; ++k) {
         to[o] = fmaf(weight(o * Window::kTaps + k), window[k], to[o]);
+      }
     }
   };
   const int width = task.targets[0].width;
@@ -169,8 +171,9 @@ __device__ void sum_chroma_rows(const ConvertTask& task, int x, int y, Runs<kHal
     for (int i = 0; i < kHalfRun * kChannels; ++i) {
       float sum = weights[0] * words[0].tiny_level(i, plane.sample);
 #pragma unroll
-      for (int k = 1; k < int{Taps}; ++k)
+      for (int k = 1; k < int{Taps}; ++k) {
         sum = fmaf(weights[k], words[k].tiny_level(i, plane.sample), sum);
+      }
       sums[K + i % kChannels][i / kChannels] = sum;
     }
   });
@@ -261,7 +264,7 @@ __global__ void __launch_bounds__(kWarpSize* kConvertWarps)
     Runs<kHalfRun> sums{};
 #pragma unroll 4
     for (int k = 0; k < taps.shape.count; ++k) {
-      const float weight = __ldg(taps.weights + row * taps.shape.count + k);
+      const float weight = __ldg(&taps.weights[row * taps.shape.count + k]);
 #pragma unroll
       for (int i = 0; i < 2; ++i) {
         const float4 run =

@@ -53,8 +53,9 @@ class Converter final : public ColorOperator {
       task.vertical = taps_.find(chroma->y).view;
       task.chroma_step_y = target.format->coarsest_subsampling().y;
       for (auto& weights : task.map.weights) {
-        for (int i = 1; chroma->step == ChromaStep::Upsample && i < 3; ++i)
+        for (int i = 1; chroma->step == ChromaStep::Upsample && i < 3; ++i) {
           weights[i] /= kChromaScale;
+        }
       }
     }
     if (conversion.light) task.light = on_device(*conversion.light);
@@ -70,8 +71,9 @@ class Converter final : public ColorOperator {
                             const SeparablePlan& resampling,
                             const Conversion& conversion) override {
     ResamplingTask taps{};
-    if (conversion.light || conversion.chroma || conversion.sources.size() > taps.size())
+    if (conversion.light || conversion.chroma || conversion.sources.size() > taps.size()) {
       return false;
+    }
     for (std::size_t k = 0; k < conversion.sources.size(); ++k) {
       const PlanePlan& plan = resampling[conversion.sources[k]];
       if (plan.stages.empty() || plan.weights) return false;

@@ -21,8 +21,9 @@ struct Route {
   static bool try_launch(const Workspace& workspace, const ConvertTask& task, bool through_light,
                          Kernel kernel) {
     if (kernel != Which || through_light != ThroughLight || !From::describe(task.sources) ||
-        !To::describe(task.targets))
+        !To::describe(task.targets)) {
       return false;
+    }
     launch<Which, Form<ThroughLight, From, To>>(workspace, task);
     return true;
   }

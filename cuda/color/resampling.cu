@@ -146,24 +146,26 @@ __global__ void __launch_bounds__(kWarpSize* kTileHeight, 4)
   Column column;
   filter_horizontally<0, 1>(taps[0], reaches[0], x, rows[0], column);
   filter_horizontally<1, kChromaChannels>(taps[1], reaches[1], x, rows[1], column);
-  if constexpr (kPlanes == kColors)
+  if constexpr (kPlanes == kColors) {
     filter_horizontally<2, 1>(taps[2], reaches[2], x, rows[2], column);
+  }
   __syncthreads();
 
   auto& results = *reinterpret_cast<Results*>(shared);
 #pragma unroll
   for (int i = 0; i < kColors * kTileHeight; ++i) {
-    if (thread < kResampledTileWidth)
+    if (thread < kResampledTileWidth) {
       results.levels[i / kColors][i % kColors][thread] = column[i % kColors][i / kColors];
+    }
   }
   __syncthreads();
 
   if (y >= target.height) return;
+  const int first_pixel = kRunPixels * min(span.own, span.runs - 1);
   Runs<kRunPixels> runs{};
 #pragma unroll
   for (int c = 0; c < kColors; ++c) {
-    const auto* quads = reinterpret_cast<const float4*>(results.levels[warp][c].data()) +
-                        2 * min(span.own, span.runs - 1);
+    const auto* quads = reinterpret_cast<const float4*>(&results.levels[warp][c][first_pixel]);
     const float4 front = quads[0];
     const float4 back = quads[1];
     runs[c] = {front.x, front.y, front.z, front.w, back.x, back.y, back.z, back.w};
@@ -176,8 +178,9 @@ template <class From, class To>
 bool try_launch(const Workspace& workspace, const ConvertTask& task, const ResamplingTask& taps) {
   std::size_t bytes = 0;
   for (const SourceTaps& source : taps) bytes += sizeof(float) * kTileHeight * source.pitch;
-  if (!From::describe(task.sources) || !To::describe(task.targets) || bytes > kMostSharedBytes)
+  if (!From::describe(task.sources) || !To::describe(task.targets) || bytes > kMostSharedBytes) {
     return false;
+  }
   log_kernel("conversion that also scales");
   const dim3 tiles(ceil_div(task.targets[0].width, kResampledTileWidth),
                    ceil_div(task.targets[0].height, kTileHeight));

@@ -181,8 +181,9 @@ struct Staging {
         const auto fill = [&](const auto& level) {
           std::array<float, kSamples> levels;
 #pragma unroll
-          for (int i = 0; i < kSamples; ++i)
+          for (int i = 0; i < kSamples; ++i) {
             levels[i] = level(runs[K + i % kChannels][i / kChannels], i / kChannels);
+          }
           words.set_levels(levels, plane.sample);
         };
         if (dithers) {
@@ -195,8 +196,9 @@ struct Staging {
         Sample* const target =
             address_of<Planes::kRegular, Sample>(plane, span.left * kChannels, y);
         if constexpr (Planes::kRegular && sizeof(words) <= 16) {
-          if (span.own >= 0 && span.own * int{Pixels} < pixels)
+          if (span.own >= 0 && span.own * int{Pixels} < pixels) {
             reinterpret_cast<Aligned<decltype(words)>*>(target)[span.own] = {words};
+          }
         } else {
           flush<Planes::kRegular>(words, span, target, pixels * kChannels * int{sizeof(Sample)});
         }
@@ -215,8 +217,9 @@ struct Staging {
   template <bool Regular, class Run>
   __device__ void flush(const Run& run, const Span& span, void* target, int bytes) {
     const auto lane = static_cast<int>(threadIdx.x);
-    if (span.own >= 0 && span.own < span.runs)
+    if (span.own >= 0 && span.own < span.runs) {
       reinterpret_cast<Aligned<Run>*>(units.data())[span.own] = {run};
+    }
     __syncwarp();
     const bool aligned = Regular || reinterpret_cast<std::uintptr_t>(target) % sizeof(uint2) == 0;
     const int whole = aligned ? bytes / int{sizeof(uint2)} : 0;

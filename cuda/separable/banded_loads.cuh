@@ -60,8 +60,9 @@ class Pixels {
   [[nodiscard]] __device__ std::uint32_t common_bits() const {
     std::uint32_t bits = ~0U;
 #pragma unroll
-    for (const auto& run : runs_[0])
+    for (const auto& run : runs_[0]) {
       bits &= run.words[0] & run.words[1] & run.words[2] & run.words[3];
+    }
     return bits;
   }
 

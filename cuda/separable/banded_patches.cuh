@@ -130,6 +130,14 @@ __device__ void add_step(std::array<std::array<Sums, Channels>, Rows>& sums, con
 
 enum class Weighing : std::uint8_t { None, UnlessOpaque, Always };
 
+template <std::size_t Channels, std::size_t Halves>
+__device__ void leave_headroom(std::array<std::array<Sums, Channels>, Halves>& sums) {
+#pragma unroll
+  for (std::size_t i = 0; i < Halves * Channels * 4; ++i) {
+    sums[i / 4 / Channels][i / 4 % Channels][i % 4] *= kPremultipliedHeadroom;
+  }
+}
+
 /// A warp goes down a column of tiles; with few channels, two blocks at a time. It returns false if
 /// it gave up because it met a pixel that it would have had to weigh.
 template <class Sample, int Channels, bool Regular, Weighing Mode = Weighing::None, bool Split>
@@ -167,11 +175,7 @@ __device__ bool filter_horizontally(const PlaneJob& job, const Patch<Split>& pat
     if constexpr (Mode == Weighing::UnlessOpaque) {
       if (__any_sync(~0U, (common_bits >> 8 * job.weight_channel & 0xFF) != 0xFF)) return false;
     }
-    if constexpr (Mode == Weighing::Always) {
-#pragma unroll
-      for (int i = 0; i < 2 * Channels * 4; ++i)
-        sums[i / 4 / Channels][i / 4 % Channels][i % 4] *= kPremultipliedHeadroom;
-    }
+    if constexpr (Mode == Weighing::Always) leave_headroom(sums);
 
 #pragma unroll
     for (int i = 0; i < kBlocks; ++i) {
@@ -305,8 +309,9 @@ __global__ void __launch_bounds__(kPatchThreads, (kResidentPatches<Sample, Split
     const bool is_opaque =
         __syncthreads_and(
             filter_horizontally<Sample, 4, Regular, Weighing::UnlessOpaque>(job, patch, lane)) != 0;
-    if (is_opaque && job.division.input.data == nullptr)
+    if (is_opaque && job.division.input.data == nullptr) {
       return filter_vertically_to_any<false>(job, patch, lane, 1);
+    }
     if (!is_opaque) {
       filter_horizontally<Sample, 4, Regular, Weighing::Always>(job, patch, lane);
       __syncthreads();

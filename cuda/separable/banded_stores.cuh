@@ -20,6 +20,23 @@ __device__ __noinline__ void store_singly(const PlaneJob& job, int sample, int c
   for (int i = 0; i < count; ++i) job.sink.put(sample + i, y, sums[i] * job.output_scale);
 }
 
+__device__ inline std::array<float, 4> premultiplied_pixel(const Plane& plane, int sample, int y,
+                                                           int alpha) {
+  const auto* bytes = plane.row<std::uint8_t>(y) + min(sample, plane.row_samples() - 4);
+  Words<std::uint8_t, 4> words;
+  if (plane.aligned_to(4)) {
+    words.load_words(bytes);
+  } else {
+#pragma unroll
+    for (int k = 0; k < 4; ++k) words.set(k, bytes[k]);
+  }
+  std::array<float, 4> pixel;
+#pragma unroll
+  for (int k = 0; k < 4; ++k) pixel[k] = words.spliced_level(k, {});
+  premultiply<4>(pixel.data(), alpha, {});
+  return pixel;
+}
+
 /// Multiplies the sums of premultiplied pixels by `rescale`. For the last stage it also turns them
 /// into those of straight pixels.
 template <class Sample>
@@ -32,19 +49,7 @@ __device__ void unweigh(const PlaneJob& job, float rescale, int sample, int y, R
   if (division.input.data != nullptr) {
 #pragma unroll
     for (int i = 0; i < kRunSamples<Sample>; i += 4) {
-      const auto* bytes =
-          division.input.row<std::uint8_t>(y) + min(sample + i, division.input.row_samples() - 4);
-      Words<std::uint8_t, 4> words;
-      if (division.input.aligned_to(4)) {
-        words.load_words(bytes);
-      } else {
-#pragma unroll
-        for (int k = 0; k < 4; ++k) words.set(k, bytes[k]);
-      }
-      std::array<float, 4> input;
-#pragma unroll
-      for (int k = 0; k < 4; ++k) input[k] = words.spliced_level(k, {});
-      premultiply<4>(input.data(), alpha, {});
+      const auto input = premultiplied_pixel(division.input, sample + i, y, alpha);
 #pragma unroll
       for (int k = 0; k < 4; ++k) {
         sums[i + k] = fmaf(division.weight, sums[i + k], division.input_weight * input[k]);

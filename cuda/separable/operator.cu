@@ -20,14 +20,18 @@ class Separable final : public SeparableOperator {
       const auto passes = lay_out_passes(plan, source, target, unrounded, workspace_.memory());
       if (std::ranges::all_of(
               passes.view, [this](const Round& round) { return banded_.takes(round.front()); })) {
-        return run(passes.view);
+        run(passes.view);
+        return;
       }
     }
     const auto plainly = [this](const Picture& from, const Picture& to, const SeparablePlan& stages,
                                 const Plane& floats) {
       run(lay_out_passes(stages, from, to, floats, workspace_.memory()).view);
     };
-    if (!needs_floats(plan)) return plainly(source, target, plan, unrounded);
+    if (!needs_floats(plan)) {
+      plainly(source, target, plan, unrounded);
+      return;
+    }
     filter_in_floats(Executor(workspace_), source, target, plan, unrounded, plainly);
   }
 

@@ -288,8 +288,9 @@ struct FilterCallbacks {
     }
     if (parent_class()->query(transform, direction, query) == FALSE) return FALSE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) add_latency(query, filter.latency_);
-    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
+    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && direction == GST_PAD_SINK) {
       prefer_usual_formats(query);
+    }
     if (direction == GST_PAD_SINK) filter.refusals_.review_answer(query);
     if (direction == GST_PAD_SRC) filter.refusals_.review_offer(query);
     return TRUE;

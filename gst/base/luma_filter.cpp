@@ -43,6 +43,7 @@ BufferPtr LumaFilter::show_or_attach(Frame frame, const char* plane_name, const 
 
 const Format& LumaFilter::result_format(const Format& from) const {
   if (makes_mask() || from.sample.bytes() == 1) return format_named("GRAY8");
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): formats are static.
   return from.model == ColorModel::Gray ? from : format_named("GRAY16_LE");
 }
 

@@ -90,11 +90,15 @@ Refusals::Refusals(GstPad* sink, GstPad* source)
 }
 
 void Refusals::review_answer(GstQuery* query) {
-  if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && is_being_linked(sink_)) return let_link(query);
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && is_being_linked(sink_)) {
+    let_link(query);
+    return;
+  }
   const std::string cause = cause_in(refused_by(query));
   if (cause.empty()) return;
   if (cause_upstream() == cause && GST_PAD_IS_ACTIVE(sink_)) {
-    return explain(cause);
+    explain(cause);
+    return;
   }
   if (!is_in_pipeline(cause)) return;
   note_refusal(cause);

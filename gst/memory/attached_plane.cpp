@@ -29,7 +29,7 @@ Plane AttachedPlane::read(Job& job) {
 
 std::optional<AttachedPlane> find_plane(const Frame& frame, const char* name) {
   const GValue* field = plane_field(frame.buffer.get(), name);
-  if (!GST_VALUE_HOLDS_STRUCTURE(field)) return std::nullopt;
+  if (field == nullptr || G_VALUE_TYPE(field) != GST_TYPE_STRUCTURE) return std::nullopt;
   const GstStructure* fields = gst_value_get_structure(field);
   if (fields == nullptr) return std::nullopt;
 

@@ -20,8 +20,9 @@ Picture Job::write(GstBuffer* buffer, const VideoFormat& format) {
 }
 
 void Job::finish() {
-  for (const auto& [planar, packed] : unpacked_outputs_)
+  for (const auto& [planar, packed] : unpacked_outputs_) {
     get<PackingOperator>().pack(planar, packed);
+  }
   engine_.finish();
 }
 

@@ -12,6 +12,7 @@ class PairedAlpha {
  public:
   static const Format& format_for(const Format& format, AlphaMode mode) {
     const bool pairs = mode == AlphaMode::Straight && format.plane_count == kMaxPlanes;
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): formats are static.
     return pairs ? with_paired_alpha(format) : format;
   }
 

@@ -25,8 +25,9 @@ bool fits_cuda_memory(const Format& format) {
 std::string names_of(const std::function<bool(const Format&)>& wanted) {
   std::string names;
   for (const Format& format : all_formats()) {
-    if (is_known(format.name) && wanted(format))
+    if (is_known(format.name) && wanted(format)) {
       names.append(names.empty() ? "" : ",") += format.name;
+    }
   }
   return names;
 }
@@ -59,8 +60,9 @@ CapsPtr template_caps(FormatFilter takes, Interlacing interlacing, bool with_cud
 CapsPtr structures_of(const GstCaps* caps, const std::function<bool(const GstStructure*)>& wanted) {
   CapsPtr kept(gst_caps_new_empty());
   for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
-    if (wanted(gst_caps_get_structure(caps, i)))
+    if (wanted(gst_caps_get_structure(caps, i))) {
       gst_caps_append(kept.get(), gst_caps_copy_nth(caps, i));
+    }
   }
   return kept;
 }

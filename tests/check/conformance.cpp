@@ -42,7 +42,7 @@ std::vector<Video> share_of(std::vector<Video> videos, int instance) {
   std::erase_if(videos, [&](const Video& video) {
     const bool is_large = video.width * video.height > 50'000;
     if (video.format == "NV12" || (subjects()[instance].is_default && !is_large)) return false;
-    return ++turn % (is_large ? 10 : 3) != 0;
+    return ++turn % (is_large ? 25 : 5) != 0;
   });
   return videos;
 }

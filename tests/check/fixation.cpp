@@ -103,7 +103,8 @@ TEST(a_source_that_can_make_anything_makes_8_bits) {
     const Pipeline pipeline(
         concat("videotestsrc ! ", before, on_backend("cudagauss"), " ! ", on_backend("cudalabel")));
     pipeline.set_state(GST_STATE_PLAYING);
-    expect(pipeline.pull().value().info.finfo->bits == 8, before);
+    const std::optional<Output> output = pipeline.pull();
+    expect(output && output->info.finfo->bits == 8, before);
   }
 }
 

@@ -51,6 +51,14 @@ std::string demanding_caps(GstElement* element) {
          (is_free("framerate") ? ",framerate=50/1" : "");
 }
 
+/// What a setting means nothing without.
+const char* needs_of(const std::string& mode) {
+  if (mode.starts_with("cudadct shifts=")) return " mode=denoise";
+  if (mode.starts_with("cudainterp footprint=")) return " mode=warp";
+  if (!mode.starts_with("cudagauss style=")) return "";
+  return " region=rects rects=<<3,5,41,30>,<30,9,300,170>> feather=2 fill-color=0xff828282";
+}
+
 void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
   const ObjectPtr<GstElement> element = hold(gst_element_factory_create(factory, nullptr));
   const std::string name = GST_OBJECT_NAME(factory);
@@ -67,24 +75,12 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
          std::span(choice->enum_class->values, choice->enum_class->n_values)) {
       const std::string setting = std::string(spec->name) + "=" + mode.value_nick;
       if (mode.value != choice->default_value && works_on_plain_frames(setting)) {
-        all.push_back({plain.element + " " + setting, plain.output_caps});
+        all.push_back({concat(plain.element, " ", setting, needs_of(concat(name, " ", setting))),
+                       plain.output_caps});
       }
-    }
-  }
-  if (name == "cudadct") {
-    // Shifts mean nothing to the default mode.
-    for (Subject& subject : all) {
-      if (subject.element.starts_with("cudadct shifts=")) subject.element += " mode=denoise";
     }
   }
   if (name == "cudagauss") {
-    // A style means nothing without boxes.
-    for (Subject& subject : all) {
-      if (subject.element.starts_with("cudagauss style=")) {
-        subject.element +=
-            " region=rects rects=<<3,5,41,30>,<30,9,300,170>> feather=2 fill-color=0xff828282";
-      }
-    }
     all.push_back(
         {name + " region=rects rects=<<-3,0,40,31>,<20,9,300,170>> shape=ellipse feather=5",
          plain.output_caps});
@@ -98,11 +94,6 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
   if (name == "cudaresize") {
     for (const char* output : {",format=RGB", ",format=NV12,colorimetry=bt2020"}) {
       all.push_back({name, plain.output_caps + output});
-    }
-  }
-  if (name == "cudainterp") {
-    for (Subject& subject : all) {
-      if (subject.element.starts_with("cudainterp footprint=")) subject.element += " mode=warp";
     }
   }
 }

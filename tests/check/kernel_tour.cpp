@@ -66,8 +66,9 @@ BufferPtr with_values(const Fixture& /*fixture*/, const Video& video, int index)
 
 BufferPtr with_flow_and_box(const Fixture& /*fixture*/, const Video& video, int index) {
   BufferPtr frame = make_frame(video, index);
-  for (const char* name : {"flow-forward", "flow-backward"})
+  for (const char* name : {"flow-forward", "flow-backward"}) {
     attach_floats(frame.get(), name, video, 2);
+  }
   gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", 100, 40, 47, 35);
   return frame;
 }

@@ -19,8 +19,10 @@ Video gray() { return {"GRAY8", kSize.width, kSize.height}; }
 template <class Value>
 std::vector<Value> filled(const std::function<Value(int x, int y)>& value_at) {
   std::vector<Value> values;
-  for (int i = 0; i < kSize.width * kSize.height; ++i)
+  values.reserve(kSize.area());
+  for (int i = 0; i < kSize.width * kSize.height; ++i) {
     values.push_back(value_at(i % kSize.width, i / kSize.width));
+  }
   return values;
 }
 

@@ -80,8 +80,9 @@ void draw_packed(GstVideoFrame& frame, int index) {
   for (int y = 0; y < frame.info.height; ++y) {
     for (guint component = 0; component < format.n_components; ++component) {
       draw_scene(4 * index, y + 2 * index, static_cast<int>(component), scene);
-      for (int x = 0; x < width; ++x)
+      for (int x = 0; x < width; ++x) {
         pixels[unpacked_index(x, component)] = scene[x >> format.w_sub[component]];
+      }
     }
     format.pack_func(&format, GST_VIDEO_PACK_FLAG_NONE, pixels.data(), 0, std::data(frame.data),
                      std::data(frame.info.stride), frame.info.chroma_site, y, width);
@@ -151,8 +152,9 @@ BufferPtr make_opaque_frame(const Video& video, int index) {
   BufferPtr buffer = make_frame(video, index);
   GstVideoFrame frame = map_frame(buffer.get(), video.info(), GST_MAP_WRITE);
   for_each_row(frame, [](ComponentRow row) {
-    for (int x = 0; row.component == GST_VIDEO_COMP_A && x < row.width; ++x)
+    for (int x = 0; row.component == GST_VIDEO_COMP_A && x < row.width; ++x) {
       row.first[x * row.step] = 255;
+    }
   });
   gst_video_frame_unmap(&frame);
   return buffer;
@@ -177,7 +179,10 @@ BufferPtr make_padded_frame(const Video& video, int index, Padding padding) {
 }
 
 void draw_frame(GstVideoFrame& frame, int index) {
-  if (needs_unpacking(*frame.info.finfo)) return draw_packed(frame, index);
+  if (needs_unpacking(*frame.info.finfo)) {
+    draw_packed(frame, index);
+    return;
+  }
   const guint depth = frame.info.finfo->depth[0];
   const guint shift = frame.info.finfo->shift[0];
   Samples scene(frame.info.width);

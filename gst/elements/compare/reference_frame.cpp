@@ -50,8 +50,9 @@ GstVideoInfo converted_info(const GstVideoInfo& image, const GstVideoInfo& strea
 /// In the range and at the depth of the stream, and rotated.
 Frame laid_as(Frame frame, Orientation rotation, const VideoFormat& stream, GstElement* element) {
   VideoFormat format = frame.format.resized(rotation.rotate(frame.format.size()));
-  if (format.format().name == stream.format().name)
+  if (format.format().name == stream.format().name) {
     format = format.with_depth(stream.format().sample.depth);
+  }
   ResizeParams params{.from = frame.format.coding(),
                       .to = format.coding(),
                       .placement = {whole(frame.format.size()), rotation, whole(format.size())},

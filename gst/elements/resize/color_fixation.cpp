@@ -111,8 +111,9 @@ GstVideoColorimetry colorimetry_for(const GstVideoInfo& input, const GstVideoInf
   color.matrix = to_yuv && is_wide ? GST_VIDEO_COLOR_MATRIX_BT2020 : implied.colorimetry.matrix;
   color.range = implied.colorimetry.range;
   if (color.transfer == GST_VIDEO_TRANSFER_UNKNOWN) color.transfer = implied.colorimetry.transfer;
-  if (color.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN)
+  if (color.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) {
     color.primaries = implied.colorimetry.primaries;
+  }
   return color;
 }
 
@@ -132,8 +133,9 @@ bool leads_to_jpeg(GstPad* source) {
   const CapsPtr jpeg(gst_caps_new_empty_simple("image/jpeg"));
   for (ObjectPtr<GstPad> pad(GST_PAD(gst_object_ref(source))); pad;) {
     if (gst_caps_is_subset(CapsPtr(gst_pad_get_pad_template_caps(pad.get())).get(), jpeg.get()) !=
-        FALSE)
+        FALSE) {
       return true;
+    }
     const ObjectPtr<GstPad> peer(gst_pad_get_peer(pad.get()));
     const ObjectPtr<GstElement> next(peer ? gst_pad_get_parent_element(peer.get()) : nullptr);
     pad.reset(next && !ends_search(next.get()) ? gst_element_get_static_pad(next.get(), "src")
@@ -147,16 +149,17 @@ bool leads_to_jpeg(GstPad* source) {
 CapsPtr fit_for_encoder(GstPad* pad, CapsPtr candidates) {
   if (!leads_to_jpeg(pad)) return candidates;
   CapsPtr fit(gst_caps_new_empty());
-  for (const auto& [model, fields] : {std::pair{ColorModel::Yuv, "1:4:5:1,chroma-site=jpeg"},
-                                      {ColorModel::Rgb, "sRGB"},
-                                      {ColorModel::Gray, "1:4:0:0"}}) {
+  const auto allow = [&](ColorModel model, const char* fields) {
     const CapsPtr jfif(
         gst_caps_from_string(concat("video/x-raw(ANY),colorimetry=(string)", fields).c_str()));
     const CapsPtr formats =
         in_formats(candidates, [&](const Format& format) { return format.model == model; });
     gst_caps_append(fit.get(),
                     gst_caps_intersect_full(formats.get(), jfif.get(), GST_CAPS_INTERSECT_FIRST));
-  }
+  };
+  allow(ColorModel::Yuv, "1:4:5:1,chroma-site=jpeg");
+  allow(ColorModel::Rgb, "sRGB");
+  allow(ColorModel::Gray, "1:4:0:0");
   return narrowed(std::move(candidates), std::move(fit));
 }
 
@@ -200,8 +203,9 @@ void fixate_color(const GstCaps* input, GstStructure* output) {
   const bool is_default = !GST_VIDEO_INFO_IS_YUV(&implied) &&
                           gst_structure_has_field(output, "colorimetry") == FALSE &&
                           gst_video_colorimetry_is_equal(&color, &implied.colorimetry) != FALSE;
-  if (!is_default && !is_unsaid("colorimetry"))
+  if (!is_default && !is_unsaid("colorimetry")) {
     prefer(output, "colorimetry", name_of(color).c_str());
+  }
   if (is_subsampled(target) && !is_unsaid("chroma-site")) {
     g_autofree gchar* site =
         gst_video_chroma_site_to_string((is_subsampled(source) ? from : implied).chroma_site);

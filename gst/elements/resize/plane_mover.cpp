@@ -13,8 +13,9 @@ std::map<std::string, OwnedPlane> PlaneMover::move(Job& job, const Frame& frame,
   std::map<std::string, OwnedPlane> moved;
   // The meta itself then goes on.
   if (params.from.size == params.to.size &&
-      params.placement == Placement::stretching(params.to.size, params.to.size))
+      params.placement == Placement::stretching(params.to.size, params.to.size)) {
     return moved;
+  }
 
   const auto mixes = [&](Field field) {
     return !plans_[field](params, field).resampling.stages.empty();
