@@ -1,6 +1,7 @@
 // Each row goes through all steps of a conversion while it is in the cache.
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "core/color/operator.hpp"
@@ -8,6 +9,7 @@
 #include "cpu/runtime/create_operator.hpp"
 #include "cpu/runtime/parallel.hpp"
 #include "cpu/separable/horizontal.hpp"
+#include "cpu/separable/resampled_rows.hpp"
 #include "cpu/separable/rows.hpp"
 
 namespace cudafilters::cpu {
@@ -29,13 +31,19 @@ class FloatRows {
 /// One thread's share of a conversion.
 class BandConverter {
  public:
-  BandConverter(const Picture& source, const Picture& target, const Conversion& conversion)
+  BandConverter(const Picture& source, const Picture& target, const Conversion& conversion,
+                const SeparablePlan& resampling)
       : source_(source),
         target_(target),
         conversion_(conversion),
         width_(target.planes[conversion.targets.front()].width),
-        floats_(kMaxChannels + 1, width_ + 1),
-        rows_{floats_[0], floats_[1], floats_[2], floats_[3]} {}
+        floats_(kMaxChannels + 3, width_ + 1),
+        rows_{floats_[0], floats_[1], floats_[2], floats_[3]} {
+    for (const int i : conversion.sources) {
+      if (resampling[i].stages.empty()) continue;
+      resampled_[i].emplace(resampling[i].stages[0], source.planes[i]);
+    }
+  }
 
   void convert(int begin, int end) {
     for (int y = begin; y < end; ++y) {
@@ -88,7 +96,9 @@ class BandConverter {
     const std::optional<ChromaFilter>& chroma = conversion_.chroma;
     for (int k = 0; k < std::ssize(conversion_.sources); ++k) {
       const Plane& plane = source_.planes[conversion_.sources[k]];
-      if (k > 0 && chroma && chroma->step == ChromaStep::Upsample) {
+      if (std::optional<ResampledRows>& resampled = resampled_[conversion_.sources[k]]) {
+        deinterleave(resampled->row(y), plane.channels, width_, &rows_[k]);
+      } else if (k > 0 && chroma && chroma->step == ChromaStep::Upsample) {
         upsample(*chroma, plane, y, k);
       } else {
         load_channels(plane, y, &rows_[k]);
@@ -101,9 +111,13 @@ class BandConverter {
     float* const narrow = floats_[kMaxChannels];
     sum_window(filter.y->table(), y, plane.sample, narrow, plane.row_samples(),
                [&](int input) { return plane.row<std::byte>(input); });
-    for (int i = 0; i < plane.channels; ++i) {
-      upsample_row(filter, narrow + i, plane.channels, rows_[first_input + i]);
+    if (plane.channels == 1) {
+      upsample_row(filter, narrow, rows_[first_input]);
+      return;
     }
+    const std::array apart{floats_[kMaxChannels + 1], floats_[kMaxChannels + 2]};
+    deinterleave(narrow, 2, plane.width, apart.data());
+    for (int i = 0; i < 2; ++i) upsample_row(filter, apart[i], rows_[first_input + i]);
   }
 
   void store(int k, int y) {
@@ -120,18 +134,43 @@ class BandConverter {
   int width_;
   FloatRows floats_;
   ChannelRows rows_;
+  std::array<std::optional<ResampledRows>, kMaxPlanes> resampled_;
 };
 
 class Converter final : public ColorOperator {
  public:
   void convert(const Picture& source, const Picture& target,
                const Conversion& conversion) override {
+    run(source, target, conversion, {});
+  }
+
+  bool resample_and_convert(const Picture& source, const Picture& target,
+                            const SeparablePlan& resampling,
+                            const Conversion& conversion) override {
+    Conversion of_sums = conversion;
+    for (int k = 0; k < std::ssize(conversion.sources); ++k) {
+      const PlanePlan& plan = resampling[conversion.sources[k]];
+      if (plan.stages.size() != 1 || plan.weights) return false;
+      for (int o = 0; o < kMaxChannels; ++o) {
+        for (int i = k; i < k + source.planes[conversion.sources[k]].channels; ++i) {
+          of_sums.map.offsets[o] += conversion.map.weights[o][i] * plan.epilogue.offset;
+          of_sums.map.weights[o][i] *= plan.epilogue.gain;
+        }
+      }
+    }
+    run(source, target, of_sums, resampling);
+    return true;
+  }
+
+ private:
+  static void run(const Picture& source, const Picture& target, const Conversion& conversion,
+                  const SeparablePlan& resampling) {
     // Tall enough that the rows which two bands both compute cost little.
     constexpr int kBandRows = 32;
     const int rows = target.planes[conversion.targets.back()].height;
     for_indices(ceil_div(rows, kBandRows), [&](int band) {
       const int end = std::min((band + 1) * kBandRows, rows);
-      BandConverter converter(source, target, conversion);
+      BandConverter converter(source, target, conversion, resampling);
       if (conversion.chroma && conversion.chroma->step == ChromaStep::Subsample) {
         converter.convert_and_subsample(*conversion.chroma, band * kBandRows, end);
       } else {

@@ -18,6 +18,7 @@ namespace {
 
 using Vector = hn::Vec<FloatTag>;
 constexpr FloatTag kTag;
+constexpr hn::RebindToSigned<FloatTag> kInts;
 
 /// For `LightMap`.
 struct VectorMath {
@@ -33,20 +34,34 @@ struct VectorMath {
   static Real reciprocal(const Real& value) { return Real(1.0F) / value; }
 
   static Real look_up(const CurvePiece* curve, const Real& at) {
-    const auto index = hn::ShiftLeft<1>(
-        hn::ConvertTo(hn::RebindToSigned<FloatTag>(), at.lanes * hn::Set(kTag, kCurvePieces)));
+    const auto index =
+        hn::ShiftLeft<1>(hn::ConvertTo(kInts, at.lanes * hn::Set(kTag, kCurvePieces)));
     return Real(hn::MulAdd(hn::GatherIndex(kTag, &curve->slope, index), at.lanes,
                            hn::GatherIndex(kTag, &curve->intercept, index)));
   }
 };
 
-// The compiler vectorises these two loops.
+/// Loads the whole vectors of a row of RGBA or its like, and returns how many pixels those are.
+int load_bytes(const void* samples, int width, float* const* rows) {
+  const std::array to{rows[0], rows[1], rows[2], rows[3]};
+  int x = 0;
+  for (; x + kLanes <= width; x += kLanes) {
+    auto pixels = hn::LoadU(kInts, static_cast<const std::int32_t*>(samples) + x);
+    for (float* const row : to) {
+      hn::StoreU(hn::ConvertTo(kTag, pixels & hn::Set(kInts, 255)), kTag, row + x);
+      pixels = hn::ShiftRight<8>(pixels);
+    }
+  }
+  return x;
+}
+
 template <class Sample, int Channels>
 void load_as(const Sample* HWY_RESTRICT samples, int width, int shift, float* const* rows) {
   std::array<float*, Channels> to;
   std::copy_n(rows, Channels, to.begin());
+  const int done = Channels == 4 && sizeof(Sample) == 1 ? load_bytes(samples, width, rows) : 0;
   CF_INDEPENDENT_ITERATIONS
-  for (int x = 0; x < width; ++x) {
+  for (int x = done; x < width; ++x) {
     for (int k = 0; k < Channels; ++k) {
       if constexpr (sizeof(Sample) == 2) {
         to[k][x] = static_cast<float>(samples[x * Channels + k] >> shift);
@@ -57,13 +72,40 @@ void load_as(const Sample* HWY_RESTRICT samples, int width, int shift, float* co
   }
 }
 
+/// Stores the whole vectors of a row of three or four bytes a pixel, and returns how many pixels
+/// those are.
+template <int Channels>
+int store_bytes(const float* const* rows, int width, void* samples) {
+  std::array<const float*, Channels> from;
+  std::copy_n(rows, Channels, from.begin());
+  constexpr hn::Rebind<std::uint8_t, FloatTag> kBytes;
+  std::ptrdiff_t x = 0;
+  for (; x + kLanes <= width; x += kLanes) {
+    const auto level = [&](int k) {
+      const Vector value = hn::LoadU(kTag, from[k] + x) + hn::Set(kTag, 0.5F);
+      return hn::ConvertTo(kInts, hn::Clamp(value, hn::Zero(kTag), hn::Set(kTag, 255)));
+    };
+    if constexpr (Channels == 4) {
+      const auto pixels = level(0) | hn::ShiftLeft<8>(level(1)) | hn::ShiftLeft<16>(level(2)) |
+                          hn::ShiftLeft<24>(level(3));
+      hn::StoreU(pixels, kInts, static_cast<std::int32_t*>(samples) + x);
+    } else {
+      const auto bytes = [&](int k) { return hn::DemoteTo(kBytes, level(k)); };
+      hn::StoreInterleaved3(bytes(0), bytes(1), bytes(2), kBytes,
+                            static_cast<std::uint8_t*>(samples) + 3 * x);
+    }
+  }
+  return static_cast<int>(x);
+}
+
 template <class Sample, int Channels>
 void store_as(const float* const* rows, int width, SampleType type, Sample* HWY_RESTRICT samples) {
   if (sizeof(Sample) == 1) type = {};
   std::array<const float*, Channels> from;
   std::copy_n(rows, Channels, from.begin());
+  const int done = Channels >= 3 ? store_bytes<std::max(Channels, 3)>(rows, width, samples) : 0;
   CF_INDEPENDENT_ITERATIONS
-  for (int x = 0; x < width; ++x) {
+  for (int x = done; x < width; ++x) {
     for (int k = 0; k < Channels; ++k) {
       // NOLINTNEXTLINE(bugprone-incorrect-roundings): negative values saturate.
       const auto level = static_cast<int>(from[k][x] + 0.5F);
@@ -78,6 +120,10 @@ void load_channels(const Plane& plane, int y, float* const* rows) {
       load_as<Sample, channels>(plane.row<Sample>(y), plane.width, plane.sample.shift, rows);
     });
   });
+}
+
+void deinterleave(const float* pixels, int channels, int width, float* const* rows) {
+  with_channel_count(channels, [&](auto count) { load_as<float, count>(pixels, width, 0, rows); });
 }
 
 void store_channels(const float* const* rows, const Plane& plane, int y) {
@@ -129,12 +175,11 @@ void map_pixels(const Conversion& conversion, const ChannelRows& rows, int width
 }
 
 /// Makes the outputs near both ends of the row anew, with their own weights.
-void filter_edges(const TapTable& taps, int count, const float* source, int step, float* target) {
+void filter_edges(const TapTable& taps, int count, const float* source, float* target) {
   const auto filter = [&](int output) {
     float sum = 0;
     for (int k = 0; k < taps.shape.count; ++k) {
-      const std::ptrdiff_t input = taps.shape.source_index(taps.first[output] + k);
-      sum += taps.weights_of(output)[k] * source[input * step];
+      sum += taps.weights_of(output)[k] * source[taps.shape.source_index(taps.first[output] + k)];
     }
     target[output] = sum;
   };
@@ -144,24 +189,22 @@ void filter_edges(const TapTable& taps, int count, const float* source, int step
   }
 }
 
-template <int Step>
-void upsample_inner(const std::array<float, 8> weights, const float* HWY_RESTRICT source, int pairs,
-                    float* HWY_RESTRICT target) {
+void upsample_row(const ChromaFilter& filter, const float* source, float* target) {
   using Window = ChromaWindow<ChromaStep::Upsample>;
-  for (std::ptrdiff_t i = 0; i < pairs; ++i) {
-    for (int odd = 0; odd < 2; ++odd) {
-      const auto term = [&](int k) {
-        return weights[odd * Window::kTaps + k] * source[(i + Window::first(odd) + k) * Step];
-      };
-      target[2 * i + odd] = term(0) + term(1) + (term(2) + term(3));
-    }
+  const auto weights = filter.inner;
+  const int width = filter.x->shape.in_size;
+  for (std::ptrdiff_t x = 0; x < width; x += kLanes) {
+    const auto outputs = [&](int phase) {
+      Vector sum = hn::Zero(kTag);
+      for (int k = 0; k < Window::kTaps; ++k) {
+        const Vector input = hn::LoadU(kTag, source + x + Window::first(phase) + k);
+        sum = hn::MulAdd(hn::Set(kTag, weights[phase * Window::kTaps + k]), input, sum);
+      }
+      return sum;
+    };
+    hn::StoreInterleaved2(outputs(0), outputs(1), kTag, target + 2 * x);
   }
-}
-
-void upsample_row(const ChromaFilter& filter, const float* source, int step, float* target) {
-  const auto inner = step == 1 ? upsample_inner<1> : upsample_inner<2>;
-  inner(filter.inner, source, filter.x->shape.in_size, target);
-  filter_edges(filter.x->table(), kChromaEdge, source, step, target);
+  filter_edges(filter.x->table(), kChromaEdge, source, target);
 }
 
 void subsample_row(const ChromaFilter& filter, const float* source, float* target) {
@@ -179,7 +222,7 @@ void subsample_row(const ChromaFilter& filter, const float* source, float* targe
     }
     hn::StoreU(sum, kTag, target + x);
   }
-  filter_edges(filter.x->table(), kChromaEdge / 2, source, 1, target);
+  filter_edges(filter.x->table(), kChromaEdge / 2, source, target);
 }
 
 }  // namespace
@@ -190,6 +233,7 @@ HWY_AFTER_NAMESPACE();
 namespace cudafilters::cpu {
 
 HWY_EXPORT(load_channels);
+HWY_EXPORT(deinterleave);
 HWY_EXPORT(store_channels);
 HWY_EXPORT(map_pixels);
 HWY_EXPORT(upsample_row);
@@ -197,6 +241,10 @@ HWY_EXPORT(subsample_row);
 
 void load_channels(const Plane& plane, int y, float* const* rows) {
   HWY_DYNAMIC_DISPATCH(load_channels)(plane, y, rows);
+}
+
+void deinterleave(const float* pixels, int channels, int width, float* const* rows) {
+  HWY_DYNAMIC_DISPATCH(deinterleave)(pixels, channels, width, rows);
 }
 
 void store_channels(const float* const* rows, const Plane& plane, int y) {
@@ -207,8 +255,8 @@ void map_pixels(const Conversion& conversion, const ChannelRows& rows, int width
   HWY_DYNAMIC_DISPATCH(map_pixels)(conversion, rows, width);
 }
 
-void upsample_row(const ChromaFilter& filter, const float* source, int step, float* target) {
-  HWY_DYNAMIC_DISPATCH(upsample_row)(filter, source, step, target);
+void upsample_row(const ChromaFilter& filter, const float* source, float* target) {
+  HWY_DYNAMIC_DISPATCH(upsample_row)(filter, source, target);
 }
 
 void subsample_row(const ChromaFilter& filter, const float* source, float* target) {

@@ -14,6 +14,7 @@ using ChannelRows = std::array<float*, kMaxChannels>;
 
 /// `rows` has one for each channel of the plane.
 void load_channels(const Plane& plane, int y, float* const* rows);
+void deinterleave(const float* pixels, int channels, int width, float* const* rows);
 
 /// Rounds half up and saturates.
 void store_channels(const float* const* rows, const Plane& plane, int y);
@@ -21,8 +22,8 @@ void store_channels(const float* const* rows, const Plane& plane, int y);
 /// From the inputs to the outputs, in place.
 void map_pixels(const Conversion& conversion, const ChannelRows& rows, int width);
 
-/// Horizontally. Samples of `source` lie `step` apart, which is 1 or 2.
-void upsample_row(const ChromaFilter& filter, const float* source, int step, float* target);
+/// Horizontally.
+void upsample_row(const ChromaFilter& filter, const float* source, float* target);
 void subsample_row(const ChromaFilter& filter, const float* source, float* target);
 
 }  // namespace cudafilters::cpu

@@ -26,10 +26,29 @@ void with_strides(const Plane& words, const PackedSample& sample, const Loop& lo
   });
 }
 
+/// The two bytes of luma of YUY2 and its like. A loop that leaves no gaps becomes vector code.
+template <class Word>
+void unpack_pairs(const PackedGroups groups, const PackedSample first, int count, int y) {
+  const PackedSample second = *std::ranges::find_if(groups.samples, [&](const PackedSample& other) {
+    return other.plane.data == first.plane.data && other.index == 1;
+  });
+  const Word* from = groups.words.row<Word>(y);
+  auto* to = first.plane.row<std::uint8_t>(y);
+  for (std::ptrdiff_t i = 0; i < count; ++i) {
+    const Word word = groups.in_order(from[i]);
+    to[2 * i] = first.level_in(word);
+    to[2 * i + 1] = second.level_in(word);
+  }
+}
+
 // By value, so that no pixel can alias `groups` or `sample`.
 template <class Word>
 void unpack_row(const PackedGroups groups, int count, int y) {
   for (const PackedSample sample : std::span(groups.samples).first(groups.count)) {
+    if (groups.words.channels == 1 && sample.per_group == 2 && sample.plane.sample.bytes() == 1) {
+      if (sample.index == 0) unpack_pairs<Word>(groups, sample, count, y);
+      continue;
+    }
     with_strides(groups.words, sample, [&]<class Sample>(Sample, auto words, auto per_group) {
       const Word* from = groups.words.row<Word>(y) + sample.word;
       Sample* to = sample.plane.row<Sample>(y) + sample.index;

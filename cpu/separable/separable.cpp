@@ -14,6 +14,7 @@
 #include "cpu/separable/horizontal.hpp"
 #include "cpu/separable/rows.hpp"
 #include "cpu/separable/smooth.hpp"
+#include "cpu/separable/vertical.hpp"
 
 namespace cudafilters::cpu {
 namespace {
@@ -66,34 +67,19 @@ template <class Horizontal>
 class BandFilter {
  public:
   BandFilter(const Stage& stage, const Plane& source, const Sink& sink)
-      : source_(source),
-        down_(stage.y->table()),
-        window_(down_.shape.count),
-        horizontal_(*stage.x, source.channels),
-        writer_(sink) {}
+      : vertical_(*stage.y, source), horizontal_(*stage.x, source.channels), writer_(sink) {}
 
   void run(int begin, int end) {
     for (int top = begin; top < end; top += Horizontal::kRows) {
       const int rows = std::min(Horizontal::kRows, end - top);
-      for (int i = 0; i < rows; ++i) filter_vertically(top + i, horizontal_.input(i));
+      for (int i = 0; i < rows; ++i) vertical_.run(top + i, horizontal_.input(i));
       horizontal_.run();
       for (int i = 0; i < rows; ++i) writer_.write(top + i, horizontal_.output(i));
     }
   }
 
  private:
-  void filter_vertically(int y, float* row) {
-    const int first = down_.first_input(y);
-    for (int k = 0; k < down_.shape.count; ++k) {
-      window_[k] = source_.row<std::byte>(down_.shape.source_index(first + k));
-    }
-    sum_rows({window_.data(), down_.weights_of(y), down_.shape.count, source_.sample}, row,
-             source_.row_samples());
-  }
-
-  Plane source_;
-  TapTable down_;
-  std::vector<const std::byte*> window_;
+  VerticalFilter vertical_;
   Horizontal horizontal_;
   RowWriter writer_;
 };
