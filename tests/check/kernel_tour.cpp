@@ -119,11 +119,9 @@ std::vector<Stop> stops() {
       {"cudaresize crop=<3,1,100,50>", {"RGB"}},
       {"cudaresize", {"Y444"}, {kOdd}, ",format=RGB"},
       {"cudaresize video-direction=90r", every_pixel},
-      {"cudaresize video-direction=90r", {"NV12", "RGBA"}, {kOdd}, "", misaligned},
+      {"cudaresize video-direction=90r", {"NV12", "RGBA"}, {kOdd, kAligned}, "", misaligned},
       {"cudaresize video-direction=180", every_pixel},
-      {"cudaresize video-direction=90r", {"GRAY16_LE"}},
-      {"cudaresize video-direction=180", {"GRAY16_LE"}},
-      {"cudaresize video-direction=180", {"NV12", "RGBA"}, {kOdd}, "", misaligned},
+      {"cudaresize video-direction=180", {"NV12", "RGBA"}, {kOdd, kAligned}, "", misaligned},
 
       {"cudaresize",
        {"NV12", "I420", "Y42B", "P010_10LE", "RGBP"},
