@@ -10,12 +10,17 @@
 
 namespace cudafilters::test {
 
-void init_gstreamer() {
 #ifdef __SANITIZE_ADDRESS__
-  // GStreamer 1.22 never frees the factory of a tracer that it starts.
-  const __lsan::ScopedDisabler not_ours;
+// Before the libraries load. GLib 2.74 abandons its first table of quarks when that is full, and
+// GStreamer 1.22 never frees the factory of a tracer that it starts.
+[[gnu::used, gnu::section(".preinit_array")]] static void (*ignore_leaks)() = __lsan_disable;
 #endif
+
+void init_gstreamer() {
   gst_check_init(nullptr, nullptr);
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_enable();
+#endif
 }
 
 void expect(bool condition, const std::string& subject, std::source_location where) {
