@@ -28,6 +28,7 @@ elements_lib = static_library(
   'cudafilters-gst',
   'base/backend_choice.cpp',
   'base/box_selection.cpp',
+  'base/callbacks.cpp',
   'base/failure_watch.cpp',
   'base/filter.cpp',
   'base/filter_type.cpp',
