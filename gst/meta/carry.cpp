@@ -45,7 +45,8 @@ void carry_metadata(GstBuffer* from, GstBuffer* to, const Geometry& geometry,
   const bool converted = geometry.from.finfo != geometry.to.finfo;
   gpointer state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(from, &state)) {
-    if (!copies_itself(meta) ||
+    // Every frame has a video meta, and asking for its tags takes two locks that all streams share.
+    if (meta->info->api == GST_VIDEO_META_API_TYPE || !copies_itself(meta) ||
         has_any_tag(meta, {GST_META_TAG_MEMORY_STR, GST_META_TAG_MEMORY_REFERENCE_STR}) ||
         (converted && has_any_tag(meta, {GST_META_TAG_VIDEO_COLORSPACE_STR}))) {
       continue;

@@ -38,6 +38,15 @@ bool is_evidence(const GstMeta* meta) {
   return std::ranges::count(kApis, meta->info->api) > 0;
 }
 
+/// Most frames have none, and are spared a search for each kind.
+bool has_findings(GstBuffer* buffer) {
+  gpointer state = nullptr;
+  while (const GstMeta* meta = gst_buffer_iterate_meta(buffer, &state)) {
+    if (Findings::holds(meta)) return true;
+  }
+  return false;
+}
+
 TypeNames types_marked_as_lost(GstBuffer* buffer) {
   TypeNames lost;
   for (const GstStructure* fields : all_fields_of(buffer, kLostBoxesMeta)) {
@@ -88,8 +97,10 @@ bool Findings::holds(const GstMeta* meta) {
   return is_roi(meta) || is_analytics(meta) || is_evidence(meta);
 }
 
-Findings::Findings(GstBuffer* buffer)
-    : searches_(searches_of(buffer)), lost_(types_marked_as_lost(buffer)) {
+Findings::Findings(GstBuffer* buffer) {
+  if (!has_findings(buffer)) return;
+  searches_ = searches_of(buffer);
+  lost_ = types_marked_as_lost(buffer);
   gpointer state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
              buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
@@ -237,6 +248,7 @@ void Findings::add(std::span<const Detection> found, std::span<const Search> sea
 }
 
 void Findings::write_to(GstBuffer* buffer) const {
+  if (empty() && rois_.empty() && analytics_.empty() && !has_findings(buffer)) return;
   // The old ones come first, and go last, since the new ones take their parameters.
   guint replaced = gst_buffer_get_n_meta(buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
   for (const auto& [found, origin, id] : rois_) {
