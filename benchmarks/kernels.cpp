@@ -128,7 +128,7 @@ Work interpolate(const char* name, Size size) {
 }
 
 std::vector<Work> all_work(const Gpu& gpu) {
-  // Sigmas just below 8, 64 and 256 have the longest taps of their pyramid level.
+  // Sigmas just below 8, 32 and 256 have the longest taps of their pyramid level.
   std::vector all{gauss(gpu, "RGBA", 0.5),
                   gauss(gpu, "RGBA", 2),
                   gauss(gpu, "RGBA", 4),
@@ -136,6 +136,7 @@ std::vector<Work> all_work(const Gpu& gpu) {
                   gauss(gpu, "RGBA", 10),
                   gauss(gpu, "RGBA", 25),
                   ten_boxes("RGBA"),
+                  gauss(gpu, "RGBA", 31.9),
                   gauss(gpu, "RGBA", 50),
                   gauss(gpu, "RGBA", 63),
                   gauss(gpu, "RGBA", 255),
@@ -149,7 +150,9 @@ std::vector<Work> all_work(const Gpu& gpu) {
                   gauss(gpu, "NV12", 255),
                   gauss(gpu, "NV12", 1000),
                   gauss(gpu, "P010_10LE", 2),
+                  gauss(gpu, "P010_10LE", 10.9),
                   gauss(gpu, "P010_10LE", 13.9),
+                  gauss(gpu, "P010_10LE", 21.9),
                   gauss(gpu, "RGBA", 11.9, KernelKind::Deriche),
                   with_alpha(gauss(gpu, "RGBA", 2)),
                   with_alpha(gauss(gpu, "RGBA", 10)),

@@ -21,8 +21,10 @@ Accuracy accuracy_for(SampleType sample, const GaussParams& params) {
   // Deriche's kernel keeps more fine detail than the Gaussian.
   const double margin = params.x.kind == KernelKind::Deriche ? 1.5 : 1;
   const bool errors_show =
-      sample.depth > 8 || params.differentiates() || params.sharpen > 1 || params.unrounded;
-  return errors_show ? Accuracy{1e-5, 3.5 * margin} : Accuracy{2e-4, 2 * margin};
+      sample.depth > 10 || params.differentiates() || params.sharpen > 1 || params.unrounded;
+  if (errors_show) return {1e-5, 3.5 * margin};
+  // Both err by the same part of a level.
+  return sample.depth > 8 ? Accuracy{5e-5, 2.75 * margin} : Accuracy{2e-4, 2 * margin};
 }
 
 /// Undoes the pyramid's own blur for any kernel, by a series in the three taps that take `variance`
@@ -47,13 +49,15 @@ std::vector<double> narrowed(const std::vector<double>& weights, double variance
 /// `step` is the distance between the axis's samples, in the pixels of `kernel`.
 Descent plan_axis(int size, double step, GaussKernel kernel, Accuracy accuracy) {
   Descent axis{.size = size, .levels = 0, .weights = {}};
-  // Below the first level the planes are so small that longer taps cost less than two more stages.
+  // On a small level, longer taps cost less than two more stages.
   constexpr double kWorthAnotherLevel = 16;
+  constexpr int kLeastLargeLevel = 512;
   double widest = kLevelStep * accuracy.least_sigma;
   while (kernel.sigma / step >= widest) {
     ++axis.levels;
     step *= kLevelStep;
-    widest = std::max(widest, kWorthAnotherLevel);
+    size /= kLevelStep;
+    if (size < kLeastLargeLevel) widest = std::max(widest, kWorthAnotherLevel);
   }
   kernel.sigma /= step;
 

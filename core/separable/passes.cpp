@@ -66,6 +66,7 @@ Leased<std::vector<Round>> lay_out_passes(const SeparablePlan& plan, const Pictu
                    .bytes();
     }
   }
+  for (Round& round : rounds) round.reserve(source.plane_count());
   const Lease<std::byte> between = memory.lease<std::byte>(bytes);
   std::byte* room = between.get();
 

@@ -1,15 +1,12 @@
 #include "core/separable/pyramid.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace cudafilters {
 namespace {
 
-constexpr std::array<float, 13> kSpline{1, 4, 10, 20, 31, 40, 44, 40, 31, 20, 10, 4, 1};
-constexpr float kSplineSum = 256;
 constexpr double kSplineVariance = 5;
-constexpr int kReach = static_cast<int>(kSpline.size()) - 1;
+constexpr int kReach = kTapsDown - 1;
 
 // Sample j of the lower level covers 4 j - 12 to 4 j. The first and the last see nothing but the
 // edges, so replicating them is the same as replicating the edges.
@@ -18,25 +15,23 @@ int size_below(int size) { return ceil_div(size - 1 + kReach, kLevelStep) + 1; }
 SharedTaps taps_down(int size) {
   Taps taps{.shape = {.in_size = size,
                       .out_size = size_below(size),
-                      .count = kReach + 1,
+                      .count = kTapsDown,
                       .advance = kLevelStep},
             .first = {-kReach},
             .weights = {}};
-  for (const float weight : kSpline) taps.weights.push_back(weight / kSplineSum);
+  for (int tap = 0; tap < kTapsDown; ++tap) taps.weights.push_back(weight_down(tap));
   return std::make_shared<Taps>(std::move(taps));
 }
 
 SharedTaps taps_up(int size) {
   Taps taps{.shape = {.in_size = size_below(size),
                       .out_size = size,
-                      .count = kReach / kLevelStep + 1,
+                      .count = kTapsUp,
                       .period = kLevelStep},
             .first = std::vector(kLevelStep, 0),
             .weights = {}};
   for (int phase = 0; phase < kLevelStep; ++phase) {
-    for (int place = phase + kReach; place >= 0; place -= kLevelStep) {
-      taps.weights.push_back(place <= kReach ? kLevelStep * kSpline[place] / kSplineSum : 0);
-    }
+    for (int tap = 0; tap < kTapsUp; ++tap) taps.weights.push_back(weight_up(phase, tap));
   }
   return std::make_shared<Taps>(std::move(taps));
 }

@@ -21,6 +21,13 @@
 #define CF_UNROLL_BY_4
 #endif
 
+// For a loop that would gain only size.
+#ifdef __CUDA_ARCH__
+#define CF_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define CF_KEEP_LOOP
+#endif
+
 // Lets a loop over many pointers become vector code without proof that they point apart.
 #ifdef __clang__
 #define CF_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
@@ -52,6 +59,15 @@ template <class Number>
 CF_PORTABLE constexpr Number clamp(Number value, Number low, Number high) {
   const Number raised = value > low ? value : low;
   return raised < high ? raised : high;
+}
+
+/// One instruction on either backend, since it promises nothing for NaN.
+CF_PORTABLE float lesser(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fminf(a, b);
+#else
+  return a < b ? a : b;
+#endif
 }
 
 }  // namespace cudafilters

@@ -25,4 +25,13 @@ CF_PORTABLE float rough_root(float value) {
 #endif
 }
 
+/// Only the GPU leaves out the rounding of the product.
+CF_PORTABLE float rough_multiply_add(float a, float b, float c) {
+#ifdef __CUDA_ARCH__
+  return fmaf(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
 }  // namespace cudafilters

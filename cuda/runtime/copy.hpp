@@ -11,4 +11,11 @@ namespace cudafilters::cuda {
 void copy_picture(const Workspace& workspace, const Picture& source, const Picture& target,
                   Start start);
 
+/// After all earlier work.
+inline void copy_plane(const Workspace& workspace, const Plane& source, const Plane& target) {
+  const Format* const any_single_plane = &format_named("GRAY8");
+  copy_picture(workspace, {any_single_plane, {source}}, {any_single_plane, {target}},
+               Start::AfterPrevious);
+}
+
 }  // namespace cudafilters::cuda

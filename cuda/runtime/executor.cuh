@@ -36,6 +36,8 @@ __global__ void __launch_bounds__(kWarpSize* kStepRows, kResidentStepBlocks<Step
       step(x, y, found);
     }
   } else {
+    // The cache stays right whatever the kernel before still writes.
+    if constexpr (requires { step.prefetch(x, top); }) step.prefetch(x, top);
     await_previous_kernel();
     if (x >= size.width) return;
 #pragma unroll 1

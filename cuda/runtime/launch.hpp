@@ -35,13 +35,17 @@ __device__ inline void let_next_kernel_start() {
 #endif
 }
 
-/// Comes before a kernel touches anything that an earlier one may still use, and before it ends. It
-/// also lets the next start.
-__device__ inline void await_previous_kernel() {
-  let_next_kernel_start();
+/// Comes before a kernel touches anything that an earlier one may still use, and before it ends.
+__device__ inline void await_previous_kernel_alone() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
 #endif
+}
+
+/// The same, while the next one starts.
+__device__ inline void await_previous_kernel() {
+  let_next_kernel_start();
+  await_previous_kernel_alone();
 }
 #endif
 

@@ -11,6 +11,14 @@
 
 namespace cudafilters::cuda {
 
+/// In global memory. A stride of 32 bits takes fewer instructions.
+template <class T>
+__device__ T* rows_below(T* address, int rows, int stride) {
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(address) : "r"(rows), "r"(stride));
+  __builtin_assume(__isGlobal(address));
+  return address;
+}
+
 template <class Sample, int Count>
 struct Words {
   static constexpr int kPerWord = 4 / sizeof(Sample);
@@ -47,14 +55,27 @@ struct Words {
     }
   }
 
+  /// Past the multiprocessor's own cache, which only the wait for the kernel before brings up to
+  /// date.
+  __device__ void load_coherent(const Sample* from) {
+#pragma unroll
+    for (int i = 0; i < kSize; i += 4) {
+      asm volatile("ld.global.cg.v4.u32 {%0,%1,%2,%3}, [%4];"
+                   : "=r"(words[i]), "=r"(words[i + 1]), "=r"(words[i + 2]), "=r"(words[i + 3])
+                   : "l"(reinterpret_cast<const std::uint32_t*>(from) + i));
+    }
+  }
+
   __device__ void load_words(const Sample* from) {
 #pragma unroll
     for (int i = 0; i < kSize; ++i) words[i] = reinterpret_cast<const std::uint32_t*>(from)[i];
   }
 
   __device__ void store_wide(Sample* to) const {
-    static_assert(kSize == 2 || kSize == 4);
-    if constexpr (kSize == 2) {
+    static_assert(kSize == 1 || kSize == 2 || kSize == 4);
+    if constexpr (kSize == 1) {
+      store_words(to);
+    } else if constexpr (kSize == 2) {
       asm volatile("st.global.wb.v2.u32 [%0], {%1,%2};"
                    :
                    : "l"(to), "r"(words[0]), "r"(words[1])
@@ -106,9 +127,15 @@ struct Words {
             "cvt.pack.sat.u8.s32.b32 high, d, c, 0; cvt.pack.sat.u8.s32.b32 %0, b, a, high;}"
             : "=r"(words[i / 4])
             : "f"(levels[i]), "f"(levels[i + 1]), "f"(levels[i + 2]), "f"(levels[i + 3]));
+      } else if constexpr (sizeof(Sample) == 2) {
+        std::uint32_t pair = 0;
+        asm("{.reg .s32 a, b; cvt.rzi.s32.f32 a, %1; cvt.rzi.s32.f32 b, %2;"
+            "cvt.pack.sat.u16.s32 %0, b, a;}"
+            : "=r"(pair)
+            : "f"(levels[i]), "f"(levels[i + 1]));
+        words[i / 2] = __vminu2(pair, type.max_level() * 0x10001U) << type.shift;
       } else {
-#pragma unroll
-        for (int k = i; k < i + kPerWord; ++k) set_level(k, levels[k], type);
+        set(i, levels[i]);
       }
     }
   }

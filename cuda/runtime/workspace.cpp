@@ -20,7 +20,10 @@ Workspace::Workspace(Device& device, const CurrentQueue& queue, int architecture
       architecture_(architecture),
       memory_(allocator_of(device, Side::Device)),
       results_(allocator_of(device, Side::Host)),
-      staging_(allocator_of(device, Side::Host)) {}
+      staging_(allocator_of(device, Side::Host)) {
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device.ordinal()),
+        "describe the GPU");
+}
 
 void Workspace::upload_to(void* target, std::span<const std::byte> bytes) {
   const auto send = [&](const std::byte* source) {

@@ -25,6 +25,8 @@ class Workspace : Immovable {
   /// See `probe_kernels`.
   [[nodiscard]] int architecture() const { return architecture_; }
 
+  [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
+
   /// Code built for an older architecture does not wait for its predecessor.
   [[nodiscard]] bool overlaps(Start start) const {
     return start == Start::Dependent && architecture_ >= 90;
@@ -88,6 +90,7 @@ class Workspace : Immovable {
 
   const CurrentQueue& queue_;
   int architecture_;
+  int multiprocessors_ = 0;
   BlockPool memory_;
   BlockPool results_;
 

@@ -43,8 +43,8 @@ Stores widest_stores(const Sink& sink) {
 
 }  // namespace
 
-Round BandedFilter::run(const Round& round) {
-  if (std::ranges::any_of(round, is_out_of_reach)) return round;
+void BandedFilter::run(Round& round) {
+  if (round.empty() || std::ranges::any_of(round, is_out_of_reach)) return;
   BandedLaunch work{};
   work.ten_bits = std::ranges::all_of(round, has_ten_bits, &Pass::source);
   work.split = std::ranges::any_of(
@@ -54,24 +54,19 @@ Round BandedFilter::run(const Round& round) {
     samples += std::int64_t{pass.sink.target.row_samples()} * pass.sink.target.height;
   }
 
-  Round left_over;
   std::size_t taken = 0;
-  for (const Pass& pass : round) {
+  std::erase_if(round, [&](const Pass& pass) {
     PlaneJob job = describe(pass, work.ten_bits);
     const std::size_t bytes = cut_into_patches(pass, work.split, samples, job);
-    if (bytes <= kernel_.most_shared_bytes()) {
-      work.planes[taken++] = job;
-      work.shared_bytes = std::max(work.shared_bytes, bytes);
-    } else {
-      left_over.push_back(pass);
-    }
-  }
-  if (taken > 0) {
-    log_kernel(work.split ? "banded filter on tensor cores, in pairs of halves"
-                          : "banded filter on tensor cores, in halves");
-    kernel_.launch(work);
-  }
-  return left_over;
+    if (bytes > kernel_.most_shared_bytes()) return false;
+    work.planes[taken++] = job;
+    work.shared_bytes = std::max(work.shared_bytes, bytes);
+    return true;
+  });
+  if (taken == 0) return;
+  log_kernel(work.split ? "banded filter on tensor cores, in pairs of halves"
+                        : "banded filter on tensor cores, in halves");
+  kernel_.launch(work);
 }
 
 const Band& BandedFilter::horizontal(const Pass& pass) {

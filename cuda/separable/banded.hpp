@@ -12,8 +12,8 @@ class BandedFilter {
  public:
   explicit BandedFilter(Workspace& workspace) : kernel_(workspace), bands_(workspace) {}
 
-  /// Returns the passes that it cannot take, because their windows are too large.
-  Round run(const Round& round);
+  /// Removes the passes that it takes: all but those whose windows are too large.
+  void run(Round& round);
 
  private:
   const Band& horizontal(const Pass& pass);

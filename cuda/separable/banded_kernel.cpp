@@ -35,7 +35,6 @@ BandedKernel::BandedKernel(Workspace& workspace) : workspace_(workspace) {
   constexpr const char* kAction = "set up a kernel";
   int device = 0;
   check(cudaGetDevice(&device), kAction);
-  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), kAction);
   check(
       cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
       kAction);

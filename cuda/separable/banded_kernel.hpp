@@ -115,14 +115,13 @@ class BandedKernel {
  public:
   explicit BandedKernel(Workspace& workspace);
 
-  [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
+  [[nodiscard]] int multiprocessors() const { return workspace_.multiprocessors(); }
   [[nodiscard]] std::size_t most_shared_bytes() const { return most_shared_bytes_; }
 
   void launch(const BandedLaunch& work);
 
  private:
   Workspace& workspace_;
-  int multiprocessors_ = 0;
   int most_shared_bytes_ = 0;
   std::set<BandedFunction> prepared_;  ///< Preparing a form loads it, and most go unused.
 };

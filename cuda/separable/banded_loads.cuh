@@ -61,6 +61,12 @@ class Pixels {
         const int b = a + Channels;
         const int picks = a % 4 | (b % 4) << 8;
         if (a / 4 == b / 4) return __byte_perm(words[a / 4], 0, picks | 0x4040);
+        if constexpr (Channels == 4) {
+          // Two channels share the first of these instructions.
+          const std::uint32_t both =
+              __byte_perm(words[a / 4], words[b / 4], channel < 2 ? 0x5410 : 0x7632);
+          return channel % 2 == 0 ? both & 0x00FF00FF : __byte_perm(both, 0, 0x4341);
+        }
         return __byte_perm(words[a / 4], words[b / 4], picks | 0x0400) & 0x00FF00FF;
       };
       return {{pair_from(0), pair_from(2)}, {}};

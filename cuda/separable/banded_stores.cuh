@@ -79,11 +79,11 @@ struct UniformStore {
 
   __device__ void operator()(int sample, int y, const Run<Sample>& sums) const {
     const Plane& target = job.sink.target;
-    Words<Sample, kRunSamples<Sample>> words;
+    Run<Sample> levels;
 #pragma unroll
-    for (int i = 0; i < kRunSamples<Sample>; ++i) {
-      words.set_level(i, fmaf(sums[i], scale, offset), target.sample);
-    }
+    for (int i = 0; i < kRunSamples<Sample>; ++i) levels[i] = fmaf(sums[i], scale, offset);
+    Words<Sample, kRunSamples<Sample>> words;
+    words.set_levels(levels, target.sample);
     words.store_wide(target.row<Sample>(y) + sample);
   }
 };

@@ -4,22 +4,25 @@
 #include "cuda/runtime/create_operator.hpp"
 #include "cuda/runtime/executor.cuh"
 #include "cuda/separable/banded.hpp"
+#include "cuda/separable/decimator.hpp"
+#include "cuda/separable/expander.hpp"
 #include "cuda/separable/two_pass.hpp"
 
 namespace cudafilters::cuda {
 namespace {
 
-/// Runs separable plans on the tensor cores, and in two plain passes what does not fit them.
+/// Gives each pass of a separable plan to the first filter that takes it.
 class Separable final : public SeparableOperator {
  public:
   explicit Separable(Workspace& workspace)
-      : workspace_(workspace), banded_(workspace), two_pass_(workspace) {}
+      : workspace_(workspace), decimator_(workspace), banded_(workspace), two_pass_(workspace) {}
 
   void filter(const Picture& source, const Picture& target, const SeparablePlan& plan,
               const Plane& unrounded) override {
     const auto plainly = [this](const Picture& from, const Picture& to, const SeparablePlan& stages,
                                 const Plane& floats) {
-      run(lay_out_passes(stages, from, to, floats, workspace_.memory()).view);
+      auto rounds = lay_out_passes(stages, from, to, floats, workspace_.memory());
+      for (Round& round : rounds.view) run(round);
     };
     if (!needs_floats(plan) || weighs_on_its_way(source, plan)) {
       plainly(source, target, plan, unrounded);
@@ -34,18 +37,20 @@ class Separable final : public SeparableOperator {
   }
 
  private:
-  /// Both filters do for RGBA and its like.
+  /// All filters do for RGBA and its like.
   static bool weighs_on_its_way(const Picture& source, const SeparablePlan& plan) {
     return plan[0].weights && !plan[0].filters_luma && source.planes[0].channels == kMaxChannels;
   }
 
-  void run(const std::vector<Round>& rounds) {
-    for (const Round& round : rounds) {
-      for (const Pass& left_over : banded_.run(round)) two_pass_.run(left_over);
-    }
+  void run(Round& round) {
+    decimator_.run(round);
+    expand_to_levels(workspace_, round);
+    banded_.run(round);
+    for (const Pass& left_over : round) two_pass_.run(left_over);
   }
 
   Workspace& workspace_;
+  Decimator decimator_;
   BandedFilter banded_;
   TwoPassFilter two_pass_;
 };

@@ -42,10 +42,10 @@ def gauss(sigma, sharpen=0):
     return linear
 
 
-def resize(size):
+def resize(size, before=SIZE, method="bicubic"):
     def linear(values, plane):
-        x = Axis(SIZE[0], size[0], plane.step_x, plane.step_x)
-        return resample(values, x, Axis(SIZE[1], size[1], plane.step_y, plane.step_y))
+        x = Axis(before[0], size[0], plane.step_x, plane.step_x)
+        return resample(values, x, Axis(before[1], size[1], plane.step_y, plane.step_y), method)
 
     return linear
 
@@ -82,6 +82,26 @@ def test_the_other_modes_filter_every_channel_alike(gst, name, mode, element):
     form, (linear, size) = FORMATS[name], FILTERS[element]
     frame = form.noise(*SIZE, opaque=False)
     check(form, frame, gst.filter(f"{element} alpha={mode}", form, frame, size), linear, False)
+
+
+WIDE, HALF = (400, 220), (200, 110)
+OPAQUE_AT_FIRST = {
+    "cudagauss sigma=9": (gauss(9), WIDE),
+    "cudaresize": (resize(HALF, WIDE), HALF),
+    "cudaresize method=area": (resize(HALF, WIDE, "area"), HALF),
+}
+
+
+@pytest.mark.parametrize("element", OPAQUE_AT_FIRST)
+@pytest.mark.parametrize("name", ["RGBA", "ARGB"])
+def test_an_opaque_frame_may_have_holes(gst, name, element):
+    """The GPU takes each part for opaque until it meets a pixel that is not."""
+    form, (linear, size) = FORMATS[name], OPAQUE_AT_FIRST[element]
+    frame = form.noise(*WIDE)
+    alpha = form.component(frame, "A")
+    alpha[131:, 230:330] = form.component(form.noise(100, 89, opaque=False), "A")
+    alpha[0, 0] = alpha[45, 119] = alpha[-1, 3] = 0
+    check(form, frame, gst.filter(element, form, frame, size), linear)
 
 
 def test_a_resize_is_pillows(gst):

@@ -47,6 +47,21 @@ def test_extreme_ratios_equal_the_definition(gst, name, method, before, after):
     assert np.abs(result - expected).max() <= form.tolerance
 
 
+@pytest.mark.parametrize("site", ["jpeg", "mpeg2"])
+@pytest.mark.parametrize("method", [*PILLOW, "area"])
+@pytest.mark.parametrize("name", ["NV12", "I420"])
+def test_halving_equals_the_definition(gst, name, method, site):
+    """The GPU has a filter of its own for rows of whole multiples of 16 bytes."""
+    form, before, after = FORMATS[name], (1088, 76), (544, 38)
+    frame = form.noise(*before)
+    result = gst.filter(f"cudaresize method={method}", form, frame, after, f",chroma-site={site}")
+    for plane, source, actual in zip(form.planes, frame, result, strict=True):
+        cosited = site == "mpeg2" and plane.step_x > 1
+        x = Axis(before[0], after[0], plane.step_x, plane.step_x, cosited)
+        y = Axis(before[1], after[1], plane.step_y, plane.step_y)
+        assert np.abs(actual - resample(source, x, y, method).clip(0, 255)).max() <= 1
+
+
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("method", PILLOW)
 def test_without_antialiasing_kernels_keep_their_width(gst, method, size):

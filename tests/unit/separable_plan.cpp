@@ -28,12 +28,14 @@ SeparablePlan blur(const char* format, Size frame, double sigma, int order_x = 0
 }
 
 TEST(a_blur_leaves_half_a_level_for_rounding_on_any_picture) {
-  constexpr int kSize = 1001;
-  for (const char* format : {"GRAY8", "GRAY16_LE"}) {
-    const double allowed = format_named(format).sample.depth == 8 ? 0.5 / 255 : 1.0 / 4096;
-    for (const double sigma : {0.3, 1.0, 2.5, 9.0, 20.0, 77.0, 400.0, kMaxSigma}) {
+  // A large plane takes its second level sooner. Each level errs most at its least sigma.
+  constexpr int kSize = 2101;
+  for (const auto& [format, allowed] :
+       {std::pair{"GRAY8", 0.5 / 255}, {"I420_10LE", 0.5 / 1023}, {"GRAY16_LE", 1.0 / 4096}}) {
+    for (const double sigma :
+         {0.3, 1.0, 2.5, 8.0, 11.0, 14.0, 20.0, 32.0, 44.0, 56.0, 77.0, 400.0, kMaxSigma}) {
       const PlanePlan plan = blur(format, {kSize, kSize}, sigma)[0];
-      for (const int output : {0, 1, 2, 3, 498, 499, 500, 501, kSize - 1}) {
+      for (const int output : {0, 1, 2, 3, 998, 999, 1000, 1001, kSize - 1}) {
         // Both sum to 1, so levels from 0 to 1 can show half of the distance on each axis.
         const Weights exact = gaussian(kSize, output, sigma);
         const double error = (distance(weights_in(plan, &Stage::x, output), exact) +
