@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <limits>
 #include <utility>
@@ -57,7 +58,8 @@ struct Batch final : LabelState {
   }
 
   std::vector<PlacedTask> tasks;
-  Size most_tiles;  ///< Covers every picture.
+  bool by_level = false;  ///< Whether any task is.
+  Size most_tiles;        ///< Covers every picture.
   Forest forest;
   RegionSums* reported = nullptr;  ///< The host's copy of the usual room.
   std::vector<Lease<const void>> leases;
@@ -67,7 +69,8 @@ struct Batch final : LabelState {
 /// room, so that the host waits only once. `measure` then has only the others left to do.
 class Labeller final : public LabelOperator {
  public:
-  explicit Labeller(Workspace& workspace) : workspace_(workspace), graph_(workspace) {}
+  explicit Labeller(Workspace& workspace)
+      : workspace_(workspace), graphs_{LaunchGraph(workspace), LaunchGraph(workspace)} {}
 
   std::unique_ptr<LabelState> create_state() override { return std::make_unique<Batch>(); }
   Future<std::vector<RegionCount>> find(std::span<const LabelTask> tasks,
@@ -91,7 +94,7 @@ class Labeller final : public LabelOperator {
   void choose_largest(const Forest& forest, const PlacedTask& task, Unlisted own, Unlisted spare);
 
   Workspace& workspace_;
-  LaunchGraph graph_;
+  std::array<LaunchGraph, 2> graphs_;  ///< The second is for batches by level.
 };
 
 Future<std::vector<RegionCount>> Labeller::find(std::span<const LabelTask> tasks,
@@ -101,15 +104,17 @@ Future<std::vector<RegionCount>> Labeller::find(std::span<const LabelTask> tasks
   const std::size_t count = tasks.size();
   batch.reported = batch.keep(workspace_.pinned_memory().lease<RegionSums>(room_for(count)));
   const Lease<RegionCount> counts = workspace_.pinned_memory().lease<RegionCount>(count);
-  graph_.launch([&] {
-    graph_.add(find_pieces, batch.over_tiles(), batch.forest);
-    graph_.add(join_seams, batch.over_tiles(kSeamThreads), batch.forest);
+  LaunchGraph& graph = graphs_[batch.by_level ? 1 : 0];
+  graph.launch([&] {
+    graph.add(batch.by_level ? find_pieces<true> : find_pieces<false>, batch.over_tiles(),
+              batch.forest);
+    graph.add(join_seams, batch.over_tiles(kSeamThreads), batch.forest);
     for (const ForestKernel kernel :
          {gather_extents, count_kept, number_roots, measuring_kernel()}) {
-      graph_.add(kernel, batch.over_tiles(), batch.forest);
+      graph.add(kernel, batch.over_tiles(), batch.forest);
     }
-    graph_.add(report_regions, {dim3(kReportBlocks, count), kReportThreads, Start::Dependent},
-               batch.forest, counts.get(), batch.reported);
+    graph.add(report_regions, {dim3(kReportBlocks, count), kReportThreads, Start::Dependent},
+              batch.forest, counts.get(), batch.reported);
   });
   return {workspace_.fence(),
           [counts, count] { return std::vector(counts.get(), counts.get() + count); }};
@@ -141,7 +146,7 @@ void Labeller::paint_labels(const LabelState& state, std::size_t task, const Pla
   const auto& batch = dynamic_cast<const Batch&>(state);
   const Size tiles = batch.tasks[task].tiles;
   with_label_type(target.sample, [&]<class Label>(Label) {
-    workspace_.launch(paint_tiles<Label>,
+    workspace_.launch(batch.by_level ? paint_tiles<Label, true> : paint_tiles<Label, false>,
                       {dim3(tiles.width, tiles.height), kTileWords, Start::Dependent}, batch.forest,
                       static_cast<int>(task), target);
   });
@@ -151,6 +156,7 @@ void Labeller::lay_out(std::span<const LabelTask> tasks, Batch& batch) {
   batch.leases.clear();
   batch.tasks.clear();
   batch.most_tiles = {};
+  batch.by_level = std::ranges::any_of(tasks, &LabelRule::by_level, &LabelTask::rule);
 
   std::vector<Luma> sources;
   for (const LabelTask& task : tasks) sources.insert(sources.end(), {task.levels, task.picture});

@@ -59,36 +59,39 @@ __device__ Word selected_pixels(const WordLevels<Sample>& levels, const LabelRul
 }
 
 struct WordMatches {
+  /// `above` is `inside` of the word above. Pixels of other tiles match nothing.
+  [[nodiscard]] __device__ Matches<Word> with(Word above) const {
+    const Word d_b = inside & above & equal.d_b;
+    return {d_c, d_b, inside & shifted(above) & equal.d_a, shifted(inside) & above & equal.c_b,
+            shifted(d_b)};
+  }
+
   Word inside;
-  Matches<Word> same;
+  Word d_c;
+  Matches<Word> equal;  ///< As far as the levels have a say.
 };
 
-/// For the thread's word. Pixels of other tiles match nothing.
-template <class Sample>
+/// For the thread's word.
+template <class Sample, bool ByLevel>
 __device__ WordMatches match_word(const Tile& tile) {
   const Plane plane = tile.task.levels;
   const LabelRule rule = tile.task.rule;
   const int x = tile.x() + own_column();
   const int y = tile.y() + own_row();
   const WordLevels<Sample> lower = read_word<Sample>(plane, x, y);
-  const WordLevels<Sample> upper = read_word<Sample>(plane, x, own_row() > 0 ? y - 1 : -1);
 
   const int pixels = y < plane.height ? clamp(plane.width - x, 0, kWordBits) : 0;
-  const Word in_picture = __funnelshift_lc(kAllLanes, 0, pixels);
-  const Word d = in_picture & selected_pixels(lower, rule);
-  const Word b = own_row() > 0 ? in_picture & selected_pixels(upper, rule) : 0;
-  const Word c = shifted(d);
-  const Word a = shifted(b);
-  Matches<Word> same{d & c, d & b, d & a, c & b, {}};
-  if (rule.by_level) {
+  const Word inside = __funnelshift_lc(kAllLanes, 0, pixels) & selected_pixels(lower, rule);
+  Matches<Word> equal{kAllLanes, kAllLanes, kAllLanes, kAllLanes, kAllLanes};
+  if (ByLevel && rule.by_level) {
+    const WordLevels<Sample> upper = read_word<Sample>(plane, x, y - 1);
     const WordLevels<Sample> lower_left = shifted(lower);
-    same.d_c &= equal_pixels(lower, lower_left);
-    same.d_b &= equal_pixels(lower, upper);
-    same.d_a &= equal_pixels(lower, shifted(upper));
-    same.c_b &= equal_pixels(lower_left, upper);
+    equal.d_c = equal_pixels(lower, lower_left);
+    equal.d_b = equal_pixels(lower, upper);
+    equal.d_a = equal_pixels(lower, shifted(upper));
+    equal.c_b = equal_pixels(lower_left, upper);
   }
-  same.c_a = shifted(same.d_b);
-  return {d, same};
+  return {inside, inside & shifted(inside) & equal.d_c, equal};
 }
 
 }  // namespace cudafilters::cuda

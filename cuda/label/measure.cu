@@ -16,6 +16,9 @@
 namespace cudafilters::cuda {
 namespace {
 
+/// Registers limit the tiles, so fewer cells would gain nothing.
+using Slots = RunCells<true>;
+
 constexpr std::uint32_t kNoSlot = ~std::uint32_t{0};
 
 /// A part of `RegionSums` that is at most a tile, for which 32 bits are enough.
@@ -50,7 +53,7 @@ __device__ void add_part(Sums& total, const PartSums& part) {
 
 __device__ PartSums total_of_warp(const PartSums& part) {
   namespace groups = cooperative_groups;
-  const auto warp = groups::tiled_partition<kWordBits>(groups::this_thread_block());
+  const auto warp = own_warp();
   const auto sum = [&](std::uint32_t own) {
     return groups::reduce(warp, own, groups::plus<std::uint32_t>());
   };
@@ -63,7 +66,7 @@ __device__ PartSums total_of_warp(const PartSums& part) {
 /// Where many lanes have the same slot, the first takes over the parts of the others, whose slot
 /// becomes none. For a few lanes, atomics cost less.
 __device__ void merge_crowds(std::uint32_t& slot, PartSums& part) {
-  constexpr int kLeastCrowd = 4;
+  constexpr int kLeastCrowd = 10;
   const int lane = own_word() % kWordBits;
   const Word peers = __match_any_sync(kAllLanes, slot);
   Word crowded =
@@ -135,7 +138,7 @@ struct TileSums {
 /// The runs of a word that are still to be measured.
 class OpenRuns {
  public:
-  __device__ OpenRuns(Runs word, RunCells& slots) : word_(word), slots_(slots) {
+  __device__ OpenRuns(Runs word, Slots& slots) : word_(word), slots_(slots) {
     for_each_run(word, [&](int run, Word pixels) {
       if (slots[run] != kNoSlot) open_ |= pixels;
     });
@@ -159,7 +162,7 @@ class OpenRuns {
 
  private:
   Runs word_;
-  RunCells& slots_;
+  Slots& slots_;
   Word open_ = 0;
 };
 
@@ -190,13 +193,14 @@ __device__ bool has_measured_piece(const Tile& tile) {
 }
 
 template <class Sample>
-__device__ void measure_tile(const Tile& tile, RunCells& slots, TileSums& sums) {
+__device__ void measure_tile(const Tile& tile, Slots& slots, TileSums& sums) {
   const int x = tile.x() + own_column();
   const int y = tile.y() + own_row();
   const Runs word = tile.words()[own_word()];
-  const WordLevels<Sample> levels = read_word<Sample>(tile.task.picture, x, y);
+  if (word.in_tile == 0) return;
   sums.clear();
   resolve_runs(tile, word.in_tile, slots, SlotOf(tile.task));
+  const WordLevels<Sample> levels = read_word<Sample>(tile.task.picture, x, y);
   __syncthreads();
 
   for (OpenRuns runs(word, slots); __all_sync(kAllLanes, static_cast<int>(runs.empty())) == 0;) {
@@ -209,9 +213,9 @@ __device__ void measure_tile(const Tile& tile, RunCells& slots, TileSums& sums) 
   sums.publish(tile.forest);
 }
 
-__global__ void __launch_bounds__(kTileWords, kResidentTiles)
+__global__ void __launch_bounds__(kTileWords, kResidentTiles<true>)
     measure_tiles(const __grid_constant__ Forest forest) {
-  __shared__ RunCells slots;
+  __shared__ Slots slots;
   __shared__ TileSums sums;
   const Tile tile = own_tile(forest);
   if (!tile.exists() || !tile.task.has_room()) return;

@@ -16,10 +16,6 @@ __device__ inline bool is_kept(Extent extent, const LabelRule& rule) {
   return extent != 0 && rule.keeps(extent);
 }
 
-__device__ inline auto own_warp() {
-  return cooperative_groups::tiled_partition<kWordBits>(cooperative_groups::this_thread_block());
-}
-
 template <class Group>
 __device__ std::uint32_t sum_over(const Group& group, std::uint32_t part) {
   return cooperative_groups::reduce(group, part, cooperative_groups::plus<std::uint32_t>());

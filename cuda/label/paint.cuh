@@ -1,4 +1,4 @@
-// Labels as a picture. A thread takes a column of a tile.
+// Labels as a picture. A thread takes four neighbours in every fourth row of a tile.
 #pragma once
 
 #include <array>
@@ -7,11 +7,13 @@
 
 namespace cudafilters::cuda {
 
-template <class Label>
-__global__ void __launch_bounds__(kTileWords, kResidentTiles)
+template <class Label, bool ByLevel>
+__global__ void __launch_bounds__(kTileWords, kResidentTiles<ByLevel>)
     paint_tiles(const __grid_constant__ Forest forest, int task,
                 const __grid_constant__ Plane target) {
-  __shared__ RunCells labels;
+  constexpr int kPixels = 4;
+  constexpr unsigned kRowThreads = kTileWidth / kPixels;
+  __shared__ RunCells<ByLevel> labels;
   __shared__ std::array<std::array<Word, 3>, kTileWords> words;
   const Tile tile = own_tile(forest, task);
   const Runs own = tile.words()[own_word()];
@@ -21,15 +23,30 @@ __global__ void __launch_bounds__(kTileWords, kResidentTiles)
   });
   __syncthreads();
 
-  const int x = tile.x() + own_word();
-  const Word pixel = Word{1} << own_word() % kWordBits;
-  const int rows = x < target.width ? target.height - tile.y() : 0;
-#pragma unroll 8
-  for (int row = 0; row < kTileRows; ++row) {
-    const auto [inside, starts, before] = words[row * kStripWords + own_word() / kWordBits];
-    const int run = last_run(starts, static_cast<int>(before), 2 * pixel - 1);
-    const std::uint32_t label = (inside & pixel) != 0 ? labels[run] : 0;
-    if (row < rows) target.row<Label>(tile.y() + row)[x] = label;
+  const unsigned column = threadIdx.x % kRowThreads * kPixels;
+  const unsigned bit = column % kWordBits;
+  const int x = tile.x() + static_cast<int>(column);
+  const bool is_wide = x + kPixels <= target.width && target.aligned_to(kPixels * sizeof(Label));
+  const unsigned rows = min(target.height - tile.y(), kTileRows);
+#pragma unroll 2
+  for (unsigned row = threadIdx.x / kRowThreads; row < rows; row += kTileWords / kRowThreads) {
+    const auto [inside, starts, before] = words[row * kStripWords + column / kWordBits];
+    int run = last_run(starts, static_cast<int>(before), (Word{1} << bit) - 1);
+    Words<Label, kPixels> pixels;
+#pragma unroll
+    for (int i = 0; i < kPixels; ++i) {
+      run += static_cast<int>(starts >> bit >> i & 1);
+      pixels.set(i, (inside >> bit >> i & 1) != 0 ? labels[run] : 0);
+    }
+    Label* const first = target.row<Label>(tile.y() + static_cast<int>(row)) + x;
+    if (is_wide) {
+      pixels.store_wide(first);
+      continue;
+    }
+#pragma unroll
+    for (int i = 0; i < kPixels; ++i) {
+      if (x + i < target.width) first[i] = pixels.sample(i);
+    }
   }
 }
 

@@ -14,26 +14,27 @@
 
 namespace cudafilters::cuda {
 
+template <bool ByLevel>
 class PieceFinder {
  public:
   struct Shared {
-    RunCells cells;
-    std::array<uint2, kTileWords> words;  ///< `starts` and `before`.
+    RunCells<ByLevel> cells;
+    std::array<Runs, kTileWords> words;
     cub::BlockScan<int, kTileWords, cub::BLOCK_SCAN_WARP_SCANS>::TempStorage scan;
   };
 
   __device__ PieceFinder(const Tile& tile, Shared& shared) : tile_(tile), cells_(shared.cells) {
-    const auto [inside, same] = tile.task.levels.sample.bytes() == 1
-                                    ? match_word<std::uint8_t>(tile)
-                                    : match_word<std::uint16_t>(tile);
-    contacts_ = contacts_of(same, tile.task.rule.diagonal);
-    word_ = {.inside = inside, .starts = inside & ~same.d_c, .before = 0, .in_tile = 0};
+    const WordMatches own = tile.task.levels.sample.bytes() == 1
+                                ? match_word<std::uint8_t, ByLevel>(tile)
+                                : match_word<std::uint16_t, ByLevel>(tile);
+    word_ = {.inside = own.inside, .starts = own.inside & ~own.d_c, .before = 0, .in_tile = 0};
     cub::BlockScan<int, kTileWords, cub::BLOCK_SCAN_WARP_SCANS>(shared.scan)
         .ExclusiveSum(__popc(word_.starts), word_.before, word_.in_tile);
     tile.words()[own_word()] = word_;
-    shared.words[own_word()] = {word_.starts, static_cast<unsigned>(word_.before)};
+    shared.words[own_word()] = word_;
     __syncthreads();
     above_ = shared.words[max(own_word() - kStripWords, 0)];
+    contacts_ = contacts_of(own.with(own_row() > 0 ? above_.inside : 0), tile.task.rule.diagonal);
   }
 
   __device__ void run() {
@@ -59,7 +60,7 @@ class PieceFinder {
   static constexpr Extent kExtentBits = kTouchesBorder | ((1U << kPieceShift) - 1);
 
   [[nodiscard]] __device__ int run_above(Word through) const {
-    return last_run(above_.x, static_cast<int>(above_.y), through);
+    return last_run(above_.starts, above_.before, through);
   }
 
   /// Removes the contacts that it uses.
@@ -150,19 +151,20 @@ class PieceFinder {
   }
 
   const Tile& tile_;
-  RunCells& cells_;
+  RunCells<ByLevel>& cells_;
   Runs word_{};
-  uint2 above_{};
+  Runs above_{};
   Contacts<Word> contacts_{};
 };
 
-static __global__ void __launch_bounds__(kTileWords, kResidentTiles)
+template <bool ByLevel>
+__global__ void __launch_bounds__(kTileWords, kResidentTiles<ByLevel>)
     find_pieces(const __grid_constant__ Forest forest) {
-  __shared__ PieceFinder::Shared shared;
+  __shared__ typename PieceFinder<ByLevel>::Shared shared;
   const Tile tile = own_tile(forest);
   if (!tile.exists()) return;
   if (tile.column == 0 && own_word() == 0) tile.kept_in_band() = 0;
-  PieceFinder(tile, shared).run();
+  PieceFinder<ByLevel>(tile, shared).run();
 }
 
 }  // namespace cudafilters::cuda

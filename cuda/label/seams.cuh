@@ -1,9 +1,10 @@
-// From pieces to regions and their extents. A thread takes a pixel on a tile's top or left edge.
+// From pieces to regions and their extents. A thread takes two pixels of a tile's top edge, or one
+// of its left edge, so that the tiles of 4K all run at once on Hopper.
 #pragma once
 
 #include <cooperative_groups/reduce.h>
 
-#include <utility>
+#include <array>
 
 #include "core/label/contacts.hpp"
 #include "cuda/label/tiles.cuh"
@@ -11,7 +12,8 @@
 
 namespace cudafilters::cuda {
 
-inline constexpr int kSeamThreads = kTileWidth + kTileRows;
+inline constexpr int kTopThreads = kTileWidth / 2;
+inline constexpr int kSeamThreads = kTopThreads + kTileRows;
 
 __device__ inline Piece piece_at(const Tile& near, unsigned x, unsigned y) {
   const Tile tile = near.at(static_cast<int>(x / kTileWidth), static_cast<int>(y / kTileRows));
@@ -19,45 +21,63 @@ __device__ inline Piece piece_at(const Tile& near, unsigned x, unsigned y) {
   return tile.piece(tile.pieces_of_runs()[run_at(word, static_cast<int>(x % kWordBits))]);
 }
 
-/// Of the window in which (x, y) is d.
-__device__ inline Matches<Word> match_pixel(const PlacedTask& task, int x, int y) {
+/// Bit i is for the window in which (x + i, y) is d, for the first two. Beyond the picture nothing
+/// matches.
+__device__ inline Matches<Word> match_two_pixels(const PlacedTask& task, int x, int y) {
   constexpr int kNone = -1;
-  const auto key_at = [&](int column, int row) {
-    const int level = task.levels.level(max(column, 0), max(row, 0));
-    if (column < 0 || row < 0 || !task.rule.selects(level)) return kNone;
-    return task.rule.by_level ? level : 0;
-  };
-  const auto same = [](int first, int second) -> Word { return first == second && first != kNone; };
-  const int a = key_at(x - 1, y - 1);
-  const int b = key_at(x, y - 1);
-  const int c = key_at(x - 1, y);
-  const int d = key_at(x, y);
-  return {same(d, c), same(d, b), same(d, a), same(c, b), same(c, a)};
+  const Plane plane = task.levels;
+  const LabelRule rule = task.rule;
+  std::array<std::array<int, 3>, 2> keys;
+#pragma unroll
+  for (int i = 0; i < 6; ++i) {
+    const int column = x - 1 + i % 3;
+    const int row = y - 1 + i / 3;
+    const int level =
+        plane.level(clamp(column, 0, plane.width - 1), clamp(row, 0, plane.height - 1));
+    const bool counts = column >= 0 && column < plane.width && row >= 0 && row < plane.height;
+    keys[i / 3][i % 3] =
+        counts && rule.selects(level) ? level * static_cast<int>(rule.by_level) : kNone;
+  }
+  Matches<Word> same{};
+#pragma unroll
+  for (int i = 0; i < 2; ++i) {
+    const auto bit = [i](int first, int second) {
+      return Word{first == second && first != kNone} << i;
+    };
+    const int a = keys[0][i];
+    const int b = keys[0][i + 1];
+    const int c = keys[1][i];
+    const int d = keys[1][i + 1];
+    same = {same.d_c | bit(d, c), same.d_b | bit(d, b), same.d_a | bit(d, a), same.c_b | bit(c, b),
+            same.c_a | bit(c, a)};
+  }
+  return same;
 }
 
 static __global__ void __launch_bounds__(kSeamThreads)
     join_seams(const __grid_constant__ Forest forest) {
   const Tile tile = early_tile(forest);
   const auto thread = static_cast<int>(threadIdx.x);
-  const bool on_top = thread < kTileWidth;
-  const int x = tile.x() + (on_top ? thread : 0);
-  const int y = tile.y() + (on_top ? 0 : thread - kTileWidth);
-  const bool is_inside = x < tile.task.levels.width && y < tile.task.levels.height;
-  const Matches<Word> same = is_inside ? match_pixel(tile.task, x, y) : Matches<Word>{};
+  const bool on_top = thread < kTopThreads;
+  const int x = tile.x() + (on_top ? 2 * thread : 0);
+  const int y = tile.y() + (on_top ? 0 : thread - kTopThreads);
+  const Matches<Word> same = match_two_pixels(tile.task, x, y);
   Contacts<Word> contacts = contacts_of(same, tile.task.rule.diagonal);
   // Below the corner, each tile has joined its own column, and the row above may have joined both.
   const Word d_c = on_top ? 0 : same.d_c & ~(y > tile.y() ? same.d_b & same.c_a : 0);
   if (!on_top) contacts.d_b = 0;
+  // Those of d exclude each other. The contacts of c are two bits up.
+  Word open = (d_c | contacts.d_b | contacts.d_a | contacts.c_b << 2) & (on_top ? 0xF : 0x5);
   await_previous_kernel();
 
-  const auto join_pixels = [&](int from_x, int to_x, int to_y) {
+  for (; open != 0; open &= open - 1) {
+    const Word contact = lowest_of(open);
+    const int own = x + lowest_bit(open) % 2;
+    const int from_x = contact < 4 ? own : own - 1;
+    const int to_x = contact < 4 && (contacts.d_b & contact) == 0 ? own - 1 : own;
+    const int to_y = (d_c & contact) != 0 ? y : y - 1;
     join(forest.parents, piece_at(tile, from_x, y), piece_at(tile, to_x, to_y));
-  };
-  // The first three exclude each other.
-  if ((d_c | contacts.d_b | contacts.d_a) != 0) {
-    join_pixels(x, contacts.d_b != 0 ? x : x - 1, d_c != 0 ? y : y - 1);
   }
-  if (contacts.c_b != 0) join_pixels(x - 1, x, y - 1);
 }
 
 /// Links every piece straight to its root, which takes over its extent.
@@ -66,16 +86,17 @@ static __global__ void __launch_bounds__(kTileWords)
   namespace groups = cooperative_groups;
   const Tile tile = own_tile(forest);
   if (!tile.exists()) return;
-  for (auto [piece, end] = own_pieces(tile); piece < end; piece += kStripWords) {
+  share_out_pieces(tile, [&](Piece piece) {
+    const Extent extent = latest(forest.values[piece]);
     const Piece root = flatten(forest.parents, piece);
-    if (root == piece) continue;
-    const Extent extent = std::exchange(forest.values[piece], 0);
+    if (root == piece) return;
+    forest.values[piece] = 0;
     // A large region has pieces all along every seam, which would queue for its root.
     const auto peers = groups::labeled_partition(groups::coalesced_threads(), root);
     const std::uint32_t area = groups::reduce(peers, area_of(extent), groups::plus<Extent>());
     if (peers.thread_rank() == 0) atomicAdd(&forest.values[root], area);
     if (extent >= kTouchesBorder) atomicOr(&forest.values[root], kTouchesBorder);
-  }
+  });
 }
 
 }  // namespace cudafilters::cuda

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cooperative_groups.h>
+#include <cooperative_groups/scan.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -39,25 +41,26 @@ __device__ void for_each_run(Runs word, Visit visit) {
 }
 
 /// A value for each run of a tile, in shared memory. The gaps keep full words in different banks.
+/// Runs can be neighbours only `ByLevel`; otherwise there are at most half as many as pixels.
+template <bool ByLevel>
 struct RunCells {
   __device__ std::uint32_t& operator[](unsigned run) { return cells[run + run / kWordBits]; }
 
-  std::array<std::uint32_t, kTilePixels + kTileWords> cells;
+  std::array<std::uint32_t, (kTilePixels + kTileWords) / (ByLevel ? 1 : 2)> cells;
 };
 
-/// As many as the shared memory of a Hopper multiprocessor holds, or the threads of a Turing one.
-#if __CUDA_ARCH__ == 750
-inline constexpr int kResidentTiles = 4;
-#else
-inline constexpr int kResidentTiles = 6;
-#endif
-
 /// As many as a multiprocessor has threads for. The tiles of 4K then all run at once on Hopper.
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#if __CUDA_ARCH__ == 750
+inline constexpr int kMostTiles = 4;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
 inline constexpr int kMostTiles = 8;
 #else
-inline constexpr int kMostTiles = kResidentTiles;
+inline constexpr int kMostTiles = 6;
 #endif
+
+/// No more than have room for their `RunCells`.
+template <bool ByLevel>
+inline constexpr int kResidentTiles = std::min(kMostTiles, ByLevel ? 6 : 8);
 
 struct Tile {
   [[nodiscard]] __device__ bool exists() const {
@@ -123,9 +126,13 @@ __device__ inline Tile own_tile(const Forest& forest, unsigned task = blockIdx.z
 
 /// A thread takes a word.
 __device__ inline int own_word() { return static_cast<int>(threadIdx.x); }
-__device__ inline int own_row() { return own_word() / kStripWords; }
-__device__ inline int own_lane() { return own_word() % kStripWords; }
+__device__ inline int own_row() { return static_cast<int>(threadIdx.x / kStripWords); }
+__device__ inline int own_lane() { return static_cast<int>(threadIdx.x % kStripWords); }
 __device__ inline int own_column() { return own_lane() * kWordBits; }
+
+__device__ inline auto own_warp() {
+  return cooperative_groups::tiled_partition<kWordBits>(cooperative_groups::this_thread_block());
+}
 
 /// The threads of the caller's strip.
 __device__ inline auto strip_lanes() {
@@ -139,9 +146,29 @@ __device__ inline std::pair<Piece, Piece> own_pieces(const Tile& tile) {
   return {first + own_lane(), first + tile.forest.pieces[strip]};
 }
 
+/// The same for long work, of which each thread gets an equal share: the first strip has all the
+/// pieces that the tile's edge cuts. All threads call it together.
+template <class Visit>
+__device__ void share_out_pieces(const Tile& tile, Visit visit) {
+  static_assert(kTileRows == kWordBits);
+  const unsigned lane = threadIdx.x % kWordBits;
+  const std::uint32_t in_strip = tile.forest.pieces[tile.strip(lane)];
+  const std::uint32_t before = cooperative_groups::exclusive_scan(own_warp(), in_strip);
+  const std::uint32_t all = __shfl_sync(kAllLanes, before + in_strip, kTileRows - 1);
+  for (unsigned index = threadIdx.x; index - lane < all; index += kTileWords) {
+    int strip = 0;
+#pragma unroll
+    for (int step = kTileRows / 2; step > 0; step /= 2) {
+      if (__shfl_sync(kAllLanes, before, strip + step) <= index) strip += step;
+    }
+    const std::uint32_t place = index - __shfl_sync(kAllLanes, before, strip);
+    if (index < all) visit(tile.strip(strip) * kTileWidth + place);
+  }
+}
+
 /// Gives each run `convert(value)` of its region.
-template <class Convert>
-__device__ void resolve_runs(const Tile& tile, int runs, RunCells& cells, Convert convert) {
+template <class Cells, class Convert>
+__device__ void resolve_runs(const Tile& tile, int runs, Cells& cells, Convert convert) {
   constexpr int kInFlight = 4;
   const std::uint16_t* const pieces = tile.pieces_of_runs();
   for (int first = own_word(); first < runs; first += kInFlight * kTileWords) {
