@@ -23,12 +23,13 @@ class Quantizer {
   }
 
   /// Makes levels into what their steps stand for, plus a half. Truncation then rounds them.
+  /// All levels may come with a whole `excess`, which changes nothing while their sum is exact.
   template <class Real>
-  CF_PORTABLE void encode_and_decode(DctBlock<Real>& block) const {
+  CF_PORTABLE void encode_and_decode(DctBlock<Real>& block, float excess = 0) const {
     transform_rows(block);
     CF_UNROLL
     for (int x = 0; x < kDctSide; ++x) {
-      DctRow<Real> column = steps_in_column(block, x);
+      DctRow<Real> column = steps_in_column(block, x, excess);
       CF_UNROLL
       for (int y = 0; y < kDctSide; ++y) column[y] = column[y] * Real(from_steps_[y][x]);
       if (x == 0) column[0] = column[0] + Real(mid_level_ + 0.5F);
@@ -46,11 +47,12 @@ class Quantizer {
   }
 
   template <class Real>
-  [[nodiscard]] CF_PORTABLE DctRow<Real> steps_in_column(const DctBlock<Real>& block, int x) const {
+  [[nodiscard]] CF_PORTABLE DctRow<Real> steps_in_column(const DctBlock<Real>& block, int x,
+                                                         float excess = 0) const {
     // Floats this large have no fraction, so adding one rounds.
     constexpr float kWhole = 0x1.8p23F;
     DctRow<Real> column = dct_forward(column_of(block, x));
-    if (x == 0) column[0] = column[0] - Real(kDctArea * mid_level_);
+    if (x == 0) column[0] = column[0] - Real(kDctArea * (mid_level_ + excess));
     CF_UNROLL
     for (int y = 0; y < kDctSide; ++y) {
       column[y] = column[y] * Real(to_steps_[y][x]) + Real(kWhole) - Real(kWhole);

@@ -112,17 +112,16 @@ class WindowRule {
   /// Over twice the relative error that the few float operations of an estimate can have.
   static constexpr float kDoubt = 0x1p-19F;
 
-  [[nodiscard]] CF_PORTABLE float scaled(float value) const {
-    return clamp(value * gain_, 0.0F, top_);
-  }
+  [[nodiscard]] CF_PORTABLE float scaled(float value) const { return lesser(value * gain_, top_); }
 
   [[nodiscard]] CF_PORTABLE Estimate rounded(float value) const {
     // The low bits of this sum are the nearest whole number.
     constexpr float kFirstWithoutFraction = 0x1p23F;
     const float level = scaled(value);
     const float sum = level + kFirstWithoutFraction;
-    return {std::bit_cast<int>(sum) & 0xFFFF,
-            0.5F - std::abs(level - (sum - kFirstWithoutFraction)) > level * kDoubt};
+    return {
+        std::bit_cast<int>(sum) & 0xFFFF,
+        rough_multiply_add(level, kDoubt, std::abs(level - (sum - kFirstWithoutFraction))) < 0.5F};
   }
 
   /// For a value that is close to a half. Rounds half up.

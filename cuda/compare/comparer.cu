@@ -3,6 +3,7 @@
 #include <array>
 #include <numeric>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "core/compare/operator.hpp"
@@ -73,11 +74,21 @@ struct AgainstThreshold {
   static constexpr int kCellRows = 4;
 
   int threshold;
-  const std::uint32_t* found;  ///< Unless it is null, this takes the place of `threshold`.
 
   template <class Sample>
   __device__ Chunk<Sample> operator()(const Chunk<Sample>& /*luma*/, int /*x*/, int /*y*/) const {
-    return Chunk<Sample>::all(found != nullptr ? static_cast<int>(*found) : threshold);
+    return Chunk<Sample>::all(threshold);
+  }
+};
+
+struct AgainstOtsu {
+  static constexpr int kCellRows = AgainstThreshold::kCellRows;
+
+  const std::uint32_t* threshold;
+
+  template <class Sample>
+  __device__ Chunk<Sample> operator()(const Chunk<Sample>& /*luma*/, int /*x*/, int /*y*/) const {
+    return Chunk<Sample>::all(*threshold);
   }
 };
 
@@ -117,21 +128,41 @@ template <class Sample, class Reference>
 struct CompareCell {
   static constexpr int kCellRows = Reference::kCellRows;
 
+  /// `OtsuFinder` lets a kernel start only when the picture is complete.
+  static constexpr bool kStartsEarly = std::is_same_v<Reference, AgainstOtsu>;
+
   Plane source;
   Reference reference_for;
   ChunkTest<Sample> test;
   Plane mask;
   std::uint32_t* counters;
 
-  __device__ void operator()(int column, int row) const {
+  using Chunks = std::array<Chunk<Sample>, kCellRows>;
+
+  __device__ void operator()(int column, int row) const { (*this)(column, row, read(column, row)); }
+
+  [[nodiscard]] __device__ Chunks read(int column, int row) const {
+    Chunks luma;
+#pragma unroll
+    for (int i = 0; i < kCellRows; ++i) {
+      const Sample* const from =
+          source.row<Sample>(min(row * kCellRows + i, mask.height - 1)) + column * kChunkPixels;
+      if (kStartsEarly) {
+        luma[i].load_coherent(from);
+      } else {
+        luma[i].load_wide(from);
+      }
+    }
+    return luma;
+  }
+
+  __device__ void operator()(int column, int row, const Chunks& luma) const {
     const int x = column * kChunkPixels;
     const int top = row * kCellRows;
-    std::array<Chunk<Sample>, kCellRows> luma;
-    std::array<Chunk<Sample>, kCellRows> reference;
+    Chunks reference;
 #pragma unroll
     for (int i = 0; i < kCellRows; ++i) {
       if (top + i >= mask.height) break;
-      luma[i] = read_chunk<Sample>(source, x, top + i);
       reference[i] = reference_for(luma[i], x, top + i);
     }
 #pragma unroll
@@ -141,6 +172,12 @@ struct CompareCell {
       write_chunk(mask, x, top + i, bytes);
       if (counters != nullptr) count(bytes, x, top + i);
     }
+  }
+
+  [[nodiscard]] __device__ Chunks look_up(int column, int row) const
+    requires kStartsEarly
+  {
+    return read(column, row);
   }
 
   __device__ void count(const Mask& bytes, int x, int y) const {
@@ -202,10 +239,10 @@ void Comparer::write_mask(const Luma& source, const Comparison& comparison, cons
   } else if (comparison.image) {
     run(AgainstImage{planes[1]});
   } else if (comparison.threshold) {
-    run(AgainstThreshold{*comparison.threshold, nullptr});
+    run(AgainstThreshold{*comparison.threshold});
   } else {
     otsu_.find(planes[0], found);
-    run(AgainstThreshold{0, found});
+    run(AgainstOtsu{found});
   }
 }
 

@@ -25,7 +25,8 @@ constexpr int kChunksInFlight = 4;
 /// Each level has `copies` cells in a row, which the lanes share out, so that few meet in a bank.
 struct Bins {
   __device__ std::uint32_t* operator[](unsigned level) const {
-    return own + std::size_t{level} * copies;
+    const unsigned bytes = level * (copies * unsigned{sizeof(*own)});
+    return reinterpret_cast<std::uint32_t*>(reinterpret_cast<std::byte*>(own) + bytes);
   }
 
   std::uint32_t* own;
@@ -42,6 +43,13 @@ __device__ void count_chunk(const Chunk<Sample>& levels, int pixels, Bins bins) 
   for (const std::uint32_t word : levels.words) changes |= word ^ flat;
   if (changes == 0) {
     atomicAdd(bins[levels.sample(0)], min(pixels, kChunkPixels));
+    return;
+  }
+  if (pixels >= kChunkPixels) {
+#pragma unroll
+    for (int i = 0; i < kChunkPixels; ++i) {
+      atomicAdd(bins[__float_as_uint(levels.tiny_level(i, {}))], 1);
+    }
     return;
   }
 #pragma unroll
@@ -82,13 +90,14 @@ __device__ bool finishes_last(std::uint32_t* finished) {
   return __syncthreads_or(static_cast<int>(is_last)) != 0;
 }
 
-/// It clears the bins.
+/// It clears the bins. Further threads of the block must have ended.
+template <int Threads>
 __device__ void pick_threshold(std::uint32_t* bins, int levels, std::uint32_t* threshold) {
-  using Scan = cub::BlockScan<LevelTotals, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
-  using Reduce = cub::BlockReduce<Split, kThreads>;
-  __shared__ Scan::TempStorage scan;
-  __shared__ Reduce::TempStorage reduce;
-  const int share = ceil_div(levels, kThreads);
+  using Scan = cub::BlockScan<LevelTotals, Threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  using Reduce = cub::BlockReduce<Split, Threads>;
+  __shared__ typename Scan::TempStorage scan;
+  __shared__ typename Reduce::TempStorage reduce;
+  const int share = ceil_div(levels, Threads);
   const int begin = static_cast<int>(threadIdx.x) * share;
   const int end = min(begin + share, levels);
   LevelTotals below{};
@@ -112,7 +121,8 @@ __global__ void __launch_bounds__(kThreads)
     const unsigned copies = kSharedCells / levels;
     for (unsigned i = threadIdx.x; i < kSharedCells; i += kThreads) cells[i] = 0;
     __syncthreads();
-    await_previous_kernel();
+    await_previous_kernel_alone();
+    let_next_kernel_start();
     count_levels<Sample>(source, {&cells[threadIdx.x & (copies - 1)], copies});
     __syncthreads();
     for (unsigned level = threadIdx.x; level < levels; level += kThreads) {
@@ -123,11 +133,13 @@ __global__ void __launch_bounds__(kThreads)
       if (count != 0) atomicAdd(&counters[level], count);
     }
   } else {
-    await_previous_kernel();
+    await_previous_kernel_alone();
+    let_next_kernel_start();
     count_levels<Sample>(source, {counters, 1});
   }
-  if (finishes_last(&counters[kMostBins])) {
-    pick_threshold(counters, static_cast<int>(levels), threshold);
+  constexpr int kPickers = sizeof(Sample) == 1 ? 256 : kThreads;
+  if (finishes_last(&counters[kMostBins]) && threadIdx.x < kPickers) {
+    pick_threshold<kPickers>(counters, static_cast<int>(levels), threshold);
   }
 }
 

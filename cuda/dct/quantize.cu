@@ -14,6 +14,13 @@
 namespace cudafilters::cuda {
 namespace {
 
+/// A byte in the middle of this float's bits is added to it, which takes one instruction.
+constexpr float kByteExcess = 0x1p15F;
+
+__device__ float with_excess(std::uint32_t word, int byte) {
+  return __uint_as_float(__byte_perm(word, __float_as_uint(kByteExcess), 0x7404 + byte * 0x10));
+}
+
 /// Partial blocks replicate the edge.
 template <class Reader>
 __device__ void gather(const Reader& level_at, Size size, int left, int top,
@@ -31,11 +38,22 @@ __device__ void gather(const Reader& level_at, Size size, int left, int top,
 template <class Sample>
 struct QuantizeBlock {
   using Row = Words<Sample, kDctSide>;
+  static constexpr float kExcess = sizeof(Sample) == 1 ? kByteExcess : 0;
 
   Plane source;
   Plane target;
   PlaneQuantizer plan;
   bool allows_wide_rows;
+
+  /// Neighbours fetch a row each of their blocks into the cache. The upper half of the picture does
+  /// so for the lower one too, whose threads start later.
+  __device__ void prefetch(int column, int row) const {
+    if (!allows_wide_rows || column * kDctSide >= source.width) return;
+    const int half = ceil_div(source.height, 2 * kDctSide) * kDctSide;
+    for (int y = row * kDctSide + column % kDctSide; y < source.height; y += half) {
+      asm volatile("prefetch.global.L2 [%0];" : : "l"(source.row<Sample>(y) + column * kDctSide));
+    }
+  }
 
   __device__ void operator()(int column, int row) const {
     const int channel = column % source.channels;
@@ -49,11 +67,17 @@ struct QuantizeBlock {
       load_wide(left, top, block);
     } else {
       const auto level_at = [&](int x, int y) {
-        return source.row<Sample>(y)[x * source.channels + channel] >> source.sample.shift;
+        return kExcess + static_cast<float>(source.row<Sample>(y)[x * source.channels + channel] >>
+                                            source.sample.shift);
       };
       gather(level_at, {source.width, source.height}, left, top, block);
     }
-    if (channel != plan.kept_channel) plan.quantizer.encode_and_decode(block);
+    if (channel != plan.kept_channel) {
+      plan.quantizer.encode_and_decode(block, kExcess);
+    } else {
+#pragma unroll
+      for (int i = 0; i < kDctArea; ++i) block[i / kDctSide][i % kDctSide] -= kExcess;
+    }
     std::array<Row, kDctSide> rows;
 #pragma unroll
     for (int y = 0; y < kDctSide; ++y) rows[y].set_levels(block[y], target.sample);
@@ -68,10 +92,8 @@ struct QuantizeBlock {
     }
   }
 
-  /// With a stride of 32 bits, a row after the first takes one instruction.
   __device__ static Sample* row_of(const Plane& plane, int left, int top, int y) {
-    auto* const first = reinterpret_cast<std::byte*>(plane.row<Sample>(top) + left);
-    return reinterpret_cast<Sample*>(first + std::ptrdiff_t{y} * static_cast<int>(plane.stride));
+    return rows_below(plane.row<Sample>(top) + left, y, static_cast<int>(plane.stride));
   }
 
   __device__ void load_wide(int left, int top, DctBlock<float>& block) const {
@@ -80,7 +102,10 @@ struct QuantizeBlock {
       Row samples;
       samples.load_wide(row_of(source, left, top, y));
 #pragma unroll
-      for (int x = 0; x < kDctSide; ++x) block[y][x] = samples.level(x, source.sample);
+      for (int x = 0; x < kDctSide; ++x) {
+        block[y][x] = sizeof(Sample) == 1 ? with_excess(samples.words[x / 4], x % 4)
+                                          : samples.level(x, source.sample);
+      }
     }
   }
 
@@ -107,17 +132,17 @@ struct QuantizePair {
   __device__ void operator()(int column, int row) const {
     const int top = row * kDctSide;
     const bool is_second = column % 2 == 1;
-    const unsigned own_bytes = is_second ? 0x7531 : 0x6420;
     DctBlock<float> block;
 #pragma unroll
     for (int y = 0; y < kDctSide; ++y) {
       const uint4 both = source.row<uint4>(min(top + y, source.height - 1))[column / 2];
-      const Row own{
-          {__byte_perm(both.x, both.y, own_bytes), __byte_perm(both.z, both.w, own_bytes)}};
+      const std::array words{both.x, both.y, both.z, both.w};
 #pragma unroll
-      for (int x = 0; x < kDctSide; ++x) block[y][x] = own.level(x, {});
+      for (int x = 0; x < kDctSide; ++x) {
+        block[y][x] = with_excess(words[x / 2], x % 2 * 2 + column % 2);
+      }
     }
-    quantizer.encode_and_decode(block);
+    quantizer.encode_and_decode(block, kByteExcess);
     const auto pair =
         cooperative_groups::tiled_partition<2>(cooperative_groups::this_thread_block());
 #pragma unroll

@@ -4,6 +4,8 @@
 // shared memory. Then each thread slides across one chunk of one of those rows.
 #include "cuda/integral/sliding.hpp"
 
+#include <cuda_pipeline_primitives.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -16,6 +18,12 @@ namespace {
 
 constexpr int kSlideThreads = 256;
 constexpr int kSlideRows = kSlideThreads / kChunkPixels;
+
+#if __CUDA_ARCH__ == 750
+constexpr int kResidentSlides = 4;
+#else
+constexpr int kResidentSlides = 5;
+#endif
 
 /// Starting a slide costs as much as the window is long. Beyond this, tables cost less.
 constexpr int kMostSlideRadius = 32;
@@ -37,50 +45,56 @@ struct alignas(8) SlidingTotals {
   std::uint32_t squares;
 };
 
-/// One more in each row spreads a column over the banks.
-using ColumnTotals = std::array<std::array<SlidingTotals, kSlideThreads + 1>, kSlideRows>;
+/// The block's columns, and more to make whole chunks.
+constexpr int kStagedChunks = kSlideThreads / kChunkPixels + 1;
 
-/// Some rows of one column. With a stride of 32 bits, an address takes one instruction.
-struct InnerColumn {
-  [[nodiscard]] __device__ InnerColumn from(int row) const {
-    return {first + std::ptrdiff_t{row} * stride, stride};
-  }
-  __device__ std::uint32_t operator[](int row) const { return *from(row).first; }
+/// The pixels make way for the totals.
+union Shared {
+  std::array<uint4, std::size_t{kStagedChunks} * (kSlideRows + 2 * kMostSlideRadius)> pixels;
 
-  const std::uint8_t* first;
-  int stride;
+  /// One more in each row spreads a column over the banks.
+  std::array<std::array<SlidingTotals, kSlideThreads + 1>, kSlideRows> columns;
 };
 
-/// The same with zeros outside the picture.
-struct EdgeColumn {
-  [[nodiscard]] __device__ EdgeColumn from(int row) const { return {inner, top + row, height}; }
-  __device__ std::uint32_t operator[](int row) const {
-    return top + row >= 0 && top + row < height ? inner[top + row] : 0;
+/// Rows outside the picture become zeros.
+__device__ void stage_pixels(const Plane& levels, int left, int top, unsigned rows,
+                             Shared& shared) {
+#pragma unroll 1
+  for (unsigned i = threadIdx.x; i < rows * kStagedChunks; i += kSlideThreads) {
+    const unsigned x = left + i % kStagedChunks * kChunkPixels;
+    const unsigned y = top + i / kStagedChunks;
+    if (x < static_cast<unsigned>(levels.width) && y < static_cast<unsigned>(levels.height)) {
+      const auto* const chunk = rows_below(levels.data + x, y, static_cast<int>(levels.stride));
+      __pipeline_memcpy_async(&shared.pixels[i], chunk, sizeof(uint4));
+    } else {
+      shared.pixels[i] = {};
+    }
   }
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+}
 
-  InnerColumn inner;  ///< From the picture's first row.
-  int top;
-  int height;
-};
-
-/// `column` starts at the block's first row.
-template <class Column>
-__device__ void slide_down(const Column& column, int radius, ColumnTotals& columns) {
-  const Column leaving = column.from(-radius);
-  const Column entering = column.from(radius);
+/// `column` is at the top of the staged pixels.
+__device__ std::array<SlidingTotals, kSlideRows> slide_down(const std::uint8_t* column,
+                                                            int radius) {
+  const auto level_at = [&](int row) -> std::uint32_t {
+    return column[row * kStagedChunks * kChunkPixels];
+  };
   SlidingTotals totals{};
 #pragma unroll 7
   for (int row = 0; row < radius; ++row) {
-    totals.slide(SlidingTotals::of(leaving[row]));
-    totals.slide(SlidingTotals::of(column[row]));
+    totals.slide(SlidingTotals::of(level_at(2 * row)));
+    totals.slide(SlidingTotals::of(level_at(2 * row + 1)));
   }
+  std::array<SlidingTotals, kSlideRows> all;
 #pragma unroll
   for (int row = 0; row < kSlideRows; ++row) {
-    const std::uint32_t in = entering[row];
-    const std::uint32_t out = row > 0 ? leaving[row - 1] : 0;
+    const std::uint32_t in = level_at(row + 2 * radius);
+    const std::uint32_t out = row > 0 ? level_at(row - 1) : 0;
     totals.slide({in - out, (in - out) * (in + out)});
-    columns[row][threadIdx.x] = totals;
+    all[row] = totals;
   }
+  return all;
 }
 
 /// One chunk of the target. `columns` start at the left end of its first window.
@@ -93,38 +107,44 @@ class ChunkOfWindows {
         radius_(task.rule.radius().width),
         rows_(Reach(y, task.rule.radius().height, task.target.height).length()),
         columns_(columns) {
-#pragma unroll 2
-    for (int i = 0; i < 2 * radius_; ++i) before_.slide(columns[i]);
+#pragma unroll 7
+    for (int i = 0; i < radius_; ++i) {
+      before_.slide(columns[2 * i]);
+      before_.slide(columns[2 * i + 1]);
+    }
   }
 
-  /// The usual chunk, without a branch. Writes nothing and returns false for any other.
+  /// Writes the chunk as if all its windows were whole, without a branch. Returns a bit for each
+  /// pixel that has still to be decided.
   template <Statistic Kind>
-  [[nodiscard]] __device__ bool estimate(const Plane& levels) const {
-    if (x_ < radius_ || x_ + kChunkPixels + radius_ > levels.width ||
-        task_.unrounded.data != nullptr) {
-      return false;
-    }
+  [[nodiscard]] __device__ unsigned estimate(const Plane& levels) const {
+    constexpr unsigned kAll = (1U << kChunkPixels) - 1;
+    if (task_.unrounded.data != nullptr) return kAll;
     Chunk<std::uint8_t> luma{};
     if (Kind >= Statistic::AboveMean) luma = read_chunk<std::uint8_t>(levels, x_, y_);
     Chunk<std::uint8_t> results;
     SlidingTotals totals = before_;
-    bool sure = true;
+    unsigned open = kAll;
 #pragma unroll
     for (int i = 0; i < kChunkPixels; ++i) {
       const Estimate guess =
           task_.rule.estimate(Kind, advance(totals, i, 2 * radius_ + 1), luma.sample(i));
       results.set(i, guess.level);
-      sure &= guess.sure;
+      if (guess.sure) open ^= 1U << i;
     }
-    if (sure) write_chunk(task_.target, x_, y_, results);
-    return sure;
+    write_chunk(task_.target, x_, y_, results);
+    const int first_whole = clamp(radius_ - x_, 0, kChunkPixels);
+    const int end_of_whole = clamp(levels.width - radius_ - x_, 0, kChunkPixels);
+    return open | ((1U << first_whole) - 1) | kAll >> end_of_whole << end_of_whole;
   }
 
-  __device__ void decide(const Plane& levels) const {
+  __device__ void decide(const Plane& levels, unsigned open) const {
     SlidingTotals totals = before_;
 #pragma unroll 1
-    for (int x = x_; x < min(x_ + kChunkPixels, levels.width); ++x) {
-      const auto window = advance(totals, x - x_, Reach(x, radius_, levels.width).length());
+    for (int x = x_; open != 0 && x < levels.width; ++x, open >>= 1) {
+      auto window = advance(totals, x - x_, 0);
+      if (open % 2 == 0) continue;
+      window.count = rows_ * Reach(x, radius_, levels.width).length();
       task_.target.row<std::uint8_t>(y_)[x] =
           task_.rule.level(window, levels.row<std::uint8_t>(y_)[x]);
       if (task_.unrounded.data != nullptr) {
@@ -151,9 +171,9 @@ class ChunkOfWindows {
 
 /// `levels` is the task's source, packed.
 template <Statistic Kind>
-__global__ void __launch_bounds__(kSlideThreads, 4)
+__global__ void __launch_bounds__(kSlideThreads, kResidentSlides)
     slide_windows(const __grid_constant__ WindowTask task, const __grid_constant__ Plane levels) {
-  __shared__ ColumnTotals columns;
+  __shared__ Shared shared;
   const Size radius = task.rule.radius();
   const int width = slide_width(radius.width);
   const int left = static_cast<int>(blockIdx.x) * width;
@@ -161,21 +181,26 @@ __global__ void __launch_bounds__(kSlideThreads, 4)
   const auto thread = static_cast<int>(threadIdx.x);
 
   await_previous_kernel();
+  const int first_staged = (left - radius.width) & -kChunkPixels;
+  stage_pixels(levels, first_staged, top - radius.height, kSlideRows + 2 * radius.height, shared);
+  __syncthreads();
   const int x = left - radius.width + thread;
-  const bool has_column = x >= 0 && x < levels.width;
-  const InnerColumn column{levels.row<std::uint8_t>(0) + x, static_cast<int>(levels.stride)};
-  if (has_column && top >= radius.height && top + kSlideRows + radius.height <= levels.height) {
-    slide_down(column.from(top), radius.height, columns);
-  } else {
-    slide_down(EdgeColumn{column, top, has_column ? levels.height : 0}, radius.height, columns);
+  const std::array totals = slide_down(
+      reinterpret_cast<const std::uint8_t*>(&shared.pixels) + (x - first_staged), radius.height);
+  __syncthreads();
+#pragma unroll
+  for (int row = 0; row < kSlideRows; ++row) shared.columns[row][thread] = totals[row];
+  // The last chunk of a row may end in padding.
+  if (x >= levels.width) {
+    for (auto& row : shared.columns) row[thread] = {};
   }
   __syncthreads();
 
   const int row = thread % kSlideRows;
   const int start = thread / kSlideRows * kChunkPixels;
   if (start >= width || left + start >= levels.width || top + row >= levels.height) return;
-  const ChunkOfWindows chunk(task, left + start, top + row, &columns[row][start]);
-  if (!chunk.estimate<Kind>(levels)) chunk.decide(levels);
+  const ChunkOfWindows chunk(task, left + start, top + row, &shared.columns[row][start]);
+  chunk.decide(levels, chunk.estimate<Kind>(levels));
 }
 
 auto sliding_kernel(Statistic statistic) {
