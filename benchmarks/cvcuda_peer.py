@@ -18,6 +18,7 @@ from scipy import ndimage
 
 Array = NDArray[Any]
 Call = Callable[..., Any]
+Box = tuple[int, int, int, int]
 
 WIDTH, HEIGHT = 3840, 2160
 BATCHES = (1, 8, 16)
@@ -171,6 +172,11 @@ def on_host(tensor: cvcuda.Tensor) -> Array:
     return np.asarray(torch.as_tensor(tensor.cuda())[0].cpu())
 
 
+def check(name: str, result: Array, expected: Array) -> None:
+    if (difference := np.abs(result - expected.astype(float)).mean()) > MOST_MEAN_DIFFERENCE:
+        raise RuntimeError(f"{name}: the result is off by {difference:.1f} on average.")
+
+
 def time_work(work: Work, batch: int) -> float:
     stream = cvcuda.Stream()
     sources = ring_of(work.source, batch)
@@ -181,9 +187,7 @@ def time_work(work: Work, batch: int) -> float:
         batch,
     )
     rows, columns = work.expected.shape[:2]
-    difference = np.abs(on_host(targets[0])[:rows, :columns] - work.expected.astype(float)).mean()
-    if difference > MOST_MEAN_DIFFERENCE:
-        raise RuntimeError(f"{work.name}: the result is off by {difference:.1f} on average.")
+    check(work.name, on_host(targets[0])[:rows, :columns], work.expected)
     return time
 
 
@@ -202,6 +206,42 @@ def time_labels(board: Array, batch: int) -> float:
     return time
 
 
+def time_tensor(boxes: list[Box] | None, size: tuple[int, int], batch: int) -> float:
+    """It is spared a letterbox's borders, and the antialiasing and the listing of boxes."""
+    stream = cvcuda.Stream()
+    grey = waves(WIDTH // 2, HEIGHT // 2, 1)
+    nv12 = np.vstack([16 + grey / 255 * 219, np.full((HEIGHT // 4, WIDTH // 2, 1), 128)])
+    sources = ring_of(nv12.astype(np.uint8), batch)
+    colours = torch.zeros((batch, *grey.shape[:2], 3), dtype=torch.uint8, device="cuda")
+    rgb = cvcuda.as_tensor(colours, "NHWC")
+    item = np.zeros((3, size[1], size[0]), np.float32)
+    items = batch * len(boxes or [None])
+    targets = [on_gpu(item, items, "NCHW") for _ in range(RING_BYTES // (item.nbytes * items) + 1)]
+    if boxes:
+        views = [
+            frame[top:bottom, left:right] for frame in colours for left, top, right, bottom in boxes
+        ]
+        crops = cvcuda.as_images(views, cvcuda.Format.RGB8)
+    else:
+        crops = on_gpu(np.zeros((size[1], size[0], 3), np.uint8), batch)
+
+    def call(index: int) -> None:
+        source, target = sources[index % len(sources)], targets[index % len(targets)]
+        cvcuda.cvtcolor_into(rgb, source, cvcuda.ColorConversion.YUV2RGB_NV12, stream=stream)
+        if not boxes:
+            cvcuda.pillowresize_into(
+                crops, rgb, cvcuda.Format.RGB8, cvcuda.Interp.CUBIC, stream=stream
+            )
+        cvcuda.resize_crop_convert_reformat_into(
+            target, crops, size, cvcuda.Interp.LINEAR, (0, 0), scale=1 / 255, stream=stream
+        )
+
+    time = microseconds(call, stream, batch)
+    expected = Image.fromarray(grey[..., 0]).resize(size, box=boxes[0] if boxes else None)
+    check("The tensor", 255 * on_host(targets[0]), np.asarray(expected))
+    return time
+
+
 def report(name: str, times: list[float]) -> None:
     print(
         f"| {name} | {times[0]:.1f} | {min(times):.1f} | {BATCHES[np.argmin(times)]} |", flush=True
@@ -215,6 +255,12 @@ if __name__ == "__main__":
         report(work.name, [time_work(work, batch) for batch in BATCHES])
     for works in zip(*map(thresholds, BATCHES), strict=True):
         report(works[0].name, list(map(time_work, works, BATCHES)))
+    people = [(17 * i, 53 * i % 680, 17 * i + 200, 53 * i % 680 + 400) for i in range(100)]
+    for name, boxes, size in [
+        ("1080p NV12 to letterboxed 640×640 floats", None, (640, 360)),
+        ("100 boxes of 200×400 in NV12 to 128×256 floats", people, (128, 256)),
+    ]:
+        report(f"Tensor, {name}", [time_tensor(boxes, size, batch) for batch in BATCHES])
     if data := os.environ.get("CUDAFILTERS_TEST_DATA"):
         image = np.tile(
             np.asarray(Image.open(Path(data) / "nvidia/labels/PCB_1280x720.png")), (3, 3)

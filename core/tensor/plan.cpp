@@ -42,9 +42,9 @@ Normalization normalization_of(const TensorParams& params, const Color& pad) {
     check_count("std", params.deviation, shape.channel_count());
   }
   for (int channel = 0; channel < shape.channel_count(); ++channel) {
-    result.pad_level[channel] = static_cast<float>(pad[channel][0]);
+    result.pad[channel] = static_cast<float>(pad[channel][0] / kTop);
     if (has_levels) {
-      result.gain[channel] = 1;
+      result.gain[channel] = kTop;
       result.offset[channel] = 0.5F;
       continue;
     }
@@ -56,7 +56,7 @@ Normalization normalization_of(const TensorParams& params, const Color& pad) {
                   " give values that the type cannot hold. They apply to colours from 0 to 1, "
                   "and std must be above 0.");
     }
-    result.gain[channel] = static_cast<float>(1 / (kTop * deviation));
+    result.gain[channel] = static_cast<float>(1 / deviation);
     result.offset[channel] = static_cast<float>(-mean / deviation);
   }
   return result;

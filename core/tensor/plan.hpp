@@ -26,9 +26,9 @@ struct TensorParams {
 
 /// For each channel of the tensor.
 struct Normalization {
-  std::array<float, 3> gain{};  ///< From an 8-bit level.
+  std::array<float, 3> gain{};  ///< From a share of 1.
   std::array<float, 3> offset{};
-  std::array<float, 3> pad_level{};
+  std::array<float, 3> pad{};  ///< As such a share.
 };
 
 struct TensorPlan {

@@ -30,13 +30,32 @@ struct TapRule {
 
   /// Of an input in the window. The weights have still to be divided by their sum.
   [[nodiscard]] CF_PORTABLE float weight(const TapWindow& of, int input) const {
-    if (method == ResizeMethod::Nearest) return 1;
-    const int distance = std::abs(input * unit + unit / 2 - of.centre);
-    if (distance >= reach) return 0;
-    if (method == ResizeMethod::Area) {
-      return static_cast<float>(std::min({reach - distance, advance, unit}));
+    return weight_by(method, of, input);
+  }
+
+  /// Calls `visit(tap, weight)` for the whole window. The usual method gets a loop without
+  /// branches.
+  template <class Visit>
+  CF_PORTABLE void for_each_weight(const TapWindow& of, const Visit& visit) const {
+    const auto loop = [&](ResizeMethod known) {
+      CF_KEEP_LOOP
+      for (int k = 0; k < of.end - of.begin; ++k) visit(k, weight_by(known, of, of.begin + k));
+    };
+    if (method == ResizeMethod::Bicubic) {
+      loop(ResizeMethod::Bicubic);
+    } else {
+      loop(method);
     }
-    return filter_weight(method, static_cast<float>(distance) * inverse_scale);
+  }
+
+  [[nodiscard]] CF_PORTABLE float weight_by(ResizeMethod known, const TapWindow& of,
+                                            int input) const {
+    if (known == ResizeMethod::Nearest) return 1;
+    const int distance = std::abs(input * unit + unit / 2 - of.centre);
+    const float weight = known == ResizeMethod::Area
+                             ? static_cast<float>(std::min({reach - distance, advance, unit}))
+                             : filter_weight(known, static_cast<float>(distance) * inverse_scale);
+    return distance < reach ? weight : 0;
   }
 
   int first = 0;  ///< The sample of the plane that is input 0.

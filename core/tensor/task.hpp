@@ -1,4 +1,4 @@
-// What becomes of the resampled levels of one pixel of a tensor.
+// What becomes of the resampled levels of a tensor.
 #pragma once
 
 #include <algorithm>
@@ -30,10 +30,16 @@ CF_PORTABLE std::uint16_t half_bits(float value) {
 struct PixelMath {
   using Real = float;
 
-  CF_PORTABLE static float fma(float a, float b, float c) { return a * b + c; }
-  CF_PORTABLE static float min(float a, float b) { return a < b ? a : b; }
+  CF_PORTABLE static float fma(float a, float b, float c) { return rough_multiply_add(a, b, c); }
+  CF_PORTABLE static float min(float a, float b) { return lesser(a, b); }
   CF_PORTABLE static float max(float a, float b) { return a > b ? a : b; }
-  CF_PORTABLE static float saturate(float value) { return clamp(value, 0.0F, 1.0F); }
+  CF_PORTABLE static float saturate(float value) {
+#ifdef __CUDA_ARCH__
+    return __saturatef(value);
+#else
+    return clamp(value, 0.0F, 1.0F);
+#endif
+  }
   CF_PORTABLE static float root(float value) { return rough_root(value); }
   CF_PORTABLE static float reciprocal(float value) { return rough_reciprocal(value); }
 
@@ -46,8 +52,10 @@ struct PixelMath {
 /// A plan with its memory, as a kernel takes it.
 struct TensorTask {
   static constexpr int kMostSources = 3;
-  using Inputs = std::array<float, kMaxChannels>;
-  using Levels = std::array<float, 3>;
+
+  /// Three channels of some pixels below each other.
+  template <std::size_t Rows>
+  using Column = std::array<std::array<float, Rows>, 3>;
 
   /// `curves` are those of the plan's light, where the backend can read them.
   TensorTask(const Picture& source, std::byte* tensor, const TensorPlan& plan,
@@ -60,6 +68,11 @@ struct TensorTask {
         shape(plan.shape),
         target(tensor) {
     light.curves = curves;
+    Affine& last = curves != nullptr ? coding : map;
+    for (int k = 0; k < 3; ++k) {
+      last.offsets[k] /= 255;
+      for (float& weight : last.weights[k]) weight /= 255;
+    }
     for (int k = 0; k < source_count; ++k) {
       const int plane = plan.conversion.sources[k];
       sources[k] = source.planes[plane];
@@ -67,32 +80,42 @@ struct TensorTask {
     }
   }
 
-  [[nodiscard]] CF_PORTABLE Levels levels_of(const Inputs& inputs) const {
-    Levels levels = apply(map, inputs);
-    if (light.curves == nullptr) return levels;
-    light.apply<PixelMath>(levels, 1.0F);
-    return apply(coding, {levels[0], levels[1], levels[2], 1});
+  /// From 0 to 1. `mixed` has had the weights of `map`, but not its offsets.
+  template <std::size_t Rows>
+  [[nodiscard]] CF_PORTABLE Column<Rows> shares_of(Column<Rows> mixed) const {
+    if (light.curves == nullptr) {
+      CF_UNROLL
+      for (std::size_t i = 0; i < 3 * Rows; ++i) {
+        float& value = mixed[i / Rows][i % Rows];
+        value = PixelMath::saturate(value + map.offsets[i / Rows]);
+      }
+      return mixed;
+    }
+    CF_UNROLL
+    for (std::size_t i = 0; i < Rows; ++i) {
+      std::array<float, 3> pixel{mixed[0][i] + map.offsets[0], mixed[1][i] + map.offsets[1],
+                                 mixed[2][i] + map.offsets[2]};
+      light.apply<PixelMath>(pixel, 1.0F);
+      CF_UNROLL
+      for (int k = 0; k < 3; ++k) {
+        const auto& weights = coding.weights[k];
+        mixed[k][i] =
+            PixelMath::saturate(coding.offsets[k] + weights[0] * pixel[0] + weights[1] * pixel[1] +
+                                weights[2] * pixel[2] + weights[3]);
+      }
+    }
+    return mixed;
   }
 
-  CF_PORTABLE void store(int item, int x, int y, const Levels& levels) const {
-    const bool is_planar = shape.layout == TensorLayout::Chw;
-    const int pixel = y * shape.size.width + x;
-    const int step = is_planar ? shape.size.width * shape.size.height : 1;
-    const std::size_t first =
-        item * shape.values() + (is_planar ? pixel : pixel * shape.channel_count());
-    CF_UNROLL
-    for (int channel = 0; channel < 3; ++channel) {
-      if (channel == shape.channel_count()) return;
-      const float value = clamp(levels[channel], 0.0F, 255.0F) * normalization.gain[channel] +
-                          normalization.offset[channel];
-      const std::size_t index = first + static_cast<std::size_t>(channel * step);
-      if (shape.type == TensorType::Float32) {
-        reinterpret_cast<float*>(target)[index] = value;
-      } else if (shape.type == TensorType::Float16) {
-        reinterpret_cast<std::uint16_t*>(target)[index] = half_bits(value);
-      } else {
-        reinterpret_cast<std::uint8_t*>(target)[index] = static_cast<std::uint8_t>(value);
-      }
+  /// Leaves out the rows below the item.
+  template <std::size_t Rows>
+  CF_PORTABLE void store(int item, int x, int top, const Column<Rows>& shares) const {
+    if (shape.type == TensorType::Float32) {
+      store_as<float>(item, x, top, shares);
+    } else if (shape.type == TensorType::Float16) {
+      store_as<std::uint16_t>(item, x, top, shares);
+    } else {
+      store_as<std::uint8_t>(item, x, top, shares);
     }
   }
 
@@ -108,15 +131,26 @@ struct TensorTask {
   std::byte* target;
 
  private:
-  CF_PORTABLE static Levels apply(const Affine& affine, const Inputs& inputs) {
-    Levels outputs;
+  template <class Value, std::size_t Rows>
+  CF_PORTABLE void store_as(int item, int x, int top, const Column<Rows>& shares) const {
+    const bool is_planar = shape.layout == TensorLayout::Chw;
+    const int pixel_step = is_planar ? 1 : shape.channel_count();
+    const std::ptrdiff_t row_step = shape.size.width * pixel_step;
+    const std::ptrdiff_t channel_step = is_planar ? shape.size.width * shape.size.height : 1;
+    Value* const first = reinterpret_cast<Value*>(target) + item * shape.values() +
+                         (top * row_step + x * pixel_step);
+    const int rows = shape.size.height - top;
     CF_UNROLL
-    for (int o = 0; o < 3; ++o) {
-      outputs[o] = affine.offsets[o];
+    for (int channel = 0; channel < 3; ++channel) {
+      if (channel == shape.channel_count()) return;
+      Value* place = first + channel * channel_step;
       CF_UNROLL
-      for (int i = 0; i < kMaxChannels; ++i) outputs[o] += affine.weights[o][i] * inputs[i];
+      for (int i = 0; i < int{Rows}; ++i, place += row_step) {
+        const float value = rough_multiply_add(shares[channel][i], normalization.gain[channel],
+                                               normalization.offset[channel]);
+        if (i < rows) *place = static_cast<Value>(sizeof(Value) == 2 ? half_bits(value) : value);
+      }
     }
-    return outputs;
   }
 };
 

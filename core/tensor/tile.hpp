@@ -1,64 +1,81 @@
 // One tile of one item of a tensor, from the frame's planes to the final values.
 //
 // Each plane is filtered vertically first, which reads whole runs of a row and leaves few rows for
-// the horizontal pass. The taps are computed here. Columns and taps come in chunks, so the same
-// memory serves any ratio; up to about 7:1 there is only one of each.
+// the horizontal pass. The taps are computed here. Columns come in chunks, so the same memory
+// serves any ratio.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <concepts>
 
-#include "core/exec/executor.hpp"
 #include "core/tensor/task.hpp"
 
 namespace cudafilters {
 
-inline constexpr int kTensorTileWidth = 32;
+inline constexpr int kTensorTileWidth = 64;
 inline constexpr int kTensorTileHeight = 16;
 
 /// The threads that work on a tile together: a thread block, or one thread of the CPU.
 template <class Team>
-concept TileTeam = requires(const Team team, AnyStep cell, const std::uint8_t* samples,
+concept TileTeam = requires(const Team team, const std::uint8_t* samples,
                             std::array<float, Team::kRunSamples> sums) {
-  // Spreads cells over the threads. Nothing orders two such calls but a `sync` between them.
-  team.for_each(1, 1, cell);
+  // Their number is a power of two.
+  Team::kThreads;
+  { team.index() } -> std::same_as<unsigned>;
   team.sync();
 
   // Adds the shifted and weighted samples of a run, which may have to be aligned to its size.
   Team::add_run(samples, 0, 1.0F, sums);
   Team::kNeedsAlignment;
+  Team::kTapsAtOnce;
+
+  // It reads a level as this, which the two gains make up for.
+  { Team::value_of(1) } -> std::same_as<float>;
+  Team::kVerticalGain;
+  Team::kHorizontalGain;
 
   // A cell of the horizontal pass has so many rows, whose values may have to lie side by side.
-  { Team::multiply_add(1.0F, 1.0F, 1.0F) } -> std::same_as<float>;
   Team::kRowsPerCell;
   Team::kInterleavesRows;
+
+  // An axis with more taps computes each as it needs it.
+  Team::kStoredTaps;
 };
 
 /// What a team shares.
+template <class Team>
 struct TileMemory {
-  static constexpr int kChunkSamples = 256;
-  static constexpr int kChunkTaps = 32;
+  static constexpr int kChunkSamples = 384;
 
   template <class T, int Rows, int Columns>
   using Table = std::array<std::array<T, Columns>, Rows>;
 
-  // In the order that the team chooses. `rows` are filtered vertically, and `sums` both ways.
+  /// Of one column or row of the tile.
+  struct alignas(16) Taps {
+    TapWindow window;
+    float scale;  ///< Of the rule's weights. Those that are stored have it already.
+  };
+
+  struct Grid {
+    std::array<Taps, kTensorTileWidth> x;
+    std::array<Taps, kTensorTileHeight> y;
+    Table<float, Team::kStoredTaps, kTensorTileWidth> x_weights;
+    alignas(16) Table<float, kTensorTileHeight, Team::kStoredTaps> y_weights;
+  };
+
+  /// Filtered vertically, in the order that the team chooses.
   alignas(64) std::array<float, std::size_t{kTensorTileHeight} * kChunkSamples> rows;
-  Table<float, kMaxChannels, kTensorTileHeight * kTensorTileWidth> sums;
-  Table<TapWindow, kSampleGrids, kTensorTileWidth> x_windows;
-  Table<TapWindow, kSampleGrids, kTensorTileHeight> y_windows;
-  Table<float, kChunkTaps, kTensorTileWidth> x_weights;
-  Table<float, kTensorTileHeight, kChunkTaps> y_weights;
-  Table<float, TensorTask::kMostSources, kTensorTileWidth> x_totals;
-  Table<float, TensorTask::kMostSources, kTensorTileHeight> y_totals;
+  std::array<Grid, kSampleGrids> grids;
 };
 
 template <TileTeam Team>
 class TensorTile {
  public:
+  using Memory = TileMemory<Team>;
+
   /// Every thread of the team makes one. `column` and `row` count tiles.
-  CF_PORTABLE TensorTile(const Team& team, TileMemory& memory, const TensorTask& task,
+  CF_PORTABLE TensorTile(const Team& team, Memory& memory, const TensorTask& task,
                          const TensorItem& item, int column, int row)
       : team_(team),
         memory_(memory),
@@ -68,24 +85,43 @@ class TensorTile {
         left_(column * kWidth),
         top_(row * kHeight) {}
 
+  /// It comes first, and touches neither the frame nor the tensor.
+  CF_PORTABLE void weigh() const {
+    if (!meets_area()) return;
+    const unsigned grids = task_.grids[task_.source_count - 1] + 1;
+    for (unsigned i = team_.index(); i < grids * (kWidth + kHeight); i += Team::kThreads) {
+      const bool is_column = i < grids * kWidth;
+      const unsigned grid = is_column ? i / kWidth : (i - grids * kWidth) / kHeight;
+      typename Memory::Grid& own = memory_.grids[grid];
+      // Outputs beyond the area repeat its edge, so that no later step has a partial tile.
+      if (is_column) {
+        const int column = i % kWidth;
+        own.x[column] = taps_of(item_.x[grid], clamp(left_ + column - area_.x, 0, area_.width - 1),
+                                Team::kHorizontalGain,
+                                [&](int k) -> float& { return own.x_weights[k][column]; });
+      } else {
+        const int row = i % kHeight;
+        own.y[row] =
+            taps_of(item_.y[grid], clamp(top_ + row - area_.y, 0, area_.height - 1),
+                    Team::kVerticalGain, [&](int k) -> float& { return own.y_weights[row][k]; });
+      }
+    }
+  }
+
   /// Writes the tile as part of item number `index`.
   CF_PORTABLE void fill(int index) const {
-    if (left_ < area_.x + area_.width && area_.x < left_ + kWidth &&
-        top_ < area_.y + area_.height && area_.y < top_ + kHeight) {
-      prepare();
+    Cells cells{};
+    if (meets_area()) {
       team_.sync();
-      for (int source = 0; source < task_.source_count; ++source) resample(source);
-      team_.sync();
+      for (int source = 0; source < task_.source_count; ++source) resample(source, cells);
     }
-    team_.for_each(kWidth, kHeight, [&](int column, int row) {
+    for_own_cells(cells, [&](int column, int row, const Cell& mixed) {
       const int x = left_ + column;
       const int y = top_ + row;
-      if (x >= task_.shape.size.width || y >= task_.shape.size.height) return;
-      const bool is_inside =
-          x >= area_.x && x < area_.x + area_.width && y >= area_.y && y < area_.y + area_.height;
-      task_.store(
-          index, x, y,
-          is_inside ? task_.levels_of(inputs_at(column, row)) : task_.normalization.pad_level);
+      if (x >= task_.shape.size.width) return;
+      Cell shares = task_.shares_of(mixed);
+      if (!is_in_area(x, y) || !is_in_area(x, y + kRows - 1)) pad(x, y, shares);
+      task_.store(index, x, y, shares);
     });
   }
 
@@ -93,9 +129,14 @@ class TensorTile {
   static constexpr int kWidth = kTensorTileWidth;
   static constexpr int kHeight = kTensorTileHeight;
   static constexpr int kRun = Team::kRunSamples;
-  static constexpr int kTaps = TileMemory::kChunkTaps;
+  static constexpr int kRows = Team::kRowsPerCell;
 
+  using Taps = Memory::Taps;
   using Run = std::array<float, kRun>;
+
+  /// Some rows of one column. A thread keeps its own from the first source to the store.
+  using Cell = TensorTask::Column<kRows>;
+  using Cells = std::array<Cell, kWidth * kHeight / kRows / Team::kThreads>;
 
   /// The inputs from `begin` to `end` of one source, and where their samples lie in `rows`.
   struct Chunk {
@@ -108,209 +149,211 @@ class TensorTile {
     int origin;  ///< Where input 0 would be.
   };
 
-  CF_PORTABLE static int place_of(int row, int column, int columns) {
-    return Team::kInterleavesRows ? column * kHeight + row : row * columns + column;
+  [[nodiscard]] CF_PORTABLE bool meets_area() const {
+    return left_ < area_.x + area_.width && area_.x < left_ + kWidth &&
+           top_ < area_.y + area_.height && area_.y < top_ + kHeight;
   }
 
-  [[nodiscard]] CF_PORTABLE float& filtered(int row, int sample) const {
-    return memory_.rows[place_of(row, sample, TileMemory::kChunkSamples)];
+  [[nodiscard]] CF_PORTABLE bool is_in_area(int x, int y) const {
+    return x >= area_.x && x < area_.x + area_.width && y >= area_.y && y < area_.y + area_.height;
   }
 
-  [[nodiscard]] CF_PORTABLE float& sum(int input, int row, int column) const {
-    return memory_.sums[input][place_of(row, column, kWidth)];
-  }
-
-  /// Outputs beyond the area repeat its edge, so that no later step has a partial tile.
-  CF_PORTABLE void prepare() const {
-    const int grids = task_.grids[task_.source_count - 1] + 1;
-    team_.for_each(kWidth + kHeight, grids, [&](int i, int grid) {
-      if (i < kWidth) {
-        memory_.x_windows[grid][i] =
-            item_.x[grid].window(clamp(left_ + i - area_.x, 0, area_.width - 1));
-      } else {
-        memory_.y_windows[grid][i - kWidth] =
-            item_.y[grid].window(clamp(top_ + i - kWidth - area_.y, 0, area_.height - 1));
-      }
-    });
-    team_.for_each(kWidth, kHeight, [&](int column, int row) {
+  CF_PORTABLE void pad(int x, int top, Cell& shares) const {
+    CF_UNROLL
+    for (int i = 0; i < kRows; ++i) {
+      if (is_in_area(x, top + i)) continue;
       CF_UNROLL
-      for (auto& input : memory_.sums) input[row * kWidth + column] = 0;
-      if (row < TensorTask::kMostSources) memory_.x_totals[row][column] = 0;
-      if (column < TensorTask::kMostSources) memory_.y_totals[column][row] = 0;
-    });
-  }
-
-  // The barrier before each sum also ends the reads of the other axis's table and of `rows`.
-  CF_PORTABLE void resample(int source) const {
-    const int grid = task_.grids[source];
-    const int channels = task_.sources[source].channels;
-    const int origin = item_.x[grid].first * channels;
-    const int most_inputs = (TileMemory::kChunkSamples - (kRun - 1)) / channels;
-    const int first = memory_.x_windows[grid].front().begin;
-    const int last = memory_.x_windows[grid].back().end;
-    for (int begin = first; begin < last; begin += most_inputs) {
-      const int end = std::min(begin + most_inputs, last);
-      const int start = (origin + begin * channels) / kRun * kRun;
-      const Chunk chunk{source,        grid,  begin,
-                        end,           start, ceil_div(origin + end * channels - start, kRun),
-                        origin - start};
-      for (int tap = 0; tap < item_.y[grid].most_taps; tap += kTaps) {
-        if (tap > 0) team_.sync();
-        weigh_rows(grid, tap);
-        team_.sync();
-        if (begin == first) total_rows(chunk, tap);
-        sum_rows(chunk, tap);
-      }
-      for (int tap = 0; tap < std::min(item_.x[grid].most_taps, end - begin); tap += kTaps) {
-        if (tap > 0) team_.sync();
-        weigh_columns(chunk, tap);
-        team_.sync();
-        sum_columns(chunk, tap);
-      }
+      for (int k = 0; k < 3; ++k) shares[k][i] = task_.normalization.pad[k];
     }
   }
 
-  /// The inputs of a window that the tables hold, from its tap number `tap` on.
-  CF_PORTABLE static TapWindow part_of(TapWindow window, int tap) {
-    window.begin += tap;
-    window.end = std::min(window.end, window.begin + kTaps);
-    return window;
+  [[nodiscard]] CF_PORTABLE float& filtered(int row, int sample) const {
+    return memory_.rows[Team::kInterleavesRows ? sample * kHeight + row
+                                               : row * Memory::kChunkSamples + sample];
   }
 
-  [[nodiscard]] CF_PORTABLE TapWindow columns_of(const Chunk& chunk, int column, int tap) const {
-    const TapWindow window = memory_.x_windows[chunk.grid][column];
-    return part_of(
-        {window.centre, std::max(window.begin, chunk.begin), std::min(window.end, chunk.end)}, tap);
+  template <class Visit>
+  CF_PORTABLE void for_own_cells(Cells& cells, const Visit& visit) const {
+    for (unsigned i = 0; i < cells.size(); ++i) {
+      const unsigned cell = team_.index() + i * Team::kThreads;
+      visit(cell % kWidth, cell / kWidth * kRows, cells[i]);
+    }
   }
 
-  CF_PORTABLE void weigh_rows(int grid, int tap) const {
-    const TapRule rule = item_.y[grid];
-    team_.for_each(kHeight, clamp(rule.most_taps - tap, 0, kTaps), [&](int row, int k) {
-      const TapWindow part = part_of(memory_.y_windows[grid][row], tap);
-      if (part.begin + k < part.end) memory_.y_weights[row][k] = rule.weight(part, part.begin + k);
+  CF_PORTABLE static bool is_stored(const TapRule& rule) {
+    return rule.most_taps <= Team::kStoredTaps;
+  }
+
+  /// Zeros follow the stored weights, up to a whole number of the taps that are read at once.
+  template <class Stored>
+  CF_PORTABLE static Taps taps_of(TapRule rule, int output, float gain, const Stored& stored) {
+    const TapWindow window = rule.window(output);
+    const int count = window.end - window.begin;
+    const bool stores = is_stored(rule);
+    float total = 0;
+    rule.for_each_weight(window, [&](int k, float weight) {
+      total += weight;
+      if (stores) stored(k) = weight;
     });
+    const float scale = gain * rough_reciprocal(total);
+    CF_KEEP_LOOP
+    for (int tap = 0; stores && tap < count; tap += Team::kTapsAtOnce) {
+      CF_UNROLL
+      for (int k = tap; k < tap + Team::kTapsAtOnce; ++k)
+        stored(k) = k < count ? stored(k) * scale : 0;
+    }
+    return {window, scale};
   }
 
-  CF_PORTABLE void weigh_columns(const Chunk& chunk, int tap) const {
-    const TapRule rule = item_.x[chunk.grid];
-    team_.for_each(kWidth, clamp(rule.most_taps - tap, 0, kTaps), [&](int column, int k) {
-      const TapWindow part = columns_of(chunk, column, tap);
-      if (part.begin + k < part.end) {
-        memory_.x_weights[k][column] = rule.weight(part, part.begin + k);
+  CF_PORTABLE void resample(int source, Cells& cells) const {
+    const int grid = task_.grids[source];
+    const Plane& plane = task_.sources[source];
+    const int origin = item_.x[grid].first * plane.channels;
+    const int first = memory_.grids[grid].x.front().window.begin;
+    const int last = memory_.grids[grid].x.back().window.end;
+    // Three channels count as four, which spares a division.
+    const int most_inputs = (Memory::kChunkSamples - kRun) >> std::min(plane.channels - 1, 2);
+    for (int begin = first; begin < last; begin += most_inputs) {
+      const int end = std::min(begin + most_inputs, last);
+      const int start = (origin + begin * plane.channels) & -kRun;
+      const int runs = ceil_div<unsigned>(origin + end * plane.channels - start, kRun);
+      const Chunk chunk{source, grid, begin, end, start, runs, origin - start};
+      if (source > 0 || begin > first) team_.sync();
+      if (plane.sample.bytes() == 1) {
+        sum_rows<std::uint8_t>(chunk);
+      } else {
+        sum_rows<std::uint16_t>(chunk);
       }
-    });
-  }
-
-  CF_PORTABLE void total_rows(const Chunk& chunk, int tap) const {
-    team_.for_each(kHeight, 1, [&](int row, int /*only*/) {
-      const TapWindow part = part_of(memory_.y_windows[chunk.grid][row], tap);
-      float total = memory_.y_totals[chunk.source][row];
-      for (int k = 0; k < part.end - part.begin; ++k) total += memory_.y_weights[row][k];
-      memory_.y_totals[chunk.source][row] = total;
-    });
-  }
-
-  CF_PORTABLE void sum_rows(const Chunk& chunk, int tap) const {
-    if (task_.sources[chunk.source].sample.bytes() == 1) {
-      sum_rows_of<std::uint8_t>(chunk, tap);
-    } else {
-      sum_rows_of<std::uint16_t>(chunk, tap);
+      team_.sync();
+      if (plane.channels == 1) sum_columns<1>(chunk, cells);
+      if (plane.channels == 2) sum_columns<2>(chunk, cells);
+      if (plane.channels == 3) sum_columns<3>(chunk, cells);
+      if (plane.channels == 4) sum_columns<4>(chunk, cells);
     }
   }
 
   template <class Sample>
-  CF_PORTABLE void sum_rows_of(const Chunk& chunk, int tap) const {
+  CF_PORTABLE void sum_rows(const Chunk& chunk) const {
+    constexpr int kThreadsPerRow = ceil_div(Team::kThreads, kHeight);
     const Plane plane = task_.sources[chunk.source];
-    const int shift = sizeof(Sample) > 1 ? plane.sample.shift : 0;
-    const int first_row = item_.y[chunk.grid].first;
+    const TapRule& rule = item_.y[chunk.grid];
     const bool is_aligned = !Team::kNeedsAlignment || plane.aligned_to(kRun * sizeof(Sample));
-    team_.for_each(chunk.runs, kHeight, [&](int run, int row) {
-      const TapWindow part = part_of(memory_.y_windows[chunk.grid][row], tap);
-      const int x = chunk.first_sample + run * kRun;
-      const int samples = plane.row_samples() - x;
-      Run sums{};
-      if (tap > 0) {
+    const int whole_runs =
+        is_aligned && is_stored(rule)
+            ? static_cast<unsigned>(plane.row_samples() - chunk.first_sample) / kRun
+            : 0;
+    for (int row = team_.index() / kThreadsPerRow; row < kHeight; row += Team::kThreads) {
+      const TapWindow window = memory_.grids[chunk.grid].y[row].window;
+      const int top = rule.first + window.begin;
+      const int taps = round_up<unsigned>(window.end - window.begin, Team::kTapsAtOnce);
+      const int quick_runs = top + taps <= plane.height ? whole_runs : 0;
+      const float* const weights = memory_.grids[chunk.grid].y_weights[row].data();
+      CF_KEEP_LOOP
+      for (int run = team_.index() % kThreadsPerRow; run < chunk.runs; run += kThreadsPerRow) {
+        const int x = chunk.first_sample + run * kRun;
+        const Run sums = run < quick_runs
+                             ? sum_whole_run(plane, plane.row<const Sample>(top) + x, weights, taps)
+                             : sum_any_run<Sample>(plane, chunk.grid, row, x);
         CF_UNROLL
-        for (int i = 0; i < kRun; ++i) sums[i] = filtered(row, run * kRun + i);
+        for (int i = 0; i < kRun; ++i) filtered(row, run * kRun + i) = sums[i];
       }
-      const auto add_all = [&](const auto& add) {
-        CF_UNROLL_BY_4
-        for (int y = part.begin; y < part.end; ++y) {
-          add(plane.row<const Sample>(first_row + y) + x, memory_.y_weights[row][y - part.begin]);
-        }
-      };
-      if (is_aligned && samples >= kRun) {
-        add_all(
-            [&](const Sample* from, float weight) { Team::add_run(from, shift, weight, sums); });
-      } else {
-        add_all([&](const Sample* from, float weight) {
-          CF_UNROLL
-          for (int i = 0; i < kRun; ++i) {
-            const auto level = static_cast<float>(from[std::min(i, samples - 1)] >> shift);
-            sums[i] = Team::multiply_add(level, weight, sums[i]);
-          }
-        });
-      }
-      CF_UNROLL
-      for (int i = 0; i < kRun; ++i) filtered(row, run * kRun + i) = sums[i];
-    });
+    }
   }
 
-  CF_PORTABLE void sum_columns(const Chunk& chunk, int tap) const {
-    const int channels = task_.sources[chunk.source].channels;
-    if (channels == 1) sum_columns_of<1>(chunk, tap);
-    if (channels == 2) sum_columns_of<2>(chunk, tap);
-    if (channels == 3) sum_columns_of<3>(chunk, tap);
-    if (channels == 4) sum_columns_of<4>(chunk, tap);
+  template <class Sample>
+  CF_PORTABLE static int shift_of(const Plane& plane) {
+    return sizeof(Sample) > 1 ? plane.sample.shift : 0;
+  }
+
+  template <class Sample>
+  CF_PORTABLE static Run sum_whole_run(const Plane& plane, const Sample* from, const float* weights,
+                                       int taps) {
+    const auto* bytes = reinterpret_cast<const std::byte*>(from);
+    Run sums{};
+    CF_KEEP_LOOP
+    for (int tap = 0; tap < taps; tap += Team::kTapsAtOnce) {
+      CF_UNROLL
+      for (int k = 0; k < Team::kTapsAtOnce; ++k, bytes += plane.stride) {
+        Team::add_run(reinterpret_cast<const Sample*>(bytes), shift_of<Sample>(plane),
+                      weights[tap + k], sums);
+      }
+    }
+    return sums;
+  }
+
+  template <class Sample>
+  [[nodiscard]] CF_PORTABLE Run sum_any_run(const Plane& plane, int grid, int row, int x) const {
+    const TapRule rule = item_.y[grid];
+    const auto [window, scale] = memory_.grids[grid].y[row];
+    const int samples = plane.row_samples() - x;
+    const bool is_whole =
+        samples >= kRun && (!Team::kNeedsAlignment || plane.aligned_to(kRun * sizeof(Sample)));
+    Run sums{};
+    CF_KEEP_LOOP
+    for (int y = window.begin; y < window.end; ++y) {
+      const float weight = is_stored(rule) ? memory_.grids[grid].y_weights[row][y - window.begin]
+                                           : rule.weight(window, y) * scale;
+      const Sample* const from = plane.row<const Sample>(rule.first + y) + x;
+      if (is_whole) {
+        Team::add_run(from, shift_of<Sample>(plane), weight, sums);
+        continue;
+      }
+      CF_UNROLL
+      for (int i = 0; i < kRun; ++i) {
+        const int level = from[std::min(i, samples - 1)] >> shift_of<Sample>(plane);
+        sums[i] = rough_multiply_add(Team::value_of(level), weight, sums[i]);
+      }
+    }
+    return sums;
   }
 
   template <int Channels>
-  CF_PORTABLE void sum_columns_of(const Chunk& chunk, int tap) const {
-    constexpr int kRows = Team::kRowsPerCell;
-    team_.for_each(kWidth, kHeight / kRows, [&](int column, int cell) {
-      const TapWindow part = columns_of(chunk, column, tap);
-      const int top = cell * kRows;
-      TileMemory::Table<float, Channels, kRows> sums{};
-      float total = 0;
-      for (int x = part.begin; x < part.end; ++x) {
-        const float weight = memory_.x_weights[x - part.begin][column];
-        total += weight;
+  CF_PORTABLE void sum_columns(const Chunk& chunk, Cells& cells) const {
+    const typename Memory::Grid& grid = memory_.grids[chunk.grid];
+    for_own_cells(cells, [&](int column, int top, Cell& mixed) {
+      const Taps taps = grid.x[column];
+      const int begin = std::max(taps.window.begin, chunk.begin);
+      const int end = std::min(taps.window.end, chunk.end);
+      std::array<std::array<float, kRows>, Channels> sums{};
+      const auto add = [&](int x, float weight) {
         CF_UNROLL
         for (int channel = 0; channel < Channels; ++channel) {
           const int sample = chunk.origin + x * Channels + channel;
           CF_VECTORIZE
           for (int i = 0; i < kRows; ++i) {
             sums[channel][i] =
-                Team::multiply_add(filtered(top + i, sample), weight, sums[channel][i]);
+                rough_multiply_add(filtered(top + i, sample), weight, sums[channel][i]);
           }
         }
+      };
+      if (is_stored(item_.x[chunk.grid])) {
+        CF_KEEP_LOOP
+        for (int x = begin; x < end; ++x) add(x, grid.x_weights[x - taps.window.begin][column]);
+      } else {
+        const TapRule rule = item_.x[chunk.grid];
+        CF_KEEP_LOOP
+        for (int x = begin; x < end; ++x) add(x, rule.weight(taps.window, x) * taps.scale);
       }
-      CF_UNROLL
-      for (int channel = 0; channel < Channels; ++channel) {
-        CF_VECTORIZE
-        for (int i = 0; i < kRows; ++i) {
-          sum(chunk.source + channel, top + i, column) += sums[channel][i];
-        }
-      }
-      if (cell == 0) memory_.x_totals[chunk.source][column] += total;
+      mix_in(sums, chunk.source, mixed);
     });
   }
 
-  [[nodiscard]] CF_PORTABLE TensorTask::Inputs inputs_at(int column, int row) const {
-    TensorTask::Inputs inputs;
-    float scale = 0;
+  /// The conversion's first map is linear, so it can take the inputs one by one.
+  template <std::size_t Channels>
+  CF_PORTABLE void mix_in(const std::array<std::array<float, kRows>, Channels>& inputs, int first,
+                          Cell& mixed) const {
     CF_UNROLL
-    for (int i = 0; i < kMaxChannels; ++i) {
-      if (i < TensorTask::kMostSources && i < task_.source_count) {
-        scale = rough_reciprocal(memory_.x_totals[i][column] * memory_.y_totals[i][row]);
+    for (int k = 0; k < 3 * int{Channels}; ++k) {
+      const float weight = task_.map.weights[k % 3][first + k / 3];
+      CF_VECTORIZE
+      for (int i = 0; i < kRows; ++i) {
+        mixed[k % 3][i] = rough_multiply_add(inputs[k / 3][i], weight, mixed[k % 3][i]);
       }
-      inputs[i] = sum(i, row, column) * scale;
     }
-    return inputs;
   }
 
   const Team& team_;
-  TileMemory& memory_;
+  Memory& memory_;
   const TensorTask& task_;
   const TensorItem& item_;
   Rect area_;

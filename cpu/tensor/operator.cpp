@@ -18,18 +18,18 @@ namespace {
 
 /// A cell is a vector: of neighbours in a row for the vertical pass, and of rows for the other.
 struct OneThread {
+  static constexpr int kThreads = 1;
   static constexpr int kRunSamples = 16;
+  static constexpr int kTapsAtOnce = 1;
+  static constexpr int kStoredTaps = 256;
   static constexpr int kRowsPerCell = kTensorTileHeight;
   static constexpr bool kNeedsAlignment = false;
   static constexpr bool kInterleavesRows = true;
+  static constexpr float kVerticalGain = 1;
+  static constexpr float kHorizontalGain = 1;
 
-  template <class Cell>
-  static void for_each(int width, int height, const Cell& cell) {
-    for (int y = 0; y < height; ++y) {
-      for (int x = 0; x < width; ++x) cell(x, y);
-    }
-  }
-
+  static float value_of(int level) { return static_cast<float>(level); }
+  static unsigned index() { return 0; }
   static void sync() {}
 
   template <class Sample>
@@ -44,8 +44,6 @@ struct OneThread {
       hn::StoreU(levels * hn::Set(floats, weight) + hn::LoadU(floats, &sums[i]), floats, &sums[i]);
     }
   }
-
-  static float multiply_add(float a, float b, float c) { return a * b + c; }
 };
 
 HWY_FLATTEN void fill_row_of_tiles(const TensorTask& task, const TensorItem& item, int index,
@@ -54,9 +52,11 @@ HWY_FLATTEN void fill_row_of_tiles(const TensorTask& task, const TensorItem& ite
   const TensorTask own_task = task;
   const TensorItem own_item = item;
   const OneThread team;
-  TileMemory memory;
+  TileMemory<OneThread> memory;
   for (int column = 0; column < ceil_div(task.shape.size.width, kTensorTileWidth); ++column) {
-    TensorTile(team, memory, own_task, own_item, column, row).fill(index);
+    const TensorTile tile(team, memory, own_task, own_item, column, row);
+    tile.weigh();
+    tile.fill(index);
   }
 }
 

@@ -9,16 +9,33 @@
 namespace cudafilters::cuda {
 namespace {
 
-/// Without `items` there is only `first`, which so needs no upload.
-__global__ void __launch_bounds__(ThreadBlock::kThreads)
-    fill_tensor(const __grid_constant__ TensorTask task, const __grid_constant__ TensorItem first,
-                const TensorItem* items) {
-  __shared__ TileMemory memory;
+/// The tiles of one item seldom fill the GPU, so each gets more threads.
+constexpr int kItemThreads = 512;
+constexpr int kBatchThreads = 256;
+
+/// On one multiprocessor, which leaves 64 registers.
+constexpr int kResidentThreads = 1024;
+
+template <int Threads>
+__device__ void fill_tile(const TensorTask& task, const TensorItem& item) {
+  __shared__ TileMemory<ThreadBlock<Threads>> memory;
+  const ThreadBlock<Threads> team;
+  const TensorTile tile(team, memory, task, item, static_cast<int>(blockIdx.x),
+                        static_cast<int>(blockIdx.y));
+  tile.weigh();
   await_previous_kernel();
-  const ThreadBlock team;
-  TensorTile(team, memory, task, items != nullptr ? items[blockIdx.z] : first,
-             static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y))
-      .fill(static_cast<int>(blockIdx.z));
+  tile.fill(static_cast<int>(blockIdx.z));
+}
+
+__global__ void __launch_bounds__(kItemThreads, kResidentThreads / kItemThreads)
+    fill_item(const __grid_constant__ TensorTask task, const __grid_constant__ TensorItem item) {
+  fill_tile<kItemThreads>(task, item);
+}
+
+/// It reads `items` at once, so it must not start early.
+__global__ void __launch_bounds__(kBatchThreads, kResidentThreads / kBatchThreads)
+    fill_batch(const __grid_constant__ TensorTask task, const TensorItem* __restrict__ items) {
+  fill_tile<kBatchThreads>(task, items[blockIdx.z]);
 }
 
 class TensorFiller final : public TensorOperator {
@@ -29,11 +46,14 @@ class TensorFiller final : public TensorOperator {
             std::span<const TensorItem> items) override {
     const std::optional<Light>& light = plan.conversion.light;
     const TensorTask task(source, target, plan, light ? curves_.find(*light) : nullptr);
-    const Lease<TensorItem> table = items.size() > 1 ? workspace_.upload(items) : nullptr;
     const dim3 blocks(ceil_div(plan.shape.size.width, kTensorTileWidth),
                       ceil_div(plan.shape.size.height, kTensorTileHeight), items.size());
-    workspace_.launch(fill_tensor, {blocks, ThreadBlock::kThreads, Start::Dependent}, task,
-                      items.front(), table.get());
+    if (items.size() == 1) {
+      workspace_.launch(fill_item, {blocks, kItemThreads, Start::Dependent}, task, items.front());
+    } else {
+      workspace_.launch(fill_batch, {blocks, kBatchThreads, Start::AfterPrevious}, task,
+                        workspace_.upload(items).get());
+    }
   }
 
  private:

@@ -1,58 +1,40 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 
 #include "core/tensor/tile.hpp"
+#include "cuda/runtime/words.cuh"
 
 namespace cudafilters::cuda {
 
 /// The team of a `TensorTile`.
+template <int Threads>
 struct ThreadBlock {
-  static constexpr int kThreads = 256;
-  static constexpr int kRunSamples = 4;
+  static constexpr int kThreads = Threads;
+  static constexpr int kRunSamples = 8;
+  static constexpr int kTapsAtOnce = 4;
+  static constexpr int kStoredTaps = 32;
   static constexpr int kRowsPerCell = kTensorTileWidth * kTensorTileHeight / kThreads;
   static constexpr bool kNeedsAlignment = true;
   static constexpr bool kInterleavesRows = false;
 
-  using Run = std::array<float, kRunSamples>;
+  // A level is read as the bits of a subnormal float, which needs no conversion.
+  static constexpr float kVerticalGain = 0x1p100F;
+  static constexpr float kHorizontalGain = 0x1p49F;
+  __device__ static float value_of(int level) { return __int_as_float(level); }
 
-  template <class Cell>
-  __device__ __forceinline__ static void for_each(unsigned width, unsigned height,
-                                                  const Cell& cell) {
-#pragma unroll 1
-    for (unsigned i = threadIdx.x; i < width * height; i += kThreads) cell(i % width, i / width);
-  }
-
+  __device__ static unsigned index() { return threadIdx.x % kThreads; }
   __device__ static void sync() { __syncthreads(); }
 
   template <class Sample>
-  __device__ static void add_run(const Sample* from, int shift, float weight, Run& sums) {
-    const Run levels = load(from, shift);
+  __device__ static void add_run(const Sample* from, int shift, float weight,
+                                 std::array<float, kRunSamples>& sums) {
+    Words<Sample, kRunSamples> run;
+    run.load_wide(from);
 #pragma unroll
-    for (int i = 0; i < kRunSamples; ++i) sums[i] = fmaf(levels[i], weight, sums[i]);
-  }
-
-  __device__ static float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
-
- private:
-  __device__ static Run load(const std::uint8_t* from, int /*shift*/) {
-    const unsigned word = *reinterpret_cast<const unsigned*>(from);
-    return {level(word, 0x7440), level(word, 0x7441), level(word, 0x7442), level(word, 0x7443)};
-  }
-
-  __device__ static Run load(const std::uint16_t* from, int shift) {
-    const uint2 words = *reinterpret_cast<const uint2*>(from);
-    const unsigned mask = (0xFFFFU >> shift) * 0x10001U;
-    const unsigned low = words.x >> shift & mask;
-    const unsigned high = words.y >> shift & mask;
-    return {level(low, 0x7410), level(low, 0x7432), level(high, 0x7410), level(high, 0x7432)};
-  }
-
-  // Put into the mantissa of 2^23, it needs no conversion, which has an eighth of an addition's
-  // rate.
-  __device__ static float level(unsigned word, unsigned bytes) {
-    return __uint_as_float(__byte_perm(word, __float_as_uint(0x1p23F), bytes)) - 0x1p23F;
+    for (int i = 0; i < kRunSamples; ++i) {
+      sums[i] = fmaf(run.tiny_level(i, {.shift = shift}), weight, sums[i]);
+    }
   }
 };
 

@@ -15,13 +15,14 @@ SOURCE = (
     " ! cudagauss backend=cuda attach-plane=true"
 )
 CLIP = Path(__file__).parents[1] / "check" / "two_sizes.h264"
+SEQUENCE_START = b"\0\0\0\1\x67"
 PIPELINES = {
     "own-memory": f"{SOURCE} ! cudatensor width=160",
     "cuda-memory": f"{SOURCE} ! video/x-raw(memory:CUDAMemory) ! cudatensor width=160",
     # Its context is not the primary one, in which the consumers work.
     "decoder": (
-        f'multifilesrc location="{CLIP}" loop=true ! h264parse ! nvh264dec'
-        f" ! identity eos-after={FRAMES + 1} ! cudagauss attach-plane=true ! cudatensor"
+        "filesrc location=clip.h264 ! h264parse ! nvh264dec"
+        " ! cudagauss attach-plane=true ! cudatensor"
     ),
 }
 
@@ -34,6 +35,13 @@ def _gpu():
         if os.environ.get("CUDAFILTERS_REQUIRE_GPU") == "1":
             raise
         pytest.skip(str(error))
+
+
+@pytest.fixture
+def _clip(tmp_path, monkeypatch):
+    two_frames = SEQUENCE_START + CLIP.read_bytes().split(SEQUENCE_START)[1]
+    (tmp_path / "clip.h264").write_bytes(two_frames * (FRAMES // 2))
+    monkeypatch.chdir(tmp_path)
 
 
 def results_of(frame):
@@ -78,6 +86,7 @@ class CuPy:
         return copy.get()
 
 
+@pytest.mark.usefixtures("_clip")
 @pytest.mark.parametrize("pipeline", PIPELINES.values(), ids=PIPELINES)
 @pytest.mark.parametrize("library", [Torch, CuPy])
 def test_a_slow_consumer_on_its_own_stream_sees_every_frame(library, pipeline):

@@ -14,16 +14,20 @@ namespace {
 
 /// Only one thread runs at a time, from one barrier to the next. So where a barrier is missing, a
 /// thread always reads too early or overwrites too soon.
+template <int Threads, int StoredTaps>
 struct TakingTurns {
-  static constexpr int kRunSamples = 4;
-  static constexpr int kRowsPerCell = 2;
+  static constexpr int kThreads = Threads;
+  static constexpr int kRunSamples = 8;
+  static constexpr int kTapsAtOnce = 4;
+  static constexpr int kStoredTaps = StoredTaps;
+  static constexpr int kRowsPerCell = 4;
   static constexpr bool kNeedsAlignment = true;
   static constexpr bool kInterleavesRows = false;
+  static constexpr float kVerticalGain = 8;
+  static constexpr float kHorizontalGain = 2;
 
-  template <class Cell>
-  void for_each(int width, int height, const Cell& cell) const {
-    for (int i = share; i < width * height; i += threads) cell(i % width, i / width);
-  }
+  static float value_of(int level) { return static_cast<float>(level) / 16; }
+  [[nodiscard]] unsigned index() const { return share; }
 
   void sync() const {
     pass_turn();
@@ -31,7 +35,7 @@ struct TakingTurns {
   }
 
   void await_turn() const {
-    for (int now = *turn; now % threads != place; now = *turn) turn->wait(now);
+    for (int now = *turn; now % Threads != place; now = *turn) turn->wait(now);
   }
 
   void pass_turn() const {
@@ -44,13 +48,10 @@ struct TakingTurns {
   static void add_run(const Sample* from, int shift, float weight,
                       std::array<float, kRunSamples>& sums) {
     if (reinterpret_cast<std::uintptr_t>(from) % (kRunSamples * sizeof(Sample)) != 0) return;
-    for (int i = 0; i < kRunSamples; ++i) sums[i] += static_cast<float>(from[i] >> shift) * weight;
+    for (int i = 0; i < kRunSamples; ++i) sums[i] += value_of(from[i] >> shift) * weight;
   }
 
-  static float multiply_add(float a, float b, float c) { return a * b + c; }
-
   std::atomic<int>* turn;
-  int threads;
   int place;
   int share;
 };
@@ -64,12 +65,14 @@ struct Case {
 constexpr Size kTile{kTensorTileWidth, kTensorTileHeight};
 
 /// With `padding` samples after each row.
-std::vector<float> tile_of(const Case& given, int padding, int threads, bool backwards) {
+template <int Threads, int StoredTaps = 32>
+std::vector<float> tile_of(const Case& given, int padding, bool backwards = false) {
+  using Team = TakingTurns<Threads, StoredTaps>;
   Picture picture = picture_of(format_named(given.format), given.frame);
   std::array<std::vector<std::byte>, kMaxPlanes> bytes;
   for (int i = 0; i < picture.plane_count(); ++i) {
     Plane& plane = picture.planes[i];
-    plane.stride = round_up(plane.row_bytes(), 8) + padding * plane.sample.bytes();
+    plane.stride = round_up(plane.row_bytes(), 16) + padding * plane.sample.bytes();
     bytes[i].resize(plane.bytes() - plane.stride + plane.row_bytes());
     plane.data = bytes[i].data();
     std::minstd_rand random(i + 1);
@@ -86,20 +89,22 @@ std::vector<float> tile_of(const Case& given, int padding, int threads, bool bac
   std::vector<float> values(plan.shape.values());
   const TensorTask task(picture, reinterpret_cast<std::byte*>(values.data()), plan, nullptr);
 
-  TileMemory memory;
+  TileMemory<Team> memory;
   std::memset(&memory, 0xFF, sizeof memory);
   std::atomic<int> turn = 0;
   std::atomic<int> finished = 0;
   std::vector<std::jthread> team;
-  team.reserve(threads);
-  for (int place = 0; place < threads; ++place) {
+  team.reserve(Threads);
+  for (int place = 0; place < Threads; ++place) {
     team.emplace_back([&, place] {
-      const TakingTurns member{&turn, threads, place, backwards ? threads - 1 - place : place};
+      const Team member{&turn, place, backwards ? Threads - 1 - place : place};
       member.await_turn();
-      TensorTile(member, memory, task, item, 0, 0).fill(0);
+      const TensorTile tile(member, memory, task, item, 0, 0);
+      tile.weigh();
+      tile.fill(0);
       // A thread that has gone astray may have more barriers before it.
       ++finished;
-      while (finished.load() < threads) member.sync();
+      while (finished.load() < Threads) member.sync();
       member.pass_turn();
     });
   }
@@ -108,16 +113,17 @@ std::vector<float> tile_of(const Case& given, int padding, int threads, bool bac
 }
 
 TEST(a_tile_depends_on_neither_the_order_of_threads_nor_the_alignment) {
-  // The last two need several chunks of columns and of taps.
+  // The last two need several chunks of columns, and have more taps than are stored.
   for (const Case& given : {Case{"NV12", {101, 51}, {3, 1, 98, 50}},
                             {"I420", {21, 9}, {0, 0, 21, 9}},
-                            {"P010_10LE", {403, 200}, {1, 0, 402, 199}},
-                            {"RGB", {333, 170}, {0, 0, 333, 170}}}) {
-    const std::vector<float> alone = tile_of(given, 0, 1, false);
+                            {"P010_10LE", {603, 200}, {1, 0, 602, 199}},
+                            {"RGB", {555, 170}, {0, 0, 555, 170}}}) {
+    const std::vector<float> alone = tile_of<1>(given, 0);
     expect(std::ranges::max(alone) > std::ranges::min(alone), given.format);
-    expect(tile_of(given, 1, 1, false) == alone, concat(given.format, " misaligned"));
+    expect(tile_of<1>(given, 1) == alone, concat(given.format, " misaligned"));
+    expect(tile_of<1, 64>(given, 0) == alone, concat(given.format, " with all taps stored"));
     for (const bool backwards : {false, true}) {
-      expect(tile_of(given, 0, 5, backwards) == alone, concat(given.format, " in a team"));
+      expect(tile_of<32>(given, 0, backwards) == alone, concat(given.format, " in a team"));
     }
   }
 }
