@@ -77,6 +77,17 @@ TEST(backends_agree_on_what_shows_under_any_alpha) {
   }
 }
 
+TEST(filters_that_need_alignment_give_the_same_bytes_without_it) {
+  for (const Subject& subject : {Subject{"cudagauss sigma=30", "video/x-raw"},
+                                 {"cudaresize", "video/x-raw,width=272,height=36"}}) {
+    for (const char* format : {"NV12", "RGBA"}) {
+      const Video video{format, 544, 72};
+      expect(shots_on("cuda", {subject, video, misaligned}) == shots_on("cuda", {subject, video}),
+             concat(subject.element, " on ", format));
+    }
+  }
+}
+
 TEST(the_tour_agrees_and_leaves_out_no_kernel) {
   for (const Visit& visit : kernel_tour()) expect_agreement(visit);
   const std::string left_out = kernels_never_launched();
@@ -115,6 +126,7 @@ void add_agreement_tests(TCase* tests) {
   const auto count = static_cast<int>(subjects().size());
   tcase_add_loop_test(tests, backends_agree, 0, count);
   tcase_add_loop_test(tests, backends_agree_on_what_shows_under_any_alpha, 0, count);
+  tcase_add_test(tests, filters_that_need_alignment_give_the_same_bytes_without_it);
   tcase_add_test(tests, interpolation_at_4k_stays_under_1_gb);
   tcase_add_test(tests, scratch_memory_stays_within_five_frames_and_16_mb);
 }

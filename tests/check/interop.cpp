@@ -47,6 +47,18 @@ Shots pictures_of(Shots shots) {
   return shots;
 }
 
+void keep_inputs(const Pipeline& pipeline, const char* element,
+                 std::vector<MiniObjectPtr<GstMemory>>& inputs) {
+  gst_pad_add_probe(
+      GST_BASE_TRANSFORM_SINK_PAD(pipeline.element(element).get()), GST_PAD_PROBE_TYPE_BUFFER,
+      [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer seen) {
+        static_cast<std::vector<MiniObjectPtr<GstMemory>>*>(seen)->emplace_back(
+            gst_buffer_get_memory(gst_pad_probe_info_get_buffer(info), 0));
+        return GST_PAD_PROBE_OK;
+      },
+      &inputs, nullptr);
+}
+
 void check_pairings(const Subject& subject, const char* format, GstContext* context) {
   const std::string fields = subject.output_caps.substr(std::string_view("video/x-raw").size());
   // GStreamer's CUDA memory has no grey formats.
@@ -121,14 +133,7 @@ TEST(a_frame_without_a_stream_is_kept_from_its_pool_while_it_is_read) {
                                  " ! identity drop-allocation=true ! cudadct name=ours ! ",
                                  kCudaCaps));
   std::vector<MiniObjectPtr<GstMemory>> inputs;
-  gst_pad_add_probe(
-      GST_BASE_TRANSFORM_SINK_PAD(pipeline.element("ours").get()), GST_PAD_PROBE_TYPE_BUFFER,
-      [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer seen) {
-        static_cast<decltype(inputs)*>(seen)->emplace_back(
-            gst_buffer_get_memory(gst_pad_probe_info_get_buffer(info), 0));
-        return GST_PAD_PROBE_OK;
-      },
-      &inputs, nullptr);
+  keep_inputs(pipeline, "ours", inputs);
   traffic().reset();
   const Shots shots = pipeline.play();
   expect(traffic().stream_waits == 1 && traffic().fences < kFrames);
@@ -253,6 +258,25 @@ TEST(every_allocation_query_gets_the_same_stream) {
   expect(stream_of(first) != nullptr && stream_of(first) == stream_of(second));
 }
 
+TEST(motion_behind_a_decoder_leaves_every_frame_on_the_gpu) {
+  // GST_CUDA_MEMORY_TRANSFER_NEED_DOWNLOAD, which a map on the host would clear.
+  constexpr guint kOnlyOnGpu = GST_MEMORY_FLAG_LAST;
+  const Pipeline pipeline(concat(
+      "filesrc location=tests/check/two_sizes.h264 ! h264parse ! nvh264dec ! cudagauss name=first"
+      " ! cudacompare reference=average output=passthrough ! cudalabel mode=mask ! ",
+      kCudaCaps));
+  std::vector<MiniObjectPtr<GstMemory>> memories;
+  keep_inputs(pipeline, "first", memories);
+  traffic().reset();
+  pipeline.play_in_step([&](const Output& output) {
+    memories.emplace_back(gst_buffer_get_memory(output.buffer.get(), 0));
+  });
+  expect(traffic().crossings == 0 && memories.size() == 8);
+  for (const MiniObjectPtr<GstMemory>& memory : memories) {
+    expect(GST_MEMORY_FLAG_IS_SET(memory.get(), kOnlyOnGpu));
+  }
+}
+
 // Two contexts of one GPU stand in for two GPUs.
 TEST(a_decoder_in_another_context_is_offered_no_pool) {
   const auto decoded = [](bool apart, bool& offered) {
@@ -305,6 +329,7 @@ void add_interop_tests(TCase* tests) {
   tcase_add_test(tests, memory_of_another_context_is_used_where_it_is);
   tcase_add_test(tests, nv21_of_an_odd_height_gets_all_its_rows);
   tcase_add_test(tests, every_allocation_query_gets_the_same_stream);
+  tcase_add_test(tests, motion_behind_a_decoder_leaves_every_frame_on_the_gpu);
   tcase_add_test(tests, a_decoder_in_another_context_is_offered_no_pool);
   tcase_add_test(tests, the_cpu_backend_negotiates_system_memory);
 }

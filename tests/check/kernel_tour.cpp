@@ -15,28 +15,14 @@ constexpr Size kAligned{256, 64};
 /// The same, over several thread blocks.
 constexpr Size kWide{544, 70};
 
+/// Likewise where a thread takes 16 bytes, and at half the size too.
+constexpr Size kVeryWide{2112, 44};
+
 /// Several thread blocks on each axis.
 constexpr Size kLarge{1061, 277};
 
 /// A cell of the fast preset's flow has 4×4 pixels there, and 2×2 at `kLarge`.
 constexpr Size kHuge{963, 541};
-
-/// In the element's own memory, which it reads where it is.
-BufferPtr misaligned(const Fixture& fixture, const Video& video, int index) {
-  GstBuffer* acquired = nullptr;
-  gst_buffer_pool_acquire_buffer(fixture.proposed_pool(video).get(), &acquired, nullptr);
-  const BufferPtr pooled(acquired);
-  BufferPtr frame = make_padded_frame(video, index, {1, 3});
-  const gsize size = gst_buffer_get_size(frame.get());
-  GstMemory* memory =
-      gst_allocator_alloc(gst_buffer_peek_memory(pooled.get(), 0)->allocator, size, nullptr);
-  GstMapInfo map;
-  gst_memory_map(memory, &map, GST_MAP_WRITE);
-  gst_buffer_extract(frame.get(), 0, map.data, size);
-  gst_memory_unmap(memory, &map);
-  gst_buffer_replace_all_memory(frame.get(), memory);
-  return frame;
-}
 
 /// Strong sharpening would make any other alpha vanish in places, and colours there arbitrary.
 BufferPtr opaque(const Fixture& /*fixture*/, const Video& video, int index) {
@@ -93,12 +79,16 @@ std::vector<Stop> stops() {
   const std::vector<const char*> every_pixel{"NV12", "RGB", "RGBA", "P010_10LE"};
   const std::vector<const char*> both_depths{"NV12", "GRAY16_LE"};
   const std::string boxes = "cudagauss region=rects rects=<<-3,0,40,31>,<20,9,101,50>> feather=5";
+  const std::vector<const char*> in_strips{"NV12", "I420", "RGBA", "ARGB", "BGRx"};
+  constexpr const char* kHalved = ",width=1056,height=22";
   constexpr const char* kTwice = ",framerate=50/1";
   return {
       {"cudagauss", every_pixel, {kOdd, kAligned}},
       {"cudagauss", {"NV12", "RGBA"}, {kAligned}, "", misaligned},
       {"cudagauss sigma=40", every_pixel},
       {"cudagauss sigma=9", {"NV12"}, {kLarge}},
+      {"cudagauss sigma=30", in_strips, {kWide, kVeryWide}},
+      {"cudagauss sigma=30", {"P010_10LE", "I420_10LE"}, {kWide}},
       {"cudagauss sharpen=2", {"P010_10LE", "I420_10LE"}, {kAligned}},
       {"cudagauss sharpen=9", {"NV12"}, {kOdd, kAligned}},
       {"cudagauss order-x=1 gain=30 attach-plane=true", {"NV12"}},
@@ -115,6 +105,20 @@ std::vector<Stop> stops() {
       {"cudaconvolve kernel-x=<1,2,-1> kernel-y=<2,1,1> multiplier=0.1 border=wrap", both_depths},
 
       {"cudaresize", every_pixel, {kOdd}, ",width=200,height=51"},
+      {"cudaresize", in_strips, {kVeryWide}, kHalved},
+      {"cudaresize method=area", in_strips, {kVeryWide}, kHalved},
+      {"cudaresize method=nearest", {"NV12"}, {kVeryWide}, kHalved},
+      {"cudaresize", {"RGBA", "ARGB"}, {kVeryWide}, kHalved, opaque},
+      {"cudaresize", {"NV12"}, {kVeryWide}, kHalved, misaligned},
+      {"cudaresize fit=letterbox",
+       {"NV12", "RGBA"},
+       {kVeryWide},
+       ",width=1060,height=22,pixel-aspect-ratio=1/1"},
+      {"cudagauss sigma=9", {"RGBA", "ARGB"}, {kWide}, "", opaque},
+      {"cudaresize",
+       {"P010_10LE", "I420", "BGRA"},
+       {kVeryWide},
+       ",width=1056,height=22,format=NV12"},
       {"cudaresize method=area", {"RGBA"}, {kLarge}, ",width=9,height=3"},
       {"cudaresize fit=letterbox", both_depths, {kOdd}, ",format=RGB,width=64,height=64"},
       {"cudaresize crop=<3,1,100,50>", {"RGB"}},
@@ -172,6 +176,7 @@ std::vector<Stop> stops() {
 
       {"cudacompare reference=otsu", {"NV12", "P010_10LE", "I420_12LE", "GRAY16_LE"}},
       {"cudacompare reference=otsu", {"GRAY8"}, {kLarge}},
+      {"cudacompare", both_depths},
       {"cudacompare reference=sample", both_depths, {kOdd}, "", with_reference},
       {"cudacompare reference=average op=differs", both_depths, {kOdd, kAligned}},
 
@@ -187,6 +192,9 @@ std::vector<Stop> stops() {
       {"cudalabel output=labels connectivity=4", {"GRAY8"}, {kLarge}},
       {"cudalabel output=overlay connectivity=4 mode=equal max-regions=9", {"GRAY8"}, {kLarge}},
       {"cudalabel output=labels min-area=3", {"GRAY8"}, {kAligned}, ",format=GRAY16_LE"},
+      {"cudalabel output=mask", {"GRAY8"}},
+      {"cudalabel output=labels mode=equal", {"GRAY8"}, {kAligned}, ",format=GRAY16_LE"},
+      {"cudalabel output=labels mode=equal", {"GRAY8"}},
       {"cudalabel output=mask mode=equal max-regions=9 batch-size=3", both_depths},
 
       {"cudatensor width=70 height=70", every_pixel, {kOdd, kAligned, kLarge}},
@@ -210,6 +218,22 @@ std::vector<Stop> stops() {
 }
 
 }  // namespace
+
+BufferPtr misaligned(const Fixture& fixture, const Video& video, int index) {
+  GstBuffer* acquired = nullptr;
+  gst_buffer_pool_acquire_buffer(fixture.proposed_pool(video).get(), &acquired, nullptr);
+  const BufferPtr pooled(acquired);
+  BufferPtr frame = make_padded_frame(video, index, {1, 3});
+  const gsize size = gst_buffer_get_size(frame.get());
+  GstMemory* memory =
+      gst_allocator_alloc(gst_buffer_peek_memory(pooled.get(), 0)->allocator, size, nullptr);
+  GstMapInfo map;
+  gst_memory_map(memory, &map, GST_MAP_WRITE);
+  gst_buffer_extract(frame.get(), 0, map.data, size);
+  gst_memory_unmap(memory, &map);
+  gst_buffer_replace_all_memory(frame.get(), memory);
+  return frame;
+}
 
 std::vector<Visit> kernel_tour() {
   std::vector<Visit> tour;

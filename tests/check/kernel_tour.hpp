@@ -19,6 +19,9 @@ struct Visit {
   Supply supply = plain;
 };
 
+/// A supply in the element's own memory, which it reads where it is.
+BufferPtr misaligned(const Fixture& fixture, const Video& video, int index);
+
 /// Work that launches every kernel, and little enough of it for compute-sanitizer.
 std::vector<Visit> kernel_tour();
 

@@ -76,7 +76,9 @@ struct Traffic {
   static constexpr std::size_t kLeastFrameBytes = 1 << 16;
 
   void count_copy(bool from_device, bool to_device, std::size_t bytes) {
-    if (bytes >= kLeastFrameBytes && from_device != to_device) ++(to_device ? uploads : downloads);
+    if (from_device == to_device) return;
+    ++crossings;
+    if (bytes >= kLeastFrameBytes) ++(to_device ? uploads : downloads);
   }
   void count_table(std::size_t bytes) { tables += bytes >= kLeastFrameBytes ? 1 : 0; }
   void count_allocation(std::size_t bytes) {
@@ -86,10 +88,11 @@ struct Traffic {
   }
   void count_free() { --live_blocks; }
   void reset() {
-    allocated_bytes = uploads = downloads = tables = allocations = fences = new_events =
+    allocated_bytes = crossings = uploads = downloads = tables = allocations = fences = new_events =
         stream_waits = 0;
   }
 
+  std::atomic<int> crossings = 0;  ///< Of any size, but for the tables that operators upload.
   std::atomic<int> uploads = 0;
   std::atomic<int> downloads = 0;
   std::atomic<int> tables = 0;
