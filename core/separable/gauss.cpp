@@ -19,12 +19,13 @@ struct Accuracy {
 
 Accuracy accuracy_for(SampleType sample, const GaussParams& params) {
   // Deriche's kernel keeps more fine detail than the Gaussian.
-  const double margin = params.x.kind == KernelKind::Deriche ? 1.5 : 1;
-  const bool errors_show =
-      sample.depth > 10 || params.differentiates() || params.sharpen > 1 || params.unrounded;
+  const bool is_gaussian = params.x.kind == KernelKind::Gaussian;
+  const double margin = is_gaussian ? 1 : 1.5;
+  const bool errors_show = sample.depth > (is_gaussian ? 10 : 8) || params.differentiates() ||
+                           params.sharpen > 1 || params.unrounded;
   if (errors_show) return {1e-5, 3.5 * margin};
   // Both err by the same part of a level.
-  return sample.depth > 8 ? Accuracy{5e-5, 2.75 * margin} : Accuracy{2e-4, 2 * margin};
+  return sample.depth > 8 ? Accuracy{5e-5, 2.75} : Accuracy{2e-4, 2 * margin};
 }
 
 /// Undoes the pyramid's own blur for any kernel, by a series in the three taps that take `variance`
@@ -49,7 +50,8 @@ std::vector<double> narrowed(const std::vector<double>& weights, double variance
 /// `step` is the distance between the axis's samples, in the pixels of `kernel`.
 Descent plan_axis(int size, double step, GaussKernel kernel, Accuracy accuracy) {
   Descent axis{.size = size, .levels = 0, .weights = {}};
-  // On a small level, longer taps cost less than two more stages.
+  // On a small level, longer taps cost less than two more stages. Deriche's kernel has no error
+  // to spare for them.
   constexpr double kWorthAnotherLevel = 16;
   constexpr int kLeastLargeLevel = 512;
   double widest = kLevelStep * accuracy.least_sigma;
@@ -57,7 +59,9 @@ Descent plan_axis(int size, double step, GaussKernel kernel, Accuracy accuracy) 
     ++axis.levels;
     step *= kLevelStep;
     size /= kLevelStep;
-    if (size < kLeastLargeLevel) widest = std::max(widest, kWorthAnotherLevel);
+    if (size < kLeastLargeLevel || kernel.kind != KernelKind::Gaussian) {
+      widest = std::max(widest, kWorthAnotherLevel);
+    }
   }
   kernel.sigma /= step;
 

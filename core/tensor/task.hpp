@@ -134,9 +134,9 @@ struct TensorTask {
   template <class Value, std::size_t Rows>
   CF_PORTABLE void store_as(int item, int x, int top, const Column<Rows>& shares) const {
     const bool is_planar = shape.layout == TensorLayout::Chw;
-    const int pixel_step = is_planar ? 1 : shape.channel_count();
+    const std::ptrdiff_t pixel_step = is_planar ? 1 : shape.channel_count();
     const std::ptrdiff_t row_step = shape.size.width * pixel_step;
-    const std::ptrdiff_t channel_step = is_planar ? shape.size.width * shape.size.height : 1;
+    const std::ptrdiff_t channel_step = is_planar ? shape.size.area() : 1;
     Value* const first = reinterpret_cast<Value*>(target) + item * shape.values() +
                          (top * row_step + x * pixel_step);
     const int rows = shape.size.height - top;

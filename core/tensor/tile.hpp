@@ -199,8 +199,9 @@ class TensorTile {
     CF_KEEP_LOOP
     for (int tap = 0; stores && tap < count; tap += Team::kTapsAtOnce) {
       CF_UNROLL
-      for (int k = tap; k < tap + Team::kTapsAtOnce; ++k)
+      for (int k = tap; k < tap + Team::kTapsAtOnce; ++k) {
         stored(k) = k < count ? stored(k) * scale : 0;
+      }
     }
     return {window, scale};
   }

@@ -12,7 +12,8 @@ class OtsuFinder {
  public:
   explicit OtsuFinder(Workspace& workspace) : workspace_(workspace) {}
 
-  /// `levels` is packed.
+  /// `levels` is packed. The next kernel starts only after all earlier work, so it may read them
+  /// before it awaits this one.
   void find(const Plane& levels, std::uint32_t* threshold);
 
  private:

@@ -173,6 +173,8 @@ struct QuantizeBothPlanes {
   QuantizePair chroma;
   int luma_rows;
 
+  __device__ void prefetch(int column, int row) const { luma.prefetch(column, row); }
+
   __device__ void operator()(int column, int row) const {
     if (row < luma_rows) {
       luma(column, row);

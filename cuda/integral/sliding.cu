@@ -56,14 +56,14 @@ union Shared {
   std::array<std::array<SlidingTotals, kSlideThreads + 1>, kSlideRows> columns;
 };
 
-/// Rows outside the picture become zeros.
+/// All outside the picture becomes zeros.
 __device__ void stage_pixels(const Plane& levels, int left, int top, unsigned rows,
                              Shared& shared) {
 #pragma unroll 1
   for (unsigned i = threadIdx.x; i < rows * kStagedChunks; i += kSlideThreads) {
-    const unsigned x = left + i % kStagedChunks * kChunkPixels;
-    const unsigned y = top + i / kStagedChunks;
-    if (x < static_cast<unsigned>(levels.width) && y < static_cast<unsigned>(levels.height)) {
+    const int x = left + static_cast<int>(i % kStagedChunks) * kChunkPixels;
+    const int y = top + static_cast<int>(i / kStagedChunks);
+    if (x >= 0 && x < levels.width && y >= 0 && y < levels.height) {
       const auto* const chunk = rows_below(levels.data + x, y, static_cast<int>(levels.stride));
       __pipeline_memcpy_async(&shared.pixels[i], chunk, sizeof(uint4));
     } else {
@@ -78,7 +78,8 @@ __device__ void stage_pixels(const Plane& levels, int left, int top, unsigned ro
 __device__ std::array<SlidingTotals, kSlideRows> slide_down(const std::uint8_t* column,
                                                             int radius) {
   const auto level_at = [&](int row) -> std::uint32_t {
-    return column[row * kStagedChunks * kChunkPixels];
+    const int offset = row * kStagedChunks * kChunkPixels;
+    return column[offset];
   };
   SlidingTotals totals{};
 #pragma unroll 7
@@ -109,8 +110,9 @@ class ChunkOfWindows {
         columns_(columns) {
 #pragma unroll 7
     for (int i = 0; i < radius_; ++i) {
-      before_.slide(columns[2 * i]);
-      before_.slide(columns[2 * i + 1]);
+      const int left = 2 * i;
+      before_.slide(columns[left]);
+      before_.slide(columns[left + 1]);
     }
   }
 
@@ -190,10 +192,6 @@ __global__ void __launch_bounds__(kSlideThreads, kResidentSlides)
   __syncthreads();
 #pragma unroll
   for (int row = 0; row < kSlideRows; ++row) shared.columns[row][thread] = totals[row];
-  // The last chunk of a row may end in padding.
-  if (x >= levels.width) {
-    for (auto& row : shared.columns) row[thread] = {};
-  }
   __syncthreads();
 
   const int row = thread % kSlideRows;

@@ -85,11 +85,9 @@ class StripDecimator {
       }
       Results results = sum_across(sums);
       const int y = top + group - kOpen;
-      if constexpr (!kDescends && kOpen > 0) {
-        if (meets_edge || y < kEdgeOutputs || y >= job_.sink.target.height - kEdgeOutputs) {
-          renormalize(results, strip * kOutputs, y);
-        }
-      }
+      const bool lacks_inputs =
+          meets_edge || y < kEdgeOutputs || y >= job_.sink.target.height - kEdgeOutputs;
+      if (!kDescends && kOpen > 0 && lacks_inputs) renormalize(results, strip * kOutputs, y);
       store(results, strip * kOutputs, y, stores);
     }
     return bottom;
@@ -277,11 +275,16 @@ Decimator::Fits::Fits(const Taps& taps, std::monostate /*layout*/, Workspace& /*
                          [&](Footprint footprint) { return Decimation::of(taps, footprint); });
 }
 
+const Decimation* Decimator::axis_of(const SharedTaps& taps, std::size_t kind) {
+  const std::optional<Decimation>& axis = fits_.find(taps)[kind];
+  return axis ? &*axis : nullptr;
+}
+
 void Decimator::run(Round& round) {
   for (std::size_t kind = 0; kind < kFootprints.size() && !round.empty(); ++kind) {
     const auto fits = [&](const Pass& pass) {
-      return has_layout_for(pass, kFootprints[kind]) && fits_.find(pass.stage.x)[kind] &&
-             fits_.find(pass.stage.y)[kind];
+      return has_layout_for(pass, kFootprints[kind]) && axis_of(pass.stage.x, kind) != nullptr &&
+             axis_of(pass.stage.y, kind) != nullptr;
     };
     if (!std::ranges::all_of(round, fits)) continue;
     launch(round, kind);
@@ -296,8 +299,8 @@ void Decimator::launch(const Round& round, std::size_t kind) {
   AlignedCopies aligned(workspace_, kStripBytes);
   for (const Pass& pass : round) {
     work.planes[grid.planes()] = {aligned.to_read(pass.source), StripSink::of(pass.sink, aligned),
-                                  times(*fits_.find(pass.stage.x)[kind], kHorizontalGain),
-                                  times(*fits_.find(pass.stage.y)[kind], kVerticalGain),
+                                  times(*axis_of(pass.stage.x, kind), kHorizontalGain),
+                                  times(*axis_of(pass.stage.y, kind), kVerticalGain),
                                   pass.weight_channel};
     const int pixels = kStripBytes / pass.source.channels;
     grid.add_plane({ceil_div(pass.sink.target.width * footprint.step,

@@ -25,7 +25,9 @@ class Decimator {
     Fits(const Taps& taps, std::monostate layout, Workspace& workspace);
   };
 
-  /// `kind` counts the footprints.
+  /// `kind` counts the footprints. Null if the taps do not have that one.
+  const Decimation* axis_of(const SharedTaps& taps, std::size_t kind);
+
   void launch(const Round& round, std::size_t kind);
 
   Workspace& workspace_;

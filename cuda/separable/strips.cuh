@@ -66,7 +66,7 @@ struct PixelLayout {
   static constexpr int kWeighingAlpha = IsOpaque ? kNoChannel : Alpha;
 
   /// With a constant index, a plane's settings take no loads.
-  __device__ static unsigned plane() { return IsUsual ? (Channels == 2 ? 1 : 0) : blockIdx.z; }
+  __device__ static unsigned plane() { return IsUsual ? unsigned{Channels == 2} : blockIdx.z; }
 
   /// Whether it needs no filtering.
   __device__ static constexpr bool is_full(int sample) {

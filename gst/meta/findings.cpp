@@ -44,7 +44,7 @@ bool has_findings(GstBuffer* buffer) {
   while (const GstMeta* meta = gst_buffer_iterate_meta(buffer, &state)) {
     if (Findings::holds(meta)) return true;
   }
-  return false;
+  return has_unreadable_analytics(buffer);
 }
 
 TypeNames types_marked_as_lost(GstBuffer* buffer) {
@@ -248,7 +248,7 @@ void Findings::add(std::span<const Detection> found, std::span<const Search> sea
 }
 
 void Findings::write_to(GstBuffer* buffer) const {
-  if (empty() && rois_.empty() && analytics_.empty() && !has_findings(buffer)) return;
+  if (empty() && rois_.empty() && analytics_.empty() && !added_ && !has_findings(buffer)) return;
   // The old ones come first, and go last, since the new ones take their parameters.
   guint replaced = gst_buffer_get_n_meta(buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
   for (const auto& [found, origin, id] : rois_) {

@@ -225,6 +225,16 @@ TEST(a_build_that_cannot_read_analytics_does_not_trust_their_mark) {
            gst_buffer_add_meta(frame, foreign, nullptr);
            gst_cuda_filters_mark_examined(frame, "face");
          }) == "LRB");
+
+  // The loss is noted on a frame that has nothing else, for a later detector's mark to meet.
+  const Video video;
+  Fixture fixture(on_backend("cudadct"));
+  fixture.set_input(video.caps());
+  BufferPtr frame = make_frame(video, 0);
+  gst_buffer_add_meta(frame.get(), foreign, nullptr);
+  fixture.push(std::move(frame));
+  const std::vector<Output> outputs = fixture.take_outputs();
+  expect(gst_buffer_get_custom_meta(outputs.at(0).buffer.get(), "CudaFiltersLostBoxes") != nullptr);
 }
 
 TEST(the_labeller_vouches_only_for_regions_that_all_have_boxes) {

@@ -10,12 +10,14 @@ namespace cudafilters::test {
 namespace {
 
 /// With replicated edges.
-Weights gaussian(int size, int centre, double sigma) {
+Weights gaussian(int size, int centre, double sigma, KernelKind kind = KernelKind::Gaussian) {
   Weights weights(size);
-  const int radius = static_cast<int>(8 * sigma) + 1;
+  const int radius = static_cast<int>(14 * sigma) + 1;
   for (int offset = -radius; offset <= radius; ++offset) {
+    const double x = std::abs(offset) / sigma;
     weights[std::clamp(centre + offset, 0, size - 1)] +=
-        std::exp(-0.5 * std::pow(offset / sigma, 2));
+        kind == KernelKind::Gaussian ? std::exp(-0.5 * x * x)
+                                     : (1 + 1.695 * x) * std::exp(-1.695 * x);
   }
   const double sum = std::reduce(weights.begin(), weights.end());
   for (double& weight : weights) weight /= sum;
@@ -43,6 +45,22 @@ TEST(a_blur_leaves_half_a_level_for_rounding_on_any_picture) {
                              2;
         expect(error <= allowed, concat(format, " sigma ", sigma, " at ", output, ": ", error));
       }
+    }
+  }
+}
+
+TEST(so_does_deriches_at_the_least_sigma_of_each_level) {
+  constexpr int kSize = 2101;
+  for (const auto& [format, sigma] :
+       {std::pair{"GRAY8", 12.0}, {"GRAY8", 64.0}, {"I420_10LE", 21.0}, {"I420_10LE", 84.0}}) {
+    const GaussKernel kernel{KernelKind::Deriche, sigma};
+    const PlanePlan plan = plan_gauss(format_named(format), {kSize, kSize}, Field::Both,
+                                      {.x = kernel, .y = kernel})[0];
+    for (int output = 992; output < 1008; ++output) {
+      const double error = distance(weights_in(plan, &Stage::x, output),
+                                    gaussian(kSize, output, sigma, kernel.kind));
+      const double levels = error * format_named(format).sample.max_level();
+      expect(levels <= 0.5, concat(format, " sigma ", sigma, ": ", levels));
     }
   }
 }
@@ -97,6 +115,7 @@ TEST(a_convolution_extends_the_edges_as_scipy_does) {
 
 void add_separable_plan_tests(TCase* tests) {
   tcase_add_test(tests, a_blur_leaves_half_a_level_for_rounding_on_any_picture);
+  tcase_add_test(tests, so_does_deriches_at_the_least_sigma_of_each_level);
   tcase_add_test(tests, the_work_of_a_blur_does_not_grow_with_sigma);
   tcase_add_test(tests, subsampled_chroma_has_a_smaller_sigma);
   tcase_add_test(tests, a_derivative_gives_the_slope_of_a_ramp);
