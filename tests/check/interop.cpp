@@ -43,6 +43,7 @@ Shots pictures_of(Shots shots) {
     shot.regions.clear();
     shot.boxes.clear();
     shot.planes.clear();
+    shot.tensor.clear();
   }
   return shots;
 }
