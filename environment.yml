@@ -35,6 +35,7 @@ dependencies:
   - numpy=2.5
   - scipy=1.18
   - pillow=12
+  - scikit-image=0.26
   - pytest=9
   - libnpp-dev=13.0
   # The Python examples

@@ -168,6 +168,8 @@ std::vector<Work> all_work(const Gpu& gpu) {
   std::ranges::move(resize_work(gpu), std::back_inserter(all));
   std::ranges::move(label_work(gpu), std::back_inserter(all));
   std::ranges::move(mask_work(gpu), std::back_inserter(all));
+  all.push_back(background_work());
+  std::ranges::move(morph_work(gpu), std::back_inserter(all));
   std::ranges::move(tensor_work(), std::back_inserter(all));
   return all;
 }
@@ -198,7 +200,7 @@ Samples levels_in(const Work& work, Samples samples) {
 
 struct Expected {
   Samples samples;
-  std::vector<RegionSums> regions;
+  Measured measured;
 };
 
 Expected on_cpu(const Work& work, void* source, void* next) {
@@ -209,7 +211,7 @@ Expected on_cpu(const Work& work, void* source, void* next) {
   work.run(*backend, picture_at(source, work.from), picture_at(next, work.from),
            picture_at(target, work.to));
   return {levels_in(work, samples_of(buffer.get(), info)),
-          work.regions ? work.regions() : std::vector<RegionSums>()};
+          work.finish ? work.finish() : Measured()};
 }
 
 void time_work(const Gpu& gpu, const Work& work) {
@@ -234,11 +236,11 @@ void time_work(const Gpu& gpu, const Work& work) {
   const double ours = checked_time("our", work.tolerance, [&](int i) {
     work.run(*backend, sources[i], sources[i + 1], targets[i]);
   });
-  if (work.regions && work.regions() != expected.regions) {
+  if (work.finish && work.finish() != expected.measured) {
     throw std::runtime_error(work.name + ": our measurements are wrong.");
   }
-  const FrameRing& copied = work.copies_target ? targets : sources;
-  const FrameRing copies(gpu, work.copies_target ? work.to : work.from);
+  const FrameRing copied(gpu, work.copied.value_or(work.from));
+  const FrameRing copies(gpu, work.copied.value_or(work.from));
   const double copy = gpu.time([&](int i) { copies.write(i, copied.bytes(i)); });
   std::cout << std::format("| {} | {:.1f} | {:.1f} | {:.1f} |", work.name, ours, copy, ours / copy);
   if (!work.make_peer) {

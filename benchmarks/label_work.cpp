@@ -1,31 +1,17 @@
 // Labelling, on a real image and on the patterns that are hardest for union-find.
 #include <algorithm>
 #include <format>
-#include <iostream>
 #include <memory>
-#include <random>
 #include <utility>
 
+#include "benchmarks/patterns.hpp"
 #include "benchmarks/work.hpp"
+#include "core/distance/operator.hpp"
 #include "core/label/operator.hpp"
-#include "tests/support/data.hpp"
+#include "core/watershed/operator.hpp"
 
 namespace cudafilters::test {
 namespace {
-
-using Pattern = std::function<bool(int x, int y)>;
-
-struct Scene {
-  const char* name;
-  Pattern is_white;
-};
-
-Pattern board() {
-  const GrayImage image = read_data_image("nvidia/labels/PCB_1280x720.png");
-  return [image](int x, int y) {
-    return image.levels[y % image.size.height * image.size.width + x % image.size.width] >= 128;
-  };
-}
 
 /// Rings of one pixel, each opened at its top left and led into the next.
 bool spiral(int x, int y) {
@@ -66,35 +52,34 @@ Work labelling(std::string name, const Pattern& is_white, const LabelRule& rule,
                   }
                 }
               },
-          .make_input =
-              [=] {
-                std::vector<guint8> levels(all.area());
-                for (int i = 0; i < std::ssize(levels); ++i) {
-                  levels[i] = is_white(i % all.width, i / all.width) ? 255 : 0;
-                }
-                return levels;
-              },
-          .regions =
+          .make_input = [=] { return levels_of(is_white, all); },
+          .finish =
               [last] {
                 const Batch ended = std::exchange(*last, {});
-                return std::vector(ended.found.back().measured.begin(),
-                                   ended.found.back().measured.end());
+                const auto [count, regions, shapes] = ended.found.back();
+                return Measured{{regions.begin(), regions.end()}, {shapes.begin(), shapes.end()}};
               }};
+}
+
+Work after_splitting(Work work) {
+  work.run = [label = work.run](Backend& backend, const Picture& source, const Picture& next,
+                                const Picture& target) {
+    const Leased<Plane> squares = backend.memory().lease(Relief::layout(source.size()));
+    const Leased<Picture> links = backend.memory().lease(source);
+    backend.get<DistanceOperator>().measure({Luma(source)}, {.squares = squares.view});
+    backend.get<WatershedOperator>().split({squares.view, true, 1.5}, links.view.planes[0]);
+    label(backend, links.view, next, target);
+  };
+  return work;
 }
 
 }  // namespace
 
 std::vector<Work> label_work(const Gpu& gpu) {
-  const auto random = std::make_shared<std::mt19937>();
-  std::vector<Scene> scenes{{"noise", [random](int, int) { return (*random)() % 2 == 0; }},
-                            {"spiral", spiral},
-                            {"checkerboard", [](int x, int y) { return (x + y) % 2 == 0; }},
-                            {"solid", [](int, int) { return true; }}};
-  if (data_folder()) {
-    scenes.insert(scenes.begin(), {"board", board()});
-  } else {
-    std::cerr << "Labels on the board image are skipped: set CUDAFILTERS_TEST_DATA.\n";
-  }
+  std::vector<Scene> scenes = usual_scenes();
+  scenes.insert(scenes.end(), {{"spiral", spiral},
+                               {"checkerboard", [](int x, int y) { return (x + y) % 2 == 0; }},
+                               {"solid", [](int, int) { return true; }}});
 
   std::vector<Work> all;
   for (const auto& [name, is_white] : scenes) {
@@ -110,6 +95,13 @@ std::vector<Work> label_work(const Gpu& gpu) {
         all.back().make_peer = [&gpu, rule] { return npp_label(gpu, k4K, rule.diagonal); };
       }
     }
+  }
+  for (const auto& [name, is_white] : usual_scenes()) {
+    all.push_back(labelling(std::format("Labels, 4K {}, foreground, 8, with shapes", name),
+                            is_white, {.measures_shape = true}, k4K));
+    all.push_back(
+        after_splitting(labelling(std::format("Labels, 4K {}, foreground, 8, split at 1.5", name),
+                                  is_white, LabelRule().on_links(), k4K)));
   }
   for (const int batch : {1, 16}) {
     all.push_back(labelling(

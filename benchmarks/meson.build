@@ -4,7 +4,7 @@ wanted = get_option('benchmarks').require(
 )
 npp_dep = dependency(
   'cuda',
-  modules: ['cudart_static', 'nppc', 'nppicc', 'nppidei', 'nppif', 'nppig', 'nppist', 'nppitc'],
+  modules: ['cudart_static', 'nppc', 'nppicc', 'nppidei', 'nppif', 'nppig', 'nppim', 'nppist', 'nppitc'],
   static: false,
   include_type: 'system',
   required: wanted,
@@ -12,6 +12,7 @@ npp_dep = dependency(
 if npp_dep.found()
   executable(
     'benchmarks',
+    'background_work.cpp',
     'boxes.cpp',
     'conversions.cpp',
     'cpu.cpp',
@@ -21,7 +22,9 @@ if npp_dep.found()
     'label_work.cpp',
     'main.cpp',
     'mask_work.cpp',
+    'morph_work.cpp',
     'npp.cpp',
+    'patterns.cpp',
     'pipelines.cpp',
     'resize_work.cpp',
     'scaling.cpp',

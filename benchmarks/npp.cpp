@@ -129,6 +129,45 @@ Peer npp_label(const Gpu& gpu, Size size, bool diagonal) {
   };
 }
 
+Peer npp_morphology(const Gpu& gpu, Size size, const Morphology& morphology) {
+  const int radius = morphology.element.radius;
+  const int side = 2 * radius + 1;
+  std::vector<Npp8u> covered;
+  for (int y = -radius; y <= radius; ++y) {
+    for (int x = -radius; x <= radius; ++x) {
+      covered.push_back(static_cast<Npp8u>(morphology.element.shape == MorphShape::Square ||
+                                           x * x + y * y <= radius * radius));
+    }
+  }
+  const auto element = allocate<Npp8u>(gpu, covered.size());
+  cudaMemcpyAsync(element.get(), covered.data(), covered.size(), cudaMemcpyHostToDevice,
+                  gpu.stream());
+  const auto between = allocate<Npp8u>(gpu, size.area());
+  return [=, chain = morphology.minuend, context = context_of(gpu)](
+             const Plane& source, const Plane& /*next*/, const Plane& target) {
+    const Npp8u* from = source.row<Npp8u>(0);
+    for (const Extremum& extremum : chain) {
+      Npp8u* const to = &extremum == &chain.back() ? target.row<Npp8u>(0) : between.get();
+      const auto filter =
+          extremum == Extremum::Minimum ? nppiErodeBorder_8u_C1R_Ctx : nppiDilateBorder_8u_C1R_Ctx;
+      check(filter(from, size.width, size_of(source), {0, 0}, to, size.width, size_of(source),
+                   element.get(), {side, side}, {radius, radius}, NPP_BORDER_REPLICATE, context));
+      from = to;
+    }
+  };
+}
+
+Peer npp_distance(const Gpu& gpu, Size size) {
+  std::size_t bytes = 0;
+  check(nppiDistanceTransformPBAGetBufferSize({size.width, size.height}, &bytes));
+  return [scratch = allocate<Npp8u>(gpu, bytes), context = context_of(gpu)](
+             const Plane& source, const Plane& /*next*/, const Plane& target) {
+    check(nppiDistanceTransformPBA_8u16u_C1R_Ctx(
+        source.row<Npp8u>(0), step_of(source), 0, 0, nullptr, 0, nullptr, 0, nullptr, 0,
+        target.row<Npp16u>(0), step_of(target), size_of(source), scratch.get(), context));
+  };
+}
+
 Peer npp_compare(const Gpu& gpu, std::optional<int> level) {
   return [level, context = context_of(gpu)](const Plane& source, const Plane& next,
                                             const Plane& target) {

@@ -6,6 +6,7 @@
 
 #include "benchmarks/gpu.hpp"
 #include "core/integral/tables.hpp"
+#include "core/morph/morphology.hpp"
 #include "core/resize/axis.hpp"
 
 namespace cudafilters::test {
@@ -26,6 +27,12 @@ Peer npp_rgb_to_i420(const Gpu& gpu);
 
 /// Labels of equal levels in GRAY8, numbered without gaps, as 32 bits.
 Peer npp_label(const Gpu& gpu, Size size, bool diagonal);
+
+/// The minuend of GRAY8.
+Peer npp_morphology(const Gpu& gpu, Size size, const Morphology& morphology);
+
+/// From GRAY8 to 16 bits. NPP rounds down.
+Peer npp_distance(const Gpu& gpu, Size size);
 
 /// 255 where GRAY8 reaches `level`, or without one the next frame.
 Peer npp_compare(const Gpu& gpu, std::optional<int> level);

@@ -57,7 +57,7 @@ Work convert(const char* from, Size from_size, const char* to, Size to_size,
   Work work = resize(std::format("Conversion, {} {}{} to {} {}", named(from_size), from,
                                  light.transfer.is_hdr() ? " in PQ" : "", named(to_size), to),
                      video(from, from_size), video(to, to_size), ResizeMethod::Bicubic, {}, light);
-  work.copies_target = work.to.info().size > work.from.info().size;
+  if (work.to.info().size > work.from.info().size) work.copied = work.to;
   return work;
 }
 

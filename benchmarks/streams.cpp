@@ -25,6 +25,10 @@ namespace {
 constexpr Size kHd{1920, 1080};
 constexpr const char* kMotion =
     "cudagauss ! cudacompare reference=average output=passthrough ! cudalabel mode=mask";
+constexpr const char* kCounting =
+    "cudacompare reference=background op=differs output=passthrough"
+    " ! cudamorph mode=mask op=open radius=2 ! cudamorph mode=mask op=close radius=10"
+    " ! cudalabel mode=mask min-area=3000 ! boxtracker lines=<<0,540,1920,540>>";
 constexpr const char* kFourBlurs = "cudagauss ! cudagauss ! cudagauss ! cudagauss";
 
 struct Chain {
@@ -293,7 +297,8 @@ void time_streams() {
         {"`cudacompare`", "cudacompare output=passthrough"},
         {"The same with `reference=otsu`", "cudacompare output=passthrough reference=otsu"},
         {"Four `cudagauss`", kFourBlurs},
-        {"Motion", kMotion}}) {
+        {"Motion", kMotion},
+        {"Counting", kCounting}}) {
     std::cout << "| " << chain.name << " |";
     for (const int streams : {1, 16, 64}) time_chain(gpu, chain, streams);
     std::cout << '\n';

@@ -27,7 +27,7 @@ Work tensor(const char* name, Size size, const std::vector<Rect>& boxes, Fit fit
                 backend.get<TensorOperator>().fill(source, target.planes[0].data, plan, items);
               },
           .tolerance = 1,
-          .copies_target = true,
+          .copied = video("GRAY16_LE", halves),
           .writes_floats = true};
 }
 

@@ -16,6 +16,13 @@ inline constexpr Size k1080p{1920, 1080};
 
 inline Video video(const char* format, Size size) { return {format, size.width, size.height}; }
 
+struct Measured {
+  std::vector<RegionSums> regions;
+  std::vector<ShapeSums> shapes;
+
+  bool operator==(const Measured&) const = default;
+};
+
 struct Work {
   std::string name;
   Video from;
@@ -34,14 +41,13 @@ struct Work {
   /// Makes the one input, in place of a scene that pans.
   std::function<std::vector<guint8>()> make_input = nullptr;
 
-  /// The regions that the last `run` found. They must equal the CPU backend's too. This ends
-  /// the runs on one backend.
-  std::function<std::vector<RegionSums>()> regions = nullptr;
+  /// Ends the runs on one backend. What the last one measured must equal the CPU backend's too.
+  std::function<Measured()> finish = nullptr;
 
   bool is_opaque = true;
 
-  /// Whether it is measured against a copy of the output, not of the input.
-  bool copies_target = false;
+  /// What it is measured against a copy of, if not the input.
+  std::optional<Video> copied = std::nullopt;
 
   /// Whether each two 16-bit samples of the output are a float from 0 to 1.
   bool writes_floats = false;
@@ -58,6 +64,8 @@ inline Work with_alpha(Work work) {
 std::vector<Work> resize_work(const Gpu& gpu);
 std::vector<Work> label_work(const Gpu& gpu);
 std::vector<Work> mask_work(const Gpu& gpu);
+std::vector<Work> morph_work(const Gpu& gpu);
 std::vector<Work> tensor_work();
+Work background_work();
 
 }  // namespace cudafilters::test

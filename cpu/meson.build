@@ -9,6 +9,8 @@ disabled_targets = ['HWY_SVE', 'HWY_SVE2', 'HWY_SVE_256', 'HWY_SVE2_128', 'HWY_R
 # that these loops use, and few processors end at SSSE3.
 disabled_targets += ['(HWY_AVX3_DL-1)', 'HWY_SSSE3']
 cpu_args = ['-DHWY_DISABLED_TARGETS=(@0@)'.format('|'.join(disabled_targets))]
+# Otherwise loops that select among floats or take roots do not become vector code. No result changes.
+cpu_args += ['-fno-trapping-math', '-fno-math-errno']
 if sanitized
   # Each instruction set takes long to instrument, and only this machine's would run.
   cpu_args += ['-march=native', '-DHWY_COMPILE_ONLY_STATIC']
@@ -18,6 +20,7 @@ endif
 
 cpu_lib = static_library(
   'cudafilters-cpu',
+  'background/operator.cpp',
   'color/operator.cpp',
   'color/rows.cpp',
   'compare/comparer.cpp',
@@ -26,6 +29,7 @@ cpu_lib = static_library(
   'dct/strip.cpp',
   'dct/tile.cpp',
   'dct/transformer.cpp',
+  'distance/operator.cpp',
   'flow/operator.cpp',
   'integral/integrator.cpp',
   'interp/operator.cpp',
@@ -33,6 +37,10 @@ cpu_lib = static_library(
   'label/measure.cpp',
   'label/operator.cpp',
   'label/runs.cpp',
+  'label/shapes.cpp',
+  'mask/operator.cpp',
+  'morph/extremum.cpp',
+  'morph/operator.cpp',
   'packing/operator.cpp',
   'privacy/operator.cpp',
   'resize/operator.cpp',
@@ -48,6 +56,7 @@ cpu_lib = static_library(
   'separable/separable.cpp',
   'separable/smooth.cpp',
   'tensor/operator.cpp',
+  'watershed/operator.cpp',
   cpp_args: cpu_args,
   cpp_pch: '../tools/pch/standard.hpp',
   dependencies: [core_dep, cpu_deps],

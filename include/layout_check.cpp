@@ -26,8 +26,23 @@ CHECK_FIELD(mean);
 CHECK_FIELD(touches_border);
 CHECK_FIELD(reserved);
 
-static_assert(sizeof(GstCudaFiltersRegion) == sizeof(cudafilters::Region),
-              "Append the new field to both Region and GstCudaFiltersRegion, and check it above");
+#define CHECK_SHAPE_FIELD(field)                                                             \
+  static_assert(offsetof(GstCudaFiltersRegion, field) ==                                     \
+                    sizeof(cudafilters::Region) + offsetof(cudafilters::RegionShape, field), \
+                "RegionShape and GstCudaFiltersRegion differ in " #field)
+
+CHECK_SHAPE_FIELD(perimeter);
+CHECK_SHAPE_FIELD(orientation);
+CHECK_SHAPE_FIELD(major);
+CHECK_SHAPE_FIELD(minor);
+CHECK_SHAPE_FIELD(eccentricity);
+CHECK_SHAPE_FIELD(circularity);
+CHECK_SHAPE_FIELD(min);
+CHECK_SHAPE_FIELD(max);
+
+static_assert(
+    sizeof(GstCudaFiltersRegion) == sizeof(cudafilters::Region) + sizeof(cudafilters::RegionShape),
+    "Append the new field to both RegionShape and GstCudaFiltersRegion, and check it above");
 
 #define CHECK_ITEM_FIELD(field)                                                             \
   static_assert(                                                                            \

@@ -58,7 +58,7 @@ endif
 
 python = import('python').find_installation(
   'python3',
-  modules: ['numpy', 'PIL', 'pytest', 'scipy'],
+  modules: ['numpy', 'PIL', 'pytest', 'scipy', 'skimage'],
   required: get_option('tests'),
 )
 if python.found()

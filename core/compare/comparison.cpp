@@ -5,8 +5,8 @@
 namespace cudafilters {
 namespace {
 
-/// The differences for which `op` does not hold. For `Equal` the range wraps round.
-std::pair<int, int> failing_range(CompareOp op, int tolerance) {
+/// The differences for which `op` does not hold. For `Equal` and `Between` the range wraps round.
+std::pair<int, int> failing_range(CompareOp op, int span) {
   constexpr int kFar = 1 << 20;
   switch (op) {
     case CompareOp::Less:
@@ -19,15 +19,17 @@ std::pair<int, int> failing_range(CompareOp op, int tolerance) {
       return {-kFar, -1};
     case CompareOp::Greater:
       return {-kFar, 0};
+    case CompareOp::Between:
+      return {span + 1, -1};
     default:
-      return {-tolerance, tolerance};
+      return {-span, span};
   }
 }
 
 }  // namespace
 
-DifferenceTest::DifferenceTest(CompareOp op, int tolerance) {
-  const auto [low, high] = failing_range(op, tolerance);
+DifferenceTest::DifferenceTest(CompareOp op, int span) {
+  const auto [low, high] = failing_range(op, span);
   low_ = low;
   width_ = static_cast<std::uint32_t>(high - low);
 }

@@ -8,12 +8,21 @@
 
 namespace cudafilters {
 
-enum class CompareOp : std::uint8_t { Less, LessEqual, Equal, GreaterEqual, Greater, Differs };
+enum class CompareOp : std::uint8_t {
+  Less,
+  LessEqual,
+  Equal,
+  GreaterEqual,
+  Greater,
+  Differs,
+  Between
+};
 
 /// Every operation is the question whether luma minus the reference lies outside one range.
 class DifferenceTest {
  public:
-  DifferenceTest(CompareOp op, int tolerance);
+  /// `span` is the tolerance of `Differs`, and for `Between` the largest difference that holds.
+  DifferenceTest(CompareOp op, int span);
 
   [[nodiscard]] CF_PORTABLE bool operator()(int difference) const {
     const auto above_low = static_cast<std::uint32_t>(difference - low_);
@@ -30,7 +39,7 @@ class DifferenceTest {
 };
 
 /// A reference that each comparison moves towards its frame.
-struct Background {
+struct RunningAverage {
   /// Of the plane that the caller keeps from frame to frame.
   static Plane layout(Size frame) { return aligned_plane(frame, kFloatSample); }
 
@@ -47,12 +56,15 @@ struct Background {
   }
 };
 
-/// The reference is the background or the image if there is one, and otherwise the threshold.
+/// The reference is the average or the image if there is one, and otherwise the threshold.
 struct Comparison {
   DifferenceTest test;
   std::optional<int> threshold = 0;  ///< Without one, it is Otsu's for the picture.
   std::optional<Luma> image = std::nullopt;
-  std::optional<Background> background = std::nullopt;
+  std::optional<RunningAverage> average = std::nullopt;
+
+  /// Where the means of Otsu's two classes are closer, the comparison holds nowhere.
+  int min_contrast = 0;
 };
 
 }  // namespace cudafilters

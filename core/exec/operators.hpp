@@ -5,20 +5,25 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/background/operator.hpp"
 #include "core/color/operator.hpp"
 #include "core/compare/operator.hpp"
 #include "core/copy/operator.hpp"
 #include "core/dct/operator.hpp"
+#include "core/distance/operator.hpp"
 #include "core/exec/backend.hpp"
 #include "core/flow/operator.hpp"
 #include "core/integral/operator.hpp"
 #include "core/interp/operator.hpp"
 #include "core/label/operator.hpp"
+#include "core/mask/operator.hpp"
+#include "core/morph/operator.hpp"
 #include "core/packing/operator.hpp"
 #include "core/privacy/operator.hpp"
 #include "core/resize/operator.hpp"
 #include "core/separable/operator.hpp"
 #include "core/tensor/operator.hpp"
+#include "core/watershed/operator.hpp"
 
 namespace cudafilters {
 
@@ -32,9 +37,10 @@ std::unique_ptr<Backend> backend_with(std::shared_ptr<BlockPool> memory, Create 
   return std::make_unique<Backend>(
       std::move(memory),
       factories.template
-      operator()<ColorOperator, CompareOperator, CopyOperator, DctOperator, FlowOperator,
-                 IntegralOperator, InterpOperator, LabelOperator, PackingOperator, ResizeOperator,
-                 RoiBlurOperator, SeparableOperator, TensorOperator>());
+      operator()<BackgroundOperator, ColorOperator, CompareOperator, CopyOperator, DctOperator,
+                 DistanceOperator, FlowOperator, IntegralOperator, InterpOperator, LabelOperator,
+                 MaskOperator, MorphOperator, PackingOperator, ResizeOperator, RoiBlurOperator,
+                 SeparableOperator, TensorOperator, WatershedOperator>());
 }
 
 }  // namespace cudafilters

@@ -6,11 +6,11 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cmath>
 #include <cstdint>
 
 #include "core/flow/level.hpp"
+#include "core/util/atomic.hpp"
 
 namespace cudafilters {
 
@@ -18,17 +18,6 @@ namespace cudafilters {
 /// order they arrive.
 using Arrival = unsigned long long;
 inline constexpr Arrival kNoArrival = ~Arrival{0};
-
-CF_PORTABLE void keep_least(Arrival& least, Arrival value) {
-#ifdef __CUDA_ARCH__
-  atomicMin(&least, value);
-#else
-  const std::atomic_ref shared(least);
-  Arrival seen = shared.load(std::memory_order_relaxed);
-  while (value < seen && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
-  }
-#endif
-}
 
 CF_PORTABLE Vec2 rounded(Vec2 way) { return {std::floor(way.x + 0.5F), std::floor(way.y + 0.5F)}; }
 
@@ -64,7 +53,7 @@ struct Splat {
                             (i / 2 == 0 ? 1 - at.fraction.y : at.fraction.y);
       if (overlap < kLeastOverlap || !arrivals.contains(at.x + i % 2, at.y + i / 2)) continue;
       const auto rank = static_cast<std::uint32_t>(256 * (doubt + kOffCentre * (1 - overlap)));
-      keep_least(arrivals(at.x + i % 2, at.y + i / 2),
+      atomic_min(arrivals(at.x + i % 2, at.y + i / 2),
                  Arrival{rank} << 32 | static_cast<std::uint32_t>(y * flow.size.width + x));
     }
   }

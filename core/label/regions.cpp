@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace cudafilters {
 
-std::vector<Region> tabulate(std::span<const RegionSums> regions, std::size_t most, Size frame) {
-  const std::span listed = regions.first(std::min(most, regions.size()));
+RegionTable tabulate(const Labelling& found, const LabelRule& rule, Size frame) {
+  const std::span listed = found.measured.first(std::min(found.count, rule.max_regions));
   std::vector<Region> rows;
   rows.reserve(listed.size());
   for (const RegionSums& sums : listed) {
@@ -26,7 +27,10 @@ std::vector<Region> tabulate(std::span<const RegionSums> regions, std::size_t mo
                     .touches_border = touches_border ? 1U : 0U,
                     .reserved = 0});
   }
-  return rows;
+  if (!rule.measures_shape) return {std::move(rows), std::nullopt};
+  std::vector<RegionShape> shapes(listed.size());
+  std::ranges::transform(listed, found.shapes, shapes.begin(), shape_of);
+  return {std::move(rows), std::move(shapes)};
 }
 
 std::optional<Region> moved(Region row, const Placement& placement, Size size) {

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "core/image/image.hpp"
+#include "core/label/shape.hpp"
+#include "core/label/task.hpp"
 #include "core/resize/placement.hpp"
 
 namespace cudafilters {
@@ -38,6 +40,7 @@ struct Labelling {
 
   /// The first `max_regions` in order, and then the `max_boxes` largest of the rest.
   std::span<const RegionSums> measured;
+  std::span<const ShapeSums> shapes = {};  ///< Of the same regions, if the rule asks for them.
 };
 
 /// A row of the public region table. Fields are only ever appended.
@@ -55,8 +58,13 @@ struct Region {
   std::uint32_t reserved;
 };
 
-/// The rows of the first `most` regions.
-std::vector<Region> tabulate(std::span<const RegionSums> regions, std::size_t most, Size frame);
+struct RegionTable {
+  std::vector<Region> rows;
+  std::optional<std::vector<RegionShape>> shapes;  ///< One for each row.
+};
+
+/// The rows of the regions that `rule` lists.
+RegionTable tabulate(const Labelling& found, const LabelRule& rule, Size frame);
 
 /// A row in a frame of `size` to which `placement` has taken the picture, unless it has left that.
 /// Its area is scaled, and so only an estimate.

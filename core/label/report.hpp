@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "core/label/regions.hpp"
@@ -14,15 +13,14 @@ namespace cudafilters {
 class RegionReport {
  public:
   /// An empty path means no such file.
-  RegionReport(const std::string& regions_path, const std::string& summary_path);
+  RegionReport(const std::string& regions_path, const std::string& summary_path, bool with_shapes);
 
   /// Replaces the previous tables, unless the first frame has done so.
   void begin();
 
-  /// `rows` are the first of `count` regions. They are in the file when this returns, and get there
-  /// before the frame's summary does.
-  void add_frame(std::optional<std::uint64_t> time, std::span<const Region> rows,
-                 std::uint64_t count);
+  /// The rows are the first of `count` regions. They are in the file when this returns, and get
+  /// there before the frame's summary does.
+  void add_frame(std::optional<std::uint64_t> time, const RegionTable& table, std::uint64_t count);
 
  private:
   std::optional<TableFile> regions_;

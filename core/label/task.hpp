@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/image/luma.hpp"
+#include "core/label/links.hpp"
 
 namespace cudafilters {
 
@@ -18,6 +19,7 @@ struct LabelRule {
   int threshold = 128;
   bool invert = false;
   bool by_level = false;  ///< Whether neighbours must also have the same level to touch.
+  bool by_links = false;  ///< Whether those levels are instead as `links.hpp` says.
   bool diagonal = true;
 
   std::uint32_t min_area = 0;
@@ -26,6 +28,16 @@ struct LabelRule {
 
   std::uint32_t max_regions = 65536;  ///< How many of the first regions are measured.
   std::uint32_t max_boxes = 256;      ///< And how many of the largest.
+  bool measures_shape = false;
+
+  /// For the links that were made of what this rule selects.
+  [[nodiscard]] LabelRule on_links() const {
+    LabelRule rule = *this;
+    rule.threshold = kLinkedPixel;
+    rule.invert = false;
+    rule.by_level = rule.by_links = true;
+    return rule;
+  }
 
   [[nodiscard]] CF_PORTABLE bool selects(int level) const { return (level >= threshold) != invert; }
 

@@ -61,7 +61,7 @@ void TableFile::begin() {
   file_.flush();
 }
 
-void TableFile::append(std::initializer_list<Cell> row) {
+void TableFile::append(std::span<const Cell> row) {
   line_.clear();
   if (json_) line_ += '{';
   auto column = columns_.begin();

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -26,7 +27,8 @@ class TableFile {
 
   /// Puts a table without rows in the place of the previous one.
   void begin();
-  void append(std::initializer_list<Cell> row);
+  void append(std::span<const Cell> row);
+  void append(std::initializer_list<Cell> row) { append(std::span(row)); }
   void flush() { file_.flush(); }
 
  private:

@@ -14,13 +14,6 @@
 #define CF_UNROLL
 #endif
 
-// Keeps several reads of a loop of any length in flight.
-#ifdef __CUDA_ARCH__
-#define CF_UNROLL_BY_4 _Pragma("unroll 4")
-#else
-#define CF_UNROLL_BY_4
-#endif
-
 // For a loop that would gain only size.
 #ifdef __CUDA_ARCH__
 #define CF_KEEP_LOOP _Pragma("unroll 1")

@@ -18,9 +18,9 @@ namespace {
 using Levels = std::span<const std::uint16_t>;
 
 // These take their rules by value, so that no store can alias them and the loops vectorise.
-void advance_row(Background background, Levels levels, float* stored, std::uint16_t* reference) {
+void advance_row(RunningAverage average, Levels levels, float* stored, std::uint16_t* reference) {
   for (std::size_t x = 0; x < levels.size(); ++x) {
-    reference[x] = static_cast<std::uint16_t>(background.advance(stored[x], levels[x]));
+    reference[x] = static_cast<std::uint16_t>(average.advance(stored[x], levels[x]));
   }
 }
 
@@ -51,24 +51,29 @@ std::vector<std::uint32_t> count_levels(const Luma& source) {
   return histogram;
 }
 
-int otsu_threshold(const Luma& source) {
+Split otsu_split(const Luma& source, int min_contrast) {
   const std::vector<std::uint32_t> bins = count_levels(source);
   const auto levels = static_cast<int>(bins.size());
-  return best_split(Split::none(levels), bins.data(), 0, levels, {},
-                    LevelTotals::of(bins.data(), 0, levels))
-      .threshold;
+  return best_split(Split::none(levels, min_contrast), bins.data(), 0, levels, {},
+                    LevelTotals::of(bins.data(), 0, levels), min_contrast);
 }
 
 MaskCount write_mask(const Luma& source, const Comparison& comparison, const Plane& mask) {
-  const int threshold = comparison.threshold ? *comparison.threshold : otsu_threshold(source);
+  const Split split = comparison.threshold ? Split{0, *comparison.threshold, false}
+                                           : otsu_split(source, comparison.min_contrast);
+  const int threshold = split.threshold;
+  if (split.is_faint) {
+    for (int y = 0; y < mask.height; ++y) std::fill_n(mask.row<std::uint8_t>(y), mask.width, 0);
+    return {0, threshold};
+  }
   std::atomic<std::uint32_t> count = 0;
   for_bands(mask.height, mask.width, [&](int begin, int end) {
     std::vector<std::uint16_t> levels(mask.width);
     std::vector<std::uint16_t> reference(mask.width, threshold);
     for (int y = begin; y < end; ++y) {
       read_luma_row(source, y, levels.data());
-      if (comparison.background) {
-        advance_row(*comparison.background, levels, comparison.background->levels.row<float>(y),
+      if (comparison.average) {
+        advance_row(*comparison.average, levels, comparison.average->levels.row<float>(y),
                     reference.data());
       } else if (comparison.image) {
         read_luma_row(*comparison.image, y, reference.data());

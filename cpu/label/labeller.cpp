@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "cpu/label/measure.hpp"
+#include "cpu/label/shapes.hpp"
 #include "cpu/runtime/parallel.hpp"
 
 namespace cudafilters::cpu {
@@ -40,9 +41,10 @@ RegionCount PictureLabeller::find(const LabelTask& task) {
   return number(task.rule);
 }
 
-std::span<const RegionSums> PictureLabeller::measure() {
+Labelling PictureLabeller::measure(std::uint32_t count) {
   measure_runs(forest_, picture_, slots_.data(), sums_.data());
-  return sums_;
+  if (!shapes_.empty()) measure_shapes(forest_, picture_, slots_.data(), shapes_.data());
+  return {count, sums_, shapes_};
 }
 
 void PictureLabeller::join_runs(const LabelTask& task) {
@@ -119,6 +121,7 @@ RegionCount PictureLabeller::number(const LabelRule& rule) {
   };
   std::ranges::partial_sort_copy(regions, largest, std::greater(), rank, rank);
   std::ranges::for_each(largest, choose);
+  shapes_.assign(rule.measures_shape ? sums_.size() : 0, {});
   return {count, largest_area};
 }
 

@@ -15,7 +15,7 @@ namespace cudafilters::cpu {
 class PictureLabeller {
  public:
   RegionCount find(const LabelTask& task);
-  std::span<const RegionSums> measure();
+  Labelling measure(std::uint32_t count);
   void paint(const Plane& target) const;
 
  private:
@@ -34,6 +34,7 @@ class PictureLabeller {
   Scratch<std::uint32_t> links_;
   Scratch<Extent> extent_room_;
   std::vector<RegionSums> sums_;
+  std::vector<ShapeSums> shapes_;  ///< Empty unless the rule asks for them.
 
   // For each region, whether the rule keeps it or not.
   std::span<Extent> extents_;

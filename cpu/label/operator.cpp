@@ -34,7 +34,7 @@ class Labeller final : public LabelOperator {
     std::vector<PictureLabeller>& pictures = dynamic_cast<Batch&>(state).pictures;
     std::vector<Labelling> results(counts.size());
     for_indices(static_cast<int>(counts.size()),
-                [&](int i) { results[i] = {counts[i].count, pictures[i].measure()}; });
+                [&](int i) { results[i] = pictures[i].measure(counts[i].count); });
     return Future(std::move(results));
   }
 

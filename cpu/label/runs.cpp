@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "core/label/links.hpp"
 #include "cpu/runtime/luma_row.hpp"
 
 // Highway compiles this file once for each instruction set.
@@ -48,6 +49,16 @@ HWY_INLINE Word bits_equal(const std::uint16_t* first, const std::uint16_t* seco
   return bits;
 }
 
+HWY_INLINE Word bits_with(const std::uint16_t* levels, int bit) {
+  const Levels tag;
+  const auto flag = hn::Set(tag, static_cast<std::uint16_t>(1 << bit));
+  Word bits = 0;
+  for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(tag)) {
+    bits |= bits_of(hn::TestBit(hn::LoadU(tag, levels + i), flag)) << i;
+  }
+  return bits;
+}
+
 /// The levels of a row, and which are selected. Both start with a place left of the picture.
 struct SelectedRow {
   explicit SelectedRow(int words) : levels(1 + words * kWordBits), selected(1 + words) {}
@@ -76,7 +87,9 @@ HWY_INLINE PixelWord describe(const SelectedRow& upper, const SelectedRow& lower
   const Word c = lower.left(i);
   const Word d = lower.here(i);
   Matches<Word> same{d & c, d & b, d & a, c & b, c & a};
-  if (rule.by_level) {
+  if (rule.by_links) {
+    same = matches_of_links<Word>([&](int bit) { return bits_with(lower.word(i), bit); });
+  } else if (rule.by_level) {
     same.d_c &= bits_equal(lower.word(i), lower.word(i) - 1);
     same.d_b &= bits_equal(lower.word(i), upper.word(i));
     same.d_a &= bits_equal(lower.word(i), upper.word(i) - 1);

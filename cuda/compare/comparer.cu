@@ -88,8 +88,10 @@ struct AgainstOtsu {
 
   template <class Sample>
   __device__ Chunk<Sample> operator()(const Chunk<Sample>& /*luma*/, int /*x*/, int /*y*/) const {
-    return Chunk<Sample>::all(*threshold);
+    return Chunk<Sample>::all(*threshold % kFaint);
   }
+
+  [[nodiscard]] __device__ bool is_faint() const { return *threshold >= kFaint; }
 };
 
 struct AgainstImage {
@@ -103,22 +105,22 @@ struct AgainstImage {
   }
 };
 
-struct AgainstBackground {
+struct AgainstAverage {
   static constexpr int kCellRows = 1;
 
-  Background background;
+  RunningAverage average;
 
   template <class Sample>
   __device__ Chunk<Sample> operator()(const Chunk<Sample>& luma, int x, int y) const {
     struct alignas(16) Cells : std::array<float, kChunkPixels> {};
-    Cells& place = background.levels.row<Cells>(y)[x / kChunkPixels];
-    Cells cells = background.restarts ? Cells{} : place;
+    Cells& place = average.levels.row<Cells>(y)[x / kChunkPixels];
+    Cells cells = average.restarts ? Cells{} : place;
     Chunk<Sample> levels;
 #pragma unroll
     for (int i = 0; i < kChunkPixels; ++i) {
-      levels.set(i, background.advance(cells[i], luma.sample(i)));
+      levels.set(i, average.advance(cells[i], luma.sample(i)));
     }
-    if (background.restarts || background.rate > 0) place = cells;
+    if (average.restarts || average.rate > 0) place = cells;
     return levels;
   }
 };
@@ -159,6 +161,8 @@ struct CompareCell {
   __device__ void operator()(int column, int row, const Chunks& luma) const {
     const int x = column * kChunkPixels;
     const int top = row * kCellRows;
+    bool is_faint = false;
+    if constexpr (kStartsEarly) is_faint = reference_for.is_faint();
     Chunks reference;
 #pragma unroll
     for (int i = 0; i < kCellRows; ++i) {
@@ -168,7 +172,7 @@ struct CompareCell {
 #pragma unroll
     for (int i = 0; i < kCellRows; ++i) {
       if (top + i >= mask.height) break;
-      const Mask bytes = test(luma[i], reference[i]);
+      const Mask bytes = is_faint ? Mask{} : test(luma[i], reference[i]);
       write_chunk(mask, x, top + i, bytes);
       if (counters != nullptr) count(bytes, x, top + i);
     }
@@ -215,10 +219,11 @@ Future<MaskCount> Comparer::compare_and_count(const Luma& source, const Comparis
                                               const Plane& mask) {
   const Lease<std::uint32_t> counters = workspace_.zeros<std::uint32_t>(kCounters + 1);
   write_mask(source, comparison, mask, counters, counters.get() + kCounters);
-  return workspace_.fetch(Counts(counters.get(), kCounters + 1), [given = comparison.threshold](
-                                                                     Counts counts) {
-    return MaskCount{std::reduce(counts.begin(), counts.end() - 1), given.value_or(counts.back())};
-  });
+  return workspace_.fetch(Counts(counters.get(), kCounters + 1),
+                          [given = comparison.threshold](Counts counts) {
+                            return MaskCount{std::reduce(counts.begin(), counts.end() - 1),
+                                             given.value_or(counts.back() % kFaint)};
+                          });
 }
 
 void Comparer::write_mask(const Luma& source, const Comparison& comparison, const Plane& mask,
@@ -234,14 +239,14 @@ void Comparer::write_mask(const Luma& source, const Comparison& comparison, cons
                   planes[0], reference, ChunkTest<Sample>{comparison.test}, mask, counters.get()});
     });
   };
-  if (comparison.background) {
-    run(AgainstBackground{*comparison.background});
+  if (comparison.average) {
+    run(AgainstAverage{*comparison.average});
   } else if (comparison.image) {
     run(AgainstImage{planes[1]});
   } else if (comparison.threshold) {
     run(AgainstThreshold{*comparison.threshold});
   } else {
-    otsu_.find(planes[0], found);
+    otsu_.find(planes[0], comparison.min_contrast, found);
     run(AgainstOtsu{found});
   }
 }

@@ -92,7 +92,8 @@ __device__ bool finishes_last(std::uint32_t* finished) {
 
 /// It clears the bins. Further threads of the block must have ended.
 template <int Threads>
-__device__ void pick_threshold(std::uint32_t* bins, int levels, std::uint32_t* threshold) {
+__device__ void pick_threshold(std::uint32_t* bins, int levels, int min_contrast,
+                               std::uint32_t* threshold) {
   using Scan = cub::BlockScan<LevelTotals, Threads, cub::BLOCK_SCAN_WARP_SCANS>;
   using Reduce = cub::BlockReduce<Split, Threads>;
   __shared__ typename Scan::TempStorage scan;
@@ -104,16 +105,16 @@ __device__ void pick_threshold(std::uint32_t* bins, int levels, std::uint32_t* t
   LevelTotals all{};
   Scan(scan).ExclusiveScan(LevelTotals::of(bins, begin, end), below, LevelTotals{}, std::plus(),
                            all);
-  const Split best =
-      Reduce(reduce).Reduce(best_split(Split::none(levels), bins, begin, end, below, all),
-                            [](Split a, Split b) { return a.or_better(b); });
-  if (threadIdx.x == 0) *threshold = best.threshold;
+  const Split best = Reduce(reduce).Reduce(
+      best_split(Split::none(levels, min_contrast), bins, begin, end, below, all, min_contrast),
+      [](Split a, Split b) { return a.or_better(b); });
+  if (threadIdx.x == 0) *threshold = best.threshold + (best.is_faint ? kFaint : 0);
   for (int level = begin; level < end; ++level) bins[level] = 0;
 }
 
 template <class Sample, bool InShared>
 __global__ void __launch_bounds__(kThreads)
-    find_threshold(const __grid_constant__ Plane source, std::uint32_t* counters,
+    find_threshold(const __grid_constant__ Plane source, int min_contrast, std::uint32_t* counters,
                    std::uint32_t* threshold) {
   const unsigned levels = sizeof(Sample) == 1 ? 256 : source.sample.max_level() + 1;
   if constexpr (InShared) {
@@ -139,13 +140,13 @@ __global__ void __launch_bounds__(kThreads)
   }
   constexpr int kPickers = sizeof(Sample) == 1 ? 256 : kThreads;
   if (finishes_last(&counters[kMostBins]) && threadIdx.x < kPickers) {
-    pick_threshold<kPickers>(counters, static_cast<int>(levels), threshold);
+    pick_threshold<kPickers>(counters, static_cast<int>(levels), min_contrast, threshold);
   }
 }
 
 }  // namespace
 
-void OtsuFinder::find(const Plane& levels, std::uint32_t* threshold) {
+void OtsuFinder::find(const Plane& levels, int min_contrast, std::uint32_t* threshold) {
   if (!counters_) counters_ = workspace_.zeros<std::uint32_t>(kMostBins + 1);
   auto kernel = find_threshold<std::uint8_t, true>;
   if (levels.sample.bytes() > 1) {
@@ -154,8 +155,8 @@ void OtsuFinder::find(const Plane& levels, std::uint32_t* threshold) {
   }
   const int chunks = ceil_div(levels.width, kChunkPixels) * levels.height;
   const int blocks = std::min(ceil_div(chunks, kThreads), kMostBlocks);
-  workspace_.launch(kernel, {dim3(blocks), kThreads, Start::Dependent}, levels, counters_.get(),
-                    threshold);
+  workspace_.launch(kernel, {dim3(blocks), kThreads, Start::Dependent}, levels, min_contrast,
+                    counters_.get(), threshold);
 }
 
 }  // namespace cudafilters::cuda

@@ -7,6 +7,9 @@
 
 namespace cudafilters::cuda {
 
+/// Is added to the threshold of a split that has too little contrast.
+inline constexpr std::uint32_t kFaint = 1U << 31;
+
 /// Finds Otsu's threshold in one launch, and leaves it on the device.
 class OtsuFinder {
  public:
@@ -14,7 +17,7 @@ class OtsuFinder {
 
   /// `levels` is packed. The next kernel starts only after all earlier work, so it may read them
   /// before it awaits this one.
-  void find(const Plane& levels, std::uint32_t* threshold);
+  void find(const Plane& levels, int min_contrast, std::uint32_t* threshold);
 
  private:
   Workspace& workspace_;

@@ -60,6 +60,16 @@ struct PlacedTask {
 /// Marks a region that is measured for its size. The other bits are its place among the sums.
 inline constexpr std::uint32_t kChosen = std::uint32_t{1} << 31;
 
+struct SumTables {
+  CF_PORTABLE void start(std::uint32_t slot, std::uint32_t label, std::uint32_t area) const {
+    sums[slot] = {.label = label, .area = area};
+    if (shapes != nullptr) shapes[slot] = {};
+  }
+
+  RegionSums* sums = nullptr;
+  ShapeSums* shapes = nullptr;  ///< Null unless a task measures them.
+};
+
 struct Forest {
   PlacedTask* tasks = nullptr;
 
@@ -80,7 +90,7 @@ struct Forest {
   /// First its `Extent`, which the root then takes over. At last a root's label or `kChosen` mark.
   std::uint32_t* values = nullptr;
 
-  RegionSums* sums = nullptr;
+  SumTables measured = {};
   Unlisted unlisted = {};
 };
 

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <limits>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -57,11 +57,21 @@ struct Batch final : LabelState {
             Start::Dependent};
   }
 
+  /// For `count` regions.
+  SumTables lease_sums(BlockPool& memory, std::size_t count) {
+    return {keep(memory.lease<RegionSums>(room_for(count))),
+            measures_shapes ? keep(memory.lease<ShapeSums>(room_for(count))) : nullptr};
+  }
+
   std::vector<PlacedTask> tasks;
-  bool by_level = false;  ///< Whether any task is.
-  Size most_tiles;        ///< Covers every picture.
+
+  // Whether any task is, or does.
+  bool by_level = false;
+  bool measures_shapes = false;
+
+  Size most_tiles;  ///< Covers every picture.
   Forest forest;
-  RegionSums* reported = nullptr;  ///< The host's copy of the usual room.
+  SumTables reported;  ///< The host's copy of the usual room.
   std::vector<Lease<const void>> leases;
 };
 
@@ -69,8 +79,7 @@ struct Batch final : LabelState {
 /// room, so that the host waits only once. `measure` then has only the others left to do.
 class Labeller final : public LabelOperator {
  public:
-  explicit Labeller(Workspace& workspace)
-      : workspace_(workspace), graphs_{LaunchGraph(workspace), LaunchGraph(workspace)} {}
+  explicit Labeller(Workspace& workspace) : workspace_(workspace) {}
 
   std::unique_ptr<LabelState> create_state() override { return std::make_unique<Batch>(); }
   Future<std::vector<RegionCount>> find(std::span<const LabelTask> tasks,
@@ -90,11 +99,13 @@ class Labeller final : public LabelOperator {
   void lay_out(std::span<const LabelTask> tasks, Batch& batch);
 
   /// For the tasks that had no room. Returns their sums, one task after the other.
-  std::span<const RegionSums> measure_crowded(Batch& batch);
+  SumTables measure_crowded(Batch& batch);
   void choose_largest(const Forest& forest, const PlacedTask& task, Unlisted own, Unlisted spare);
 
   Workspace& workspace_;
-  std::array<LaunchGraph, 2> graphs_;  ///< The second is for batches by level.
+
+  /// By whether a batch is by level, and whether it measures shapes.
+  std::map<std::pair<bool, bool>, LaunchGraph> graphs_;
 };
 
 Future<std::vector<RegionCount>> Labeller::find(std::span<const LabelTask> tasks,
@@ -102,9 +113,10 @@ Future<std::vector<RegionCount>> Labeller::find(std::span<const LabelTask> tasks
   auto& batch = dynamic_cast<Batch&>(state);
   lay_out(tasks, batch);
   const std::size_t count = tasks.size();
-  batch.reported = batch.keep(workspace_.pinned_memory().lease<RegionSums>(room_for(count)));
+  batch.reported = batch.lease_sums(workspace_.pinned_memory(), count);
   const Lease<RegionCount> counts = workspace_.pinned_memory().lease<RegionCount>(count);
-  LaunchGraph& graph = graphs_[batch.by_level ? 1 : 0];
+  LaunchGraph& graph =
+      graphs_.try_emplace({batch.by_level, batch.measures_shapes}, workspace_).first->second;
   graph.launch([&] {
     graph.add(batch.by_level ? find_pieces<true> : find_pieces<false>, batch.over_tiles(),
               batch.forest);
@@ -113,6 +125,7 @@ Future<std::vector<RegionCount>> Labeller::find(std::span<const LabelTask> tasks
          {gather_extents, count_kept, number_roots, measuring_kernel()}) {
       graph.add(kernel, batch.over_tiles(), batch.forest);
     }
+    if (batch.measures_shapes) graph.add(shape_kernel(), batch.over_tiles(), batch.forest);
     graph.add(report_regions, {dim3(kReportBlocks, count), kReportThreads, Start::Dependent},
               batch.forest, counts.get(), batch.reported);
   });
@@ -125,18 +138,17 @@ Future<std::vector<Labelling>> Labeller::measure(std::span<const RegionCount> co
   auto& batch = dynamic_cast<Batch&>(state);
   for (std::size_t i = 0; i < counts.size(); ++i) batch.tasks[i].found = counts[i];
   const bool is_done = std::ranges::all_of(batch.tasks, &PlacedTask::has_room);
-  std::span<const RegionSums> crowded;
-  if (!is_done) crowded = measure_crowded(batch);
+  const SumTables crowded = is_done ? SumTables() : measure_crowded(batch);
 
   std::vector<Labelling> results;
+  std::uint32_t next_crowded = 0;
   for (const PlacedTask& task : batch.tasks) {
     const std::uint32_t measured = Shares(task).measured();
-    if (task.has_room()) {
-      results.push_back({task.found.count, {batch.reported + task.first_sum, measured}});
-    } else {
-      results.push_back({task.found.count, crowded.first(measured)});
-      crowded = crowded.subspan(measured);
-    }
+    const SumTables& tables = task.has_room() ? batch.reported : crowded;
+    const std::uint32_t first =
+        task.has_room() ? task.first_sum : std::exchange(next_crowded, next_crowded + measured);
+    results.push_back({task.found.count, {tables.sums + first, measured}});
+    if (task.rule.measures_shape) results.back().shapes = {tables.shapes + first, measured};
   }
   if (is_done) return Future(std::move(results));
   return {workspace_.fence(), [results = std::move(results)] { return results; }};
@@ -157,6 +169,7 @@ void Labeller::lay_out(std::span<const LabelTask> tasks, Batch& batch) {
   batch.tasks.clear();
   batch.most_tiles = {};
   batch.by_level = std::ranges::any_of(tasks, &LabelRule::by_level, &LabelTask::rule);
+  batch.measures_shapes = std::ranges::any_of(tasks, &LabelRule::measures_shape, &LabelTask::rule);
 
   std::vector<Luma> sources;
   for (const LabelTask& task : tasks) sources.insert(sources.end(), {task.levels, task.picture});
@@ -189,10 +202,10 @@ void Labeller::lay_out(std::span<const LabelTask> tasks, Batch& batch) {
       .kept_in_band = batch.keep(memory.lease<std::uint32_t>(all_tiles)),
       .parents = batch.keep(memory.lease<Piece>(all_tiles * kTilePixels)),
       .values = batch.keep(memory.lease<std::uint32_t>(all_tiles * kTilePixels)),
-      .sums = batch.keep(memory.lease<RegionSums>(room_for(tasks.size())))};
+      .measured = batch.lease_sums(memory, tasks.size())};
 }
 
-std::span<const RegionSums> Labeller::measure_crowded(Batch& batch) {
+SumTables Labeller::measure_crowded(Batch& batch) {
   std::vector<PlacedTask> tasks = batch.tasks;
   std::uint32_t measured = 0;
   std::uint32_t unlisted = 0;
@@ -205,7 +218,7 @@ std::span<const RegionSums> Labeller::measure_crowded(Batch& batch) {
   }
   const std::size_t room = room_for(unlisted);
   const Lease<std::uint32_t> lists = workspace_.memory().lease<std::uint32_t>(4 * room);
-  batch.forest.sums = batch.keep(workspace_.memory().lease<RegionSums>(room_for(measured)));
+  batch.forest.measured = batch.lease_sums(workspace_.memory(), measured);
   batch.forest.unlisted = {lists.get(), lists.get() + room};
 
   workspace_.upload_to(batch.forest.tasks, std::as_bytes(std::span(tasks)));
@@ -216,11 +229,15 @@ std::span<const RegionSums> Labeller::measure_crowded(Batch& batch) {
     choose_largest(batch.forest, task, {own, own + room}, {own + 2 * room, own + 3 * room});
   }
   workspace_.launch(measuring_kernel(), batch.over_tiles(), batch.forest);
+  if (batch.measures_shapes) workspace_.launch(shape_kernel(), batch.over_tiles(), batch.forest);
 
-  RegionSums* const copy =
-      batch.keep(workspace_.pinned_memory().lease<RegionSums>(room_for(measured)));
-  workspace_.download_to(copy, std::as_bytes(std::span(batch.forest.sums, measured)));
-  return {copy, measured};
+  const auto [sums, shapes] = batch.forest.measured;
+  const SumTables copy = batch.lease_sums(workspace_.pinned_memory(), measured);
+  workspace_.download_to(copy.sums, std::as_bytes(std::span(sums, measured)));
+  if (batch.measures_shapes) {
+    workspace_.download_to(copy.shapes, std::as_bytes(std::span(shapes, measured)));
+  }
+  return copy;
 }
 
 void Labeller::choose_largest(const Forest& forest, const PlacedTask& task, Unlisted own,

@@ -1,31 +1,14 @@
 // From the levels of a word to a bit for each pixel, several pixels to an instruction.
 #pragma once
 
-#include "core/label/contacts.hpp"
+#include "core/label/links.hpp"
 #include "cuda/label/tiles.cuh"
 
 namespace cudafilters::cuda {
 
-/// Gathers the top bit of each sample of `flags(i)`, for all registers i of a word.
-template <class Sample, class Flags>
-__device__ Word bits_of(Flags flags) {
-  constexpr std::uint32_t kTops = sizeof(Sample) == 1 ? 0x80808080 : 0x80008000;
-  constexpr std::uint32_t kSideBySide = sizeof(Sample) == 1 ? 0x00204081 : 0x00008001;
-  Word bits = 0;
-#pragma unroll
-  for (int i = WordLevels<Sample>::kSize - 1; i >= 0; --i) {
-    bits = __funnelshift_l((flags(i) & kTops) * kSideBySide, bits, WordLevels<Sample>::kPerWord);
-  }
-  return bits;
-}
-
 template <class Sample>
 __device__ Word equal_pixels(const WordLevels<Sample>& a, const WordLevels<Sample>& b) {
-  constexpr std::uint32_t kBelowTops = sizeof(Sample) == 1 ? 0x7F7F7F7F : 0x7FFF7FFF;
-  return ~bits_of<Sample>([&](int i) {
-    const std::uint32_t unlike = a.words[i] ^ b.words[i];
-    return ((unlike & kBelowTops) + kBelowTops) | unlike;
-  });
+  return ~bits_of<Sample>([&](int i) { return flag_nonzero<Sample>(a.words[i] ^ b.words[i]); });
 }
 
 /// What the word before has; nothing at the start of a strip.
@@ -80,10 +63,14 @@ __device__ WordMatches match_word(const Tile& tile) {
   const int y = tile.y() + own_row();
   const WordLevels<Sample> lower = read_word<Sample>(plane, x, y);
 
-  const int pixels = y < plane.height ? clamp(plane.width - x, 0, kWordBits) : 0;
-  const Word inside = __funnelshift_lc(kAllLanes, 0, pixels) & selected_pixels(lower, rule);
+  const Word inside =
+      first_bits(y < plane.height ? plane.width - x : 0) & selected_pixels(lower, rule);
   Matches<Word> equal{kAllLanes, kAllLanes, kAllLanes, kAllLanes, kAllLanes};
-  if (ByLevel && rule.by_level) {
+  if (ByLevel && sizeof(Sample) == 1 && rule.by_links) {
+    equal = matches_of_links<Word>([&](int bit) {
+      return bits_of<Sample>([&](int i) { return lower.words[i] << (7 - bit); });
+    });
+  } else if (ByLevel && rule.by_level) {
     const WordLevels<Sample> upper = read_word<Sample>(plane, x, y - 1);
     const WordLevels<Sample> lower_left = shifted(lower);
     equal.d_c = equal_pixels(lower, lower_left);

@@ -9,4 +9,7 @@ using ForestKernel = void (*)(Forest);
 /// Fills in the forest's sums, with a block of `kTileWords` threads for each tile.
 ForestKernel measuring_kernel();
 
+/// The same for its shapes.
+ForestKernel shape_kernel();
+
 }  // namespace cudafilters::cuda

@@ -87,7 +87,7 @@ static __global__ void __launch_bounds__(kTileWords, kMostTiles)
     if (extent != 0) forest.values[piece] = kept ? index + 1 : 0;
     if (!kept) continue;
     if (index < task.rule.max_regions) {
-      forest.sums[task.first_sum + index] = {.label = index + 1, .area = area_of(extent)};
+      forest.measured.start(task.first_sum + index, index + 1, area_of(extent));
     } else {
       const std::uint32_t place = task.first_unlisted + (index - task.rule.max_regions);
       forest.unlisted.areas[place] = area_of(extent);
@@ -103,7 +103,7 @@ struct ChooseLargest {
 
   __device__ void operator()(int index, int /*row*/) const {
     std::uint32_t& value = forest.values[by_area.roots[index]];
-    forest.sums[first_sum + index] = {.label = value, .area = by_area.areas[index]};
+    forest.measured.start(first_sum + index, value, by_area.areas[index]);
     value = kChosen | (first_sum + index);
   }
 };

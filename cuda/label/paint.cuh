@@ -19,7 +19,7 @@ __global__ void __launch_bounds__(kTileWords, kResidentTiles<ByLevel>)
   const Runs own = tile.words()[own_word()];
   words[own_word()] = {own.inside, own.starts, static_cast<Word>(own.before)};
   resolve_runs(tile, own.in_tile, labels, [&](std::uint32_t value) {
-    return label_as<Label>(value >= kChosen ? forest.sums[value - kChosen].label : value);
+    return label_as<Label>(value >= kChosen ? forest.measured.sums[value - kChosen].label : value);
   });
   __syncthreads();
 

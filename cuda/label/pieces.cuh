@@ -9,8 +9,8 @@
 
 #include <array>
 
+#include "core/util/union_find.hpp"
 #include "cuda/label/matches.cuh"
-#include "cuda/label/union_find.cuh"
 
 namespace cudafilters::cuda {
 

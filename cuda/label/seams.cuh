@@ -6,9 +6,9 @@
 
 #include <array>
 
-#include "core/label/contacts.hpp"
+#include "core/label/links.hpp"
+#include "core/util/union_find.hpp"
 #include "cuda/label/tiles.cuh"
-#include "cuda/label/union_find.cuh"
 
 namespace cudafilters::cuda {
 
@@ -17,8 +17,7 @@ inline constexpr int kSeamThreads = kTopThreads + kTileRows;
 
 __device__ inline Piece piece_at(const Tile& near, unsigned x, unsigned y) {
   const Tile tile = near.at(static_cast<int>(x / kTileWidth), static_cast<int>(y / kTileRows));
-  const Runs word = tile.words()[y % kTileRows * kStripWords + x % kTileWidth / kWordBits];
-  return tile.piece(tile.pieces_of_runs()[run_at(word, static_cast<int>(x % kWordBits))]);
+  return tile.piece_at(tile.word_at(x, y), x);
 }
 
 /// Bit i is for the window in which (x + i, y) is d, for the first two. Beyond the picture nothing
@@ -27,6 +26,14 @@ __device__ inline Matches<Word> match_two_pixels(const PlacedTask& task, int x, 
   constexpr int kNone = -1;
   const Plane plane = task.levels;
   const LabelRule rule = task.rule;
+  if (rule.by_links) {
+    const auto links = [&](int column) {
+      return column < plane.width && y < plane.height ? plane.level(column, y) : 0;
+    };
+    const int both = links(x) | links(x + 1) << 8;
+    return matches_of_links<Word>(
+        [&](int bit) { return static_cast<Word>((both >> bit & 1) | (both >> (bit + 7) & 2)); });
+  }
   std::array<std::array<int, 3>, 2> keys;
 #pragma unroll
   for (int i = 0; i < 6; ++i) {

@@ -9,11 +9,9 @@
 #include <utility>
 
 #include "cuda/label/forest.hpp"
-#include "cuda/runtime/chunks.cuh"
+#include "cuda/runtime/bit_words.cuh"
 
 namespace cudafilters::cuda {
-
-inline constexpr Word kAllLanes = ~Word{0};
 
 __device__ inline int lowest_bit(Word bits) { return __ffs(static_cast<int>(bits)) - 1; }
 __device__ inline Word lowest_of(Word bits) { return bits & -bits; }
@@ -84,6 +82,14 @@ struct Tile {
   }
   [[nodiscard]] __device__ Piece piece(Piece own) const {
     return strip(own / kTileWidth) * kTileWidth + own % kTileWidth;
+  }
+
+  /// For a pixel of this tile, by its place in the picture. Only one in a run has a piece.
+  [[nodiscard]] __device__ Runs word_at(unsigned x, unsigned y) const {
+    return words()[y % kTileRows * kStripWords + x % kTileWidth / kWordBits];
+  }
+  [[nodiscard]] __device__ Piece piece_at(const Runs& word, unsigned x) const {
+    return piece(pieces_of_runs()[run_at(word, static_cast<int>(x % kWordBits))]);
   }
 
   [[nodiscard]] __device__ std::uint32_t& kept_in_band() const {
@@ -181,26 +187,6 @@ __device__ void resolve_runs(const Tile& tile, int runs, Cells& cells, Convert c
 #pragma unroll
     for (int i = 0; i < kInFlight; ++i) cells[first + i * kTileWords] = convert(values[i]);
   }
-}
-
-template <class Sample>
-using WordLevels = Words<Sample, kWordBits>;
-
-/// Zeros outside the plane.
-template <class Sample>
-__device__ WordLevels<Sample> read_word(const Plane& packed, int x, int y) {
-  WordLevels<Sample> levels;
-#pragma unroll
-  for (int half = 0; half < 2; ++half) {
-    const int left = x + half * kChunkPixels;
-    Chunk<Sample> chunk{};
-    if (left < packed.width && y >= 0 && y < packed.height) {
-      chunk = read_chunk<Sample>(packed, left, y);
-    }
-#pragma unroll
-    for (int i = 0; i < chunk.kSize; ++i) levels.words[half * chunk.kSize + i] = chunk.words[i];
-  }
-  return levels;
 }
 
 }  // namespace cudafilters::cuda

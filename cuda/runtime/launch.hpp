@@ -15,6 +15,9 @@ enum class Start : std::uint8_t {
   /// Programmatic dependent launch: during the last wave of the kernel before it, on GPUs that can.
   /// That hides the gap between the two. The kernel must call `await_previous_kernel`.
   Dependent,
+
+  /// After the kernel before, with all its blocks at once, so that they can wait for each other.
+  Cooperative,
 };
 
 struct Launch {

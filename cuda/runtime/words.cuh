@@ -72,7 +72,7 @@ struct Words {
   }
 
   __device__ void store_wide(Sample* to) const {
-    static_assert(kSize == 1 || kSize == 2 || kSize == 4);
+    static_assert(kSize == 1 || kSize == 2 || kSize % 4 == 0);
     if constexpr (kSize == 1) {
       store_words(to);
     } else if constexpr (kSize == 2) {
@@ -81,10 +81,14 @@ struct Words {
                    : "l"(to), "r"(words[0]), "r"(words[1])
                    : "memory");
     } else {
-      asm volatile("st.global.wb.v4.u32 [%0], {%1,%2,%3,%4};"
-                   :
-                   : "l"(to), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
-                   : "memory");
+#pragma unroll
+      for (int i = 0; i < kSize; i += 4) {
+        asm volatile("st.global.wb.v4.u32 [%0], {%1,%2,%3,%4};"
+                     :
+                     : "l"(to + i * kPerWord), "r"(words[i]), "r"(words[i + 1]), "r"(words[i + 2]),
+                       "r"(words[i + 3])
+                     : "memory");
+      }
     }
   }
 

@@ -40,15 +40,20 @@ class Workspace : Immovable {
   template <class... Parameters, class... Arguments>
   void launch(void (*kernel)(Parameters...), const Launch& shape,
               const Arguments&... arguments) const {
-    cudaLaunchAttribute dependent_launch{};
-    dependent_launch.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    dependent_launch.val.programmaticStreamSerializationAllowed = 1;
+    cudaLaunchAttribute start{};
+    if (shape.start == Start::Cooperative) {
+      start.id = cudaLaunchAttributeCooperative;
+      start.val.cooperative = 1;
+    } else if (overlaps(shape.start)) {
+      start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      start.val.programmaticStreamSerializationAllowed = 1;
+    }
     const cudaLaunchConfig_t config{.gridDim = shape.blocks,
                                     .blockDim = shape.threads,
                                     .dynamicSmemBytes = shape.shared_bytes,
                                     .stream = stream(),
-                                    .attrs = &dependent_launch,
-                                    .numAttrs = overlaps(shape.start) ? 1U : 0U};
+                                    .attrs = &start,
+                                    .numAttrs = start.id != cudaLaunchAttributeIgnore ? 1U : 0U};
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
   }
 

@@ -29,13 +29,13 @@ CapsPtr LumaFilter::choose_formats(const GstCaps* from, CapsPtr candidates) cons
 BufferPtr LumaFilter::show_or_attach(Frame frame, const char* plane_name, const Compute& compute) {
   if (shows_result()) {
     return render(frame, [&](Job& job, const Picture& source, const Picture& target) {
-      compute(job, Luma(source), target.planes[0]);
+      compute(job, source, target.planes[0]);
     });
   }
   OwnedPlane plane;
   BufferPtr result = inspect(std::move(frame), [&](Job& job, const Picture& source) {
     plane = job.write_plane(source.size(), result_format(*source.format).sample);
-    compute(job, Luma(source), plane.view);
+    compute(job, source, plane.view);
   });
   attach_plane(result.get(), plane_name, plane);
   return result;

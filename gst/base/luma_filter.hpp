@@ -27,7 +27,7 @@ class LumaFilter : public FrameFilter {
   [[nodiscard]] bool passes_frames_on() const final { return !shows_result(); }
 
  protected:
-  using Compute = std::function<void(Job&, const Luma& source, const Plane& result)>;
+  using Compute = std::function<void(Job&, const Picture& source, const Plane& result)>;
 
   /// The output for `frame`, whose metas may be changed.
   BufferPtr show_or_attach(Frame frame, const char* plane_name, const Compute& compute);

@@ -21,8 +21,23 @@ namespace {
 constexpr const char* kRegionsMeta = "CudaFiltersRegions";
 constexpr const char* kPlanesMeta = "CudaFiltersPlanes";
 
-static_assert(std::endian::native == std::endian::little && sizeof(Region) == 56,
-              "Region is stored as it lies in memory");
+static_assert(std::endian::native == std::endian::little && sizeof(Region) == 56 &&
+                  sizeof(RegionShape) == 56,
+              "Rows are stored as they lie in memory");
+
+struct RowWithShape {
+  Region region;
+  RegionShape shape;
+};
+
+GBytes* bytes_of(const RegionTable& table) {
+  if (!table.shapes) return g_bytes_new(table.rows.data(), std::span(table.rows).size_bytes());
+  auto* const rows = g_new(RowWithShape, table.rows.size());
+  std::ranges::transform(
+      table.rows, *table.shapes, rows,
+      [](const Region& region, const RegionShape& shape) { return RowWithShape{region, shape}; });
+  return g_bytes_new_take(rows, table.rows.size() * sizeof(RowWithShape));
+}
 
 struct TypeName {
   DataType type;
@@ -73,29 +88,32 @@ void register_result_metas() {
   }
 }
 
-void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t count,
-                    Size frame) {
-  GBytes* table = g_bytes_new(rows.data(), rows.size_bytes());
+void attach_regions(GstBuffer* buffer, const RegionTable& table, std::size_t count, Size frame) {
+  GBytes* bytes = bytes_of(table);
+  const guint row_size = table.shapes ? sizeof(RowWithShape) : sizeof(Region);
   gst_structure_set(fields_of(buffer, kRegionsMeta), "count", G_TYPE_UINT,
                     static_cast<guint>(count), "truncated", G_TYPE_BOOLEAN,
-                    static_cast<gboolean>(rows.size() < count), "width", G_TYPE_INT, frame.width,
-                    "height", G_TYPE_INT, frame.height, "row-size", G_TYPE_UINT,
-                    guint{sizeof(Region)}, "table", G_TYPE_BYTES, table, nullptr);
-  g_bytes_unref(table);
+                    static_cast<gboolean>(table.rows.size() < count), "width", G_TYPE_INT,
+                    frame.width, "height", G_TYPE_INT, frame.height, "row-size", G_TYPE_UINT,
+                    row_size, "table", G_TYPE_BYTES, bytes, nullptr);
+  g_bytes_unref(bytes);
 }
 
 void move_regions(GstBuffer* from, GstBuffer* to, const Placement& placement, Size size) {
   GstCudaFiltersRegionTable table{};
   if (gst_cuda_filters_region_table_from_buffer(&table, from) == FALSE) return;
-  std::vector<Region> rows;
+  RegionTable kept;
+  if (table.has_shapes != FALSE) kept.shapes.emplace();
   GstCudaFiltersRegion row{};
   for (guint i = 0; gst_cuda_filters_region_table_get_row(&table, i, &row) != FALSE; ++i) {
-    if (const auto placed = moved(std::bit_cast<Region>(row), placement, size)) {
-      rows.push_back(*placed);
+    const auto [region, shape] = std::bit_cast<RowWithShape>(row);
+    if (const auto placed = moved(region, placement, size)) {
+      kept.rows.push_back(*placed);
+      if (kept.shapes) kept.shapes->push_back(moved(shape, placement));
     }
   }
   const guint unlisted = table.count - std::min(table.count, table.n_rows);
-  attach_regions(to, rows, rows.size() + unlisted, size);
+  attach_regions(to, kept, kept.rows.size() + unlisted, size);
   // The labels that `to` has are those of another table, unless the picture stayed as it was.
   if (placement != Placement::stretching(size, size)) remove_plane(to, "labels");
 }

@@ -22,8 +22,8 @@ struct OwnedPlane {
 
 void register_result_metas();
 
-/// `rows` are the first of `count` regions. Replaces those of an earlier element.
-void attach_regions(GstBuffer* buffer, std::span<const Region> rows, std::size_t count, Size frame);
+/// The rows are the first of `count` regions. Replaces those of an earlier element.
+void attach_regions(GstBuffer* buffer, const RegionTable& table, std::size_t count, Size frame);
 
 /// Gives `to`, a frame of `size`, the table of `from` with its rows moved, if there is one.
 void move_regions(GstBuffer* from, GstBuffer* to, const Placement& placement, Size size);

@@ -8,6 +8,7 @@
 #include "gst/elements/integral/integral.hpp"
 #include "gst/elements/interp/interp.hpp"
 #include "gst/elements/label/label.hpp"
+#include "gst/elements/morph/morph.hpp"
 #include "gst/elements/resize/resize.hpp"
 #include "gst/elements/tensor/tensor.hpp"
 #include "gst/elements/track/track.hpp"
@@ -27,11 +28,11 @@ gboolean init_plugin(GstPlugin* plugin) {
   register_source_meta();
   Findings::register_metas();
   register_reader_type();
-  return static_cast<gboolean>(register_gauss(plugin) && register_convolve(plugin) &&
-                               register_resize(plugin) && register_dct(plugin) &&
-                               register_label(plugin) && register_interp(plugin) &&
-                               register_compare(plugin) && register_integral(plugin) &&
-                               register_tensor(plugin) && register_track(plugin));
+  return static_cast<gboolean>(
+      register_gauss(plugin) && register_convolve(plugin) && register_resize(plugin) &&
+      register_dct(plugin) && register_label(plugin) && register_interp(plugin) &&
+      register_compare(plugin) && register_integral(plugin) && register_tensor(plugin) &&
+      register_track(plugin) && register_morph(plugin));
 }
 
 }  // namespace

@@ -16,6 +16,12 @@ _REGION = np.dtype(
     + [(name, "<f8") for name in ("cx", "cy", "mean")]
     + [("touches_border", "<u4")]
 )
+_REGION_WITH_SHAPE = np.dtype(
+    _REGION.descr
+    + [(name, "<f8") for name in ("perimeter", "orientation", "major", "minor")]
+    + [("eccentricity", "<f8"), ("circularity", "<f8"), ("min", "<u4"), ("max", "<u4")],
+    align=True,
+)
 _BOX = np.dtype(
     [*RECT, ("confidence", "<f4"), ("type", "<u4"), ("track", "<u8"), ("predicted", "?")],
     align=True,
@@ -91,7 +97,9 @@ class Frame:
         found = read_meta(self._buffer, "CudaFiltersRegions", "table", "row-size")
         if found is None:
             raise KeyError("The frame has no regions. Put a cudalabel after any scaler.")
-        return rows_of(found[0], _REGION, found[1])
+        table, row_size = found
+        has_shapes = row_size >= _REGION_WITH_SHAPE.itemsize
+        return rows_of(table, _REGION_WITH_SHAPE if has_shapes else _REGION, row_size)
 
     def boxes(self) -> NDArray[np.void]:
         """A row for each ROI meta or analytics detection, with its track if it has one."""

@@ -163,6 +163,60 @@ struct Deferred<CompareOperator> final : Deferrer<CompareOperator> {
 };
 
 template <>
+struct Deferred<BackgroundOperator> final : Deferrer<BackgroundOperator> {
+  using Deferrer::Deferrer;
+
+  void subtract(const BackgroundTask& task, const Plane& mask) override {
+    later(&BackgroundOperator::subtract, task, mask);
+  }
+};
+
+template <>
+struct Deferred<MaskOperator> final : Deferrer<MaskOperator> {
+  using Deferrer::Deferrer;
+
+  void select(const ColorReader& colors, const HsvRange& range, const Plane& mask) override {
+    later(&MaskOperator::select, colors, range, mask);
+  }
+  void combine(const Plane& earlier, Combination how, const Plane& mask) override {
+    later(&MaskOperator::combine, earlier, how, mask);
+  }
+  Future<std::uint64_t> count(const Plane& mask) override {
+    return promise(&MaskOperator::count, mask);
+  }
+};
+
+template <>
+struct Deferred<MorphOperator> final : Deferrer<MorphOperator> {
+  using Deferrer::Deferrer;
+
+  void filter(const Luma& source, const Morphology& morphology, const Plane& target) override {
+    later(&MorphOperator::filter, source, morphology, target);
+  }
+  void filter_mask(const Plane& mask, const Morphology& morphology, const Plane& target) override {
+    later(&MorphOperator::filter_mask, mask, morphology, target);
+  }
+};
+
+template <>
+struct Deferred<DistanceOperator> final : Deferrer<DistanceOperator> {
+  using Deferrer::Deferrer;
+
+  void measure(const Foreground& foreground, const DistancePlanes& planes) override {
+    later(&DistanceOperator::measure, foreground, planes);
+  }
+};
+
+template <>
+struct Deferred<WatershedOperator> final : Deferrer<WatershedOperator> {
+  using Deferrer::Deferrer;
+
+  void split(const Relief& relief, const Plane& links) override {
+    later(&WatershedOperator::split, relief, links);
+  }
+};
+
+template <>
 struct Deferred<IntegralOperator> final : Deferrer<IntegralOperator> {
   using Deferrer::Deferrer;
 

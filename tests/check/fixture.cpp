@@ -57,6 +57,8 @@ std::string demanding_caps(GstElement* element) {
 const char* needs_of(const std::string& mode) {
   if (mode.starts_with("cudadct shifts=")) return " mode=denoise";
   if (mode.starts_with("cudainterp footprint=")) return " mode=warp";
+  if (mode == "cudacompare reference=hsv") return " hsv-range=<300,100,0,1,0.3,0.8>";
+  if (mode == "cudacompare op=between") return " value=60 upper-value=170";
   if (!mode.starts_with("cudagauss style=")) return "";
   return " region=rects rects=<<3,5,41,30>,<30,9,300,170>> feather=2 fill-color=0xff828282";
 }
@@ -92,6 +94,9 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
     all.push_back({name + " region=rects rects=<<5,3,50,30>> region-invert=true feather=3",
                    plain.output_caps});
   }
+  if (name == "cudacompare")
+    all.push_back({name + " reference=background op=differs", plain.output_caps});
+  if (name == "cudalabel") all.push_back({name + " split=1 output=overlay", plain.output_caps});
   if (name == "cudaintegral") {
     all.push_back({name + " mode=threshold method=sauvola", plain.output_caps});
     all.push_back({name + " mode=stddev window=101", plain.output_caps});

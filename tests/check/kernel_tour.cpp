@@ -1,5 +1,8 @@
 #include "tests/check/kernel_tour.hpp"
 
+#include <algorithm>
+#include <random>
+
 #include "core/util/error.hpp"
 #include "tests/check/results.hpp"
 
@@ -47,6 +50,25 @@ void attach_floats(GstBuffer* frame, const char* name, const Video& video, int c
 BufferPtr with_values(const Fixture& /*fixture*/, const Video& video, int index) {
   BufferPtr frame = make_frame(video, index);
   attach_floats(frame.get(), "values", video, 1);
+  return frame;
+}
+
+/// Its levels are noise, and mostly 0.
+BufferPtr with_mask(const Fixture& /*fixture*/, const Video& video, int index) {
+  BufferPtr frame = make_frame(video, index);
+  std::vector<guint8> mask(Size{video.width, video.height}.area());
+  std::mt19937 random(index);
+  std::ranges::generate(mask, [&] { return random() % 23 == 0 ? random() : 0; });
+  attach_values(frame.get(), "mask", "type=uint8,channels=1", {video.width, video.height},
+                std::as_bytes(std::span(mask)));
+  return frame;
+}
+
+/// A second apart, with a bar that has gone after the first.
+BufferPtr with_ghost(const Fixture& /*fixture*/, const Video& video, int index) {
+  BufferPtr frame = make_frame(video, 0);
+  if (index == 0) gst_buffer_memset(frame.get(), 0, 3, 9 * video.info().stride[0]);
+  frame->pts = index * GST_SECOND;
   return frame;
 }
 
@@ -179,6 +201,20 @@ std::vector<Stop> stops() {
       {"cudacompare", both_depths},
       {"cudacompare reference=sample", both_depths, {kOdd}, "", with_reference},
       {"cudacompare reference=average op=differs", both_depths, {kOdd, kAligned}},
+      {"cudacompare reference=background op=differs", both_depths, {kOdd, kAligned}},
+      {"cudacompare reference=background op=differs", every_pixel, {kOdd}, "", with_ghost},
+      {"cudacompare reference=hsv hsv-range=<300,100,0,1,0.3,0.8>", every_pixel},
+      {"cudacompare combine=and post-messages=true", {"NV12"}, {kOdd, kAligned}, "", with_mask},
+
+      {"cudamorph op=open radius=5", both_depths, {kOdd, kVeryWide}},
+      {"cudamorph op=gradient", {"RGB", "P010_10LE"}, {kOdd, kAligned}},
+      {"cudamorph shape=square op=close", both_depths, {kOdd, kAligned}},
+      {"cudamorph shape=square radius=6", both_depths},
+      {"cudamorph shape=square radius=40", both_depths, {kOdd, {50, 1100}}},
+      {"cudamorph mode=mask op=close radius=3", {"GRAY8"}, {kOdd, {4500, 9}}, "", with_mask},
+      {"cudamorph mode=mask op=black-hat radius=4", {"GRAY8"}, {kOdd, kAligned}, "", with_mask},
+      {"cudamorph op=distance threshold=60 attach-plane=true", both_depths, {kOdd, {4500, 9}}},
+      {"cudamorph op=fill-holes", {"NV12", "P010_10LE"}},
 
       {"cudaintegral", both_depths},
       {"cudaintegral mode=stddev attach-plane=true", both_depths},
@@ -193,6 +229,9 @@ std::vector<Stop> stops() {
       {"cudalabel output=overlay connectivity=4 mode=equal max-regions=9", {"GRAY8"}, {kLarge}},
       {"cudalabel output=labels min-area=3", {"GRAY8"}, {kAligned}, ",format=GRAY16_LE"},
       {"cudalabel output=mask", {"GRAY8"}},
+      {"cudalabel measure=shape connectivity=4", both_depths, {kWide}},
+      {"cudalabel measure=shape mode=equal max-regions=9 batch-size=2", {"GRAY8"}, {kWide}},
+      {"cudalabel split=0.5 output=labels", both_depths, {kWide}},
       {"cudalabel output=labels mode=equal", {"GRAY8"}, {kAligned}, ",format=GRAY16_LE"},
       {"cudalabel output=labels mode=equal", {"GRAY8"}},
       {"cudalabel output=mask mode=equal max-regions=9 batch-size=3", both_depths},

@@ -26,6 +26,7 @@ struct Outcome {
   std::uint32_t count = 0;
   std::vector<RegionSums> measured;
   std::vector<std::uint32_t> labels;
+  std::vector<ShapeSums> shapes;
 
   bool operator==(const Outcome&) const = default;
 };
@@ -71,6 +72,30 @@ RegionSums sums_of(const GrayImage& image, const std::vector<int>& pixels) {
   return sums;
 }
 
+/// For each label, with 0 for the background.
+std::vector<ShapeSums> shapes_of(const Case& given, const Outcome& found) {
+  const auto [width, height] = given.image.size;
+  std::vector<ShapeSums> shapes(found.count + 1);
+  for (int pixel = 0; pixel < width * height; ++pixel) {
+    const std::int64_t x = pixel % width;
+    const std::int64_t y = pixel / width;
+    const auto pairs = [&](int right, int up) {
+      const bool exists = x + right >= 0 && x + right < width && y >= up;
+      return exists && found.labels[pixel + right - up * width] == found.labels[pixel] ? 1U : 0U;
+    };
+    const int luma = given.image.levels[pixel] * given.gain;
+    ShapeSums& sums = shapes[found.labels[pixel]];
+    sums = {sums.xx + x * x,
+            sums.xy + x * y,
+            sums.yy + y * y,
+            sums.straight_pairs + pairs(-1, 0) + pairs(0, 1),
+            sums.diagonal_pairs + pairs(-1, 1) + pairs(1, 1),
+            std::min(sums.least_luma, luma),
+            std::max(sums.most_luma, luma)};
+  }
+  return shapes;
+}
+
 Outcome by_flood_fill(const Case& given) {
   const auto& [image, rule, gain] = given;
   Outcome result;
@@ -94,6 +119,10 @@ Outcome by_flood_fill(const Case& given) {
                              std::greater(), &RegionSums::area);
     result.measured.resize(std::min(result.count, rule.max_regions + rule.max_boxes));
   }
+  if (rule.measures_shape) {
+    const std::vector<ShapeSums> shapes = shapes_of(given, result);
+    for (const RegionSums& region : result.measured) result.shapes.push_back(shapes[region.label]);
+  }
   return result;
 }
 
@@ -113,7 +142,7 @@ class Labeller {
     auto& labeller = bench_.get<LabelOperator>();
     const std::vector<RegionCount> counts = labeller.find(tasks, *state_).get();
     std::vector<Outcome> outcomes;
-    for (const auto& [count, measured] : labeller.measure(counts, *state_).get()) {
+    for (const auto& [count, measured, shapes] : labeller.measure(counts, *state_).get()) {
       // The CPU writes into downstream's RGBA frames, which may start at any byte.
       const Plane plane = bench_.new_plane(cases[outcomes.size()].image.size, kUint32Sample, 1,
                                            tested_backend() == "cpu" ? 1 : 0);
@@ -121,7 +150,10 @@ class Labeller {
       bench_.finish();
       std::vector<std::uint32_t> labels(plane.size().area());
       std::memcpy(labels.data(), plane.data, plane.bytes());
-      outcomes.push_back({count, {measured.begin(), measured.end()}, std::move(labels)});
+      outcomes.push_back({count,
+                          {measured.begin(), measured.end()},
+                          std::move(labels),
+                          {shapes.begin(), shapes.end()}});
     }
     return outcomes;
   }
@@ -155,7 +187,8 @@ Case random_case(std::mt19937& random) {
            .max_area = pick({30, 1000, 1 << 30, 1 << 30}),
            .exclude_border = pick({0, 0, 1}) == 1,
            .max_regions = pick({0, 7, 1000, 1 << 30}),
-           .max_boxes = pick({0, 1, 256})},
+           .max_boxes = pick({0, 1, 256}),
+           .measures_shape = pick({0, 1}) == 1},
           static_cast<int>(pick({1, 1, 2, 256, 257}))};
 }
 

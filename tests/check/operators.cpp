@@ -179,9 +179,12 @@ TEST(no_call_waits_for_the_queue) {
   const Pictures given(bench, format_named("RGBA"));
   const Luma luma(given.source);
   const Plane mask = bench.new_plane(kSize, k8);
+  const Plane other_mask = bench.new_plane(kSize, k8);
+  const Leased<Plane> squares = bench.memory().lease(Relief::layout(kSize));
+  const Leased<Plane> model = bench.memory().lease(BackgroundModel::layout(kSize));
   const Plane coefficients = bench.new_plane({152, 104}, {DataType::Int16, 0});
   auto& labeller = bench.get<LabelOperator>();
-  const std::array tasks{LabelTask{luma, luma, {.max_regions = 3}}};
+  const std::array tasks{LabelTask{luma, luma, {.max_regions = 3, .measures_shape = true}}};
   const std::unique_ptr<LabelState> state = labeller.create_state();
   const std::vector<RegionCount> counts = labeller.find(tasks, *state).get();
   // So many that they cannot go up within the stream.
@@ -204,6 +207,18 @@ TEST(no_call_waits_for_the_queue) {
     bench.get<DctOperator>().encode_luma(luma, {jpeg_tables(50).luma, k8}, coefficients);
     static_cast<void>(bench.get<DctOperator>().count_zeros(coefficients));
     static_cast<void>(bench.get<DctOperator>().squared_error(luma, luma));
+    const Morphology top_hat{{MorphShape::Square, 3}, {}, kOpening};
+    bench.get<MorphOperator>().filter(luma, top_hat, other_mask);
+    bench.get<MorphOperator>().filter_mask(other_mask, top_hat, mask);
+    bench.get<DistanceOperator>().measure({luma, 99}, {.squares = squares.view});
+    bench.get<WatershedOperator>().split({squares.view, true, 1}, mask);
+    const ColorReader colors = ColorReader::yuv(given.source, {}, false);
+    for (const BackgroundPace& pace : {BackgroundPace(), {false, 0.1F, 1, 9, true}}) {
+      bench.get<BackgroundOperator>().subtract({colors, {model.view}, pace, 0}, mask);
+    }
+    bench.get<MaskOperator>().select(colors, {}, mask);
+    bench.get<MaskOperator>().combine(other_mask, Combination::Or, mask);
+    static_cast<void>(bench.get<MaskOperator>().count(mask));
     bench.get<CompareOperator>().compare(luma, {{CompareOp::Less, 0}, std::nullopt}, mask);
     return bench.get<CompareOperator>().compare_and_count(
         luma, {.test = {CompareOp::GreaterEqual, 0}}, mask);

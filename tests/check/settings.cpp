@@ -59,9 +59,10 @@ std::vector<GParamSpec*> own_properties(GstElement* element) {
 }
 
 bool works_on_plain_frames(const std::string& setting) {
-  constexpr std::array<std::string_view, 7> kNeedMore{
-      "flow-source=meta", "mode=mask",    "output=tensor",         "reference=file",
-      "reference=sample", "region=rects", "video-direction=custom"};
+  constexpr auto kNeedMore = std::to_array<std::string_view>(
+      {"combine=and", "combine=or", "reference=background", "flow-source=meta", "mode=mask",
+       "output=tensor", "reference=file", "reference=sample", "region=rects",
+       "video-direction=custom"});
   return std::ranges::count(kNeedMore, setting) == 0;
 }
 
@@ -70,6 +71,7 @@ Values ordinary_values(GParamSpec* spec) {
                                                    {"anchor-y", {"0", "1"}},
                                                    {"crop", {"<1,2,13,11>", "<0,0,16,5>"}},
                                                    {"fill-color", {"0xff20c040"}},
+                                                   {"hsv-range", {"<300,100,0.1,1,0.2,1>"}},
                                                    {"kernel-x", {"<1,-2,1>", array_of(41, "0.5")}},
                                                    {"kernel-y", {"<1,-2,1>", array_of(41, "0.5")}},
                                                    {"lines", {"<<9,0,9,99>>"}},

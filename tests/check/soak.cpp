@@ -37,7 +37,7 @@ void expect_flat(const char* work, const Holdings& before, const Holdings& after
          growth);
 }
 
-/// All ten elements, with every kind of result. Flow is slow on the CPU, so the element that
+/// All elements, with every kind of result. Flow is slow on the CPU, so the element that
 /// estimates it gets one frame in ten.
 std::string chain(const std::string& source = "videotestsrc pattern=ball ! capsfilter name=shape") {
   return concat(
@@ -46,7 +46,9 @@ std::string chain(const std::string& source = "videotestsrc pattern=ball ! capsf
       on_backend("cudaresize keep-source=true"), " ! video/x-raw,width=24,height=16 ! ",
       on_backend("cudaconvolve kernel-x=<0.5,0.5>"), " ! ", on_backend("cudaintegral mode=tables"),
       " ! ", on_backend("cudacompare reference=average output=passthrough"), " ! ",
-      on_backend("cudalabel mode=mask location=/dev/null"), " ! ",
+      on_backend("cudacompare reference=background op=differs combine=or output=passthrough"),
+      " ! ", on_backend("cudamorph mode=mask op=close"), " ! ",
+      on_backend("cudalabel mode=mask split=1 measure=shape location=/dev/null"), " ! ",
       on_backend("cudaresize restore=true"), " ! ",
       on_backend("boxtracker backfill=1 max-age=1 lines=<<9,0,9,99>>"), " ! ",
       on_backend("cudagauss region=meta hold=1"), " ! ",

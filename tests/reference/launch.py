@@ -19,6 +19,7 @@ ELEMENTS = {
     "cudaintegral",
     "cudainterp",
     "cudalabel",
+    "cudamorph",
     "cudaresize",
     "cudatensor",
 }

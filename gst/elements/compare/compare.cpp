@@ -8,35 +8,16 @@
 #include "core/util/error.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/base/luma_filter.hpp"
+#include "gst/base/mask_combiner.hpp"
+#include "gst/elements/compare/background.hpp"
 #include "gst/elements/compare/image_file.hpp"
 #include "gst/elements/compare/reference_frame.hpp"
+#include "gst/elements/compare/settings.hpp"
 #include "gst/meta/results.hpp"
 #include "gst/util/direction.hpp"
 
 namespace cudafilters {
 namespace {
-
-enum class Reference : std::uint8_t { Value, Otsu, Previous, First, Average, File, Sample };
-
-struct CompareSettings {
-  CompareOp op = CompareOp::GreaterEqual;
-  int tolerance = 0;
-  Reference reference = Reference::Value;
-  int value = -1;
-  double learning_rate = 0.05;
-  std::string reference_location;
-  SharedSample reference_sample;
-  LumaOutput output = LumaOutput::Result;
-  bool post_messages = false;
-
-  /// Empty unless the reference is made of earlier frames.
-  [[nodiscard]] std::optional<float> background_rate() const {
-    if (reference == Reference::First) return 0;
-    if (reference == Reference::Previous) return 1;
-    if (reference == Reference::Average) return static_cast<float>(learning_rate);
-    return std::nullopt;
-  }
-};
 
 class Compare final : public LumaFilter, public Configured<CompareSettings> {
  public:
@@ -47,71 +28,12 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
       .type_name = "GstCudaFiltersCompare",
       .long_name = "CUDA luma comparison",
       .classification = "Filter/Analyzer/Video",
-      .description = "Makes a mask by comparing luma with a threshold, earlier frames or an image",
+      .description = "Makes a mask by a threshold, a range of colours, a background or an image",
       .takes = any_format,
       .interlacing = Interlacing::ByField,
       .drops_late_frames = false};
 
-  static Properties<Settings> properties() {
-    const Condition<Settings> differs{
-        "op=differs", [](const Settings& now) { return now.op == CompareOp::Differs; }};
-    const Condition<Settings> with_value{
-        "reference=value", [](const Settings& now) { return now.reference == Reference::Value; }};
-    const Condition<Settings> with_average{"reference=average", [](const Settings& now) {
-                                             return now.reference == Reference::Average;
-                                           }};
-    const Condition<Settings> with_file{
-        "reference=file", [](const Settings& now) { return now.reference == Reference::File; }};
-    const Condition<Settings> with_sample{
-        "reference=sample", [](const Settings& now) { return now.reference == Reference::Sample; }};
-    return {
-        {&Settings::op,
-         {"op", "Operation", "The mask is 255 where \"luma op reference\" holds"},
-         enum_type<CompareOp>("GstCudaFiltersCompareOp",
-                              {{CompareOp::Less, "less", "Luma < reference"},
-                               {CompareOp::LessEqual, "less-equal", "Luma <= reference"},
-                               {CompareOp::Equal, "equal", "Luma = reference"},
-                               {CompareOp::GreaterEqual, "greater-equal", "Luma >= reference"},
-                               {CompareOp::Greater, "greater", "Luma > reference"},
-                               {CompareOp::Differs, "differs", "|Luma - reference| > tolerance"}})},
-        {&Settings::tolerance,
-         {"tolerance", "Tolerance", "The largest difference that is ignored"},
-         {differs},
-         0,
-         65535},
-        {&Settings::reference,
-         {"reference", "Reference", "What luma is compared with"},
-         enum_type<Reference>(
-             "GstCudaFiltersCompareReference",
-             {{Reference::Value, "value", "The property value"},
-              {Reference::Otsu, "otsu", "The lowest level of each frame's upper Otsu class"},
-              {Reference::Previous, "previous", "The frame before"},
-              {Reference::First, "first", "The first frame"},
-              {Reference::Average, "average", "A running average of the earlier frames"},
-              {Reference::File, "file", "The image at reference-location"},
-              {Reference::Sample, "sample", "The picture in reference-sample"}})},
-        {&Settings::value,
-         {"value", "Value", "The threshold (-1: half the range)"},
-         {with_value},
-         -1,
-         65535},
-        {&Settings::learning_rate,
-         {"learning-rate", "Learning rate", "Each frame's weight in the average"},
-         {with_average},
-         0.0,
-         1.0},
-        {&Settings::reference_location,
-         {"reference-location", "Reference location", "The image file to compare with",
-          Changes::UpToReady},
-         {with_file}},
-        {&Settings::reference_sample,
-         {"reference-sample", "Reference sample", "The raw picture to compare with"},
-         {with_sample}},
-        {&Settings::output, kLumaOutputInfo, luma_output_type()},
-        {&Settings::post_messages,
-         {"post-messages", "Post messages", "Post each frame's count of set pixels on the bus"}},
-    };
-  }
+  static Properties<Settings> properties() { return Settings::properties(); }
 
   EventPtr pass_downstream(EventPtr event) override {
     return direction_.follow(std::move(event), GST_VIDEO_ORIENTATION_IDENTITY);
@@ -119,14 +41,11 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
 
   void configure() override { image_.reset(); }
 
-  void drop_leases() override {
-    last_reference_.reset();
-    background_ = {};
-  }
+  void drop_leases() override { forget_frames(); }
 
   void flush() override {
     LumaFilter::flush();
-    last_reference_.reset();
+    forget_frames();
   }
 
   void stop() override {
@@ -150,43 +69,65 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
 
   BufferPtr process(Frame frame) override {
     const Settings now = settings();
+    if (std::exchange(last_reference_, now.reference) != now.reference) forget_frames();
     Frame* const image = image_for(now);
-    Comparison comparison{.test = {now.op, now.tolerance}};
-    if (now.reference == Reference::Value) {
-      comparison.threshold = luma_threshold("value", now.value, input().format());
-    }
-    if (now.reference == Reference::Otsu) comparison.threshold.reset();
+    MaskCombiner combiner(frame, now.combine);
+    const bool is_interlaced = frame.fields().size() > 1;
+    if (now.reference == Reference::Background) background_.see(frame);
 
-    std::optional<Future<MaskCount>> count;
+    std::optional<Future<MaskCount>> compared;
+    std::optional<Future<std::uint64_t>> recounted;
     BufferPtr result = show_or_attach(
-        std::move(frame), kMaskPlane, [&](Job& job, const Luma& source, const Plane& mask) {
-          auto& comparer = job.get<CompareOperator>();
-          comparison.background = background_for(job, now);
-          if (image != nullptr) comparison.image = Luma(job.read(*image));
-          if (now.post_messages) {
-            count = comparer.compare_and_count(source, comparison, mask);
+        std::move(frame), kMaskPlane, [&](Job& job, const Picture& source, const Plane& mask) {
+          const ColorSpace& space = input().color_space();
+          if (now.reference == Reference::Background) {
+            background_.subtract(job, now, ColorReader::yuv(source, space, is_interlaced), mask);
+          } else if (now.reference == Reference::Hsv) {
+            job.get<MaskOperator>().select(ColorReader::rgb(source, space, is_interlaced),
+                                           now.colors(), mask);
           } else {
-            comparer.compare(source, comparison, mask);
+            compared = compare_luma(job, now, Luma(source), image, mask);
+          }
+          combiner.apply(job, mask);
+          if (now.post_messages && (!compared || now.combine != Combination::Replace)) {
+            recounted = job.get<MaskOperator>().count(mask);
           }
         });
-    last_reference_ = now.reference;
-    if (count) post_result(result.get(), report(comparison, count->get()));
+    if (now.post_messages) {
+      MaskCount counted = compared ? compared->get() : MaskCount();
+      if (recounted) counted.count = recounted->get();
+      post_result(result.get(), report(now, counted));
+    }
     return result;
   }
 
-  std::optional<Background> background_for(Job& job, const Settings& now) {
-    const std::optional<float> rate = now.background_rate();
-    if (!rate) return std::nullopt;
-    if (!background_.memory) background_ = job.memory().lease(Background::layout(input().size()));
-    return Background{background_.view, *rate, last_reference_ != now.reference};
+  /// Counts only for a message.
+  std::optional<Future<MaskCount>> compare_luma(Job& job, const Settings& now, const Luma& source,
+                                                Frame* image, const Plane& mask) {
+    Comparison comparison = now.comparison(input().format());
+    if (image != nullptr) comparison.image = Luma(job.read(*image));
+    if (const std::optional<float> rate = now.averaging_rate()) {
+      const bool restarts = !average_.memory;
+      if (restarts) average_ = job.memory().lease(RunningAverage::layout(source.size()));
+      comparison.average = RunningAverage{average_.view, *rate, restarts};
+    }
+    auto& comparer = job.get<CompareOperator>();
+    if (now.post_messages) return comparer.compare_and_count(source, comparison, mask);
+    comparer.compare(source, comparison, mask);
+    return std::nullopt;
   }
 
-  [[nodiscard]] StructurePtr report(const Comparison& comparison, MaskCount counted) const {
+  void forget_frames() {
+    average_ = {};
+    background_ = {};
+  }
+
+  [[nodiscard]] StructurePtr report(const Settings& now, MaskCount counted) const {
     const auto [count, threshold] = counted;
     const double fraction = count / static_cast<double>(input().size().area());
     StructurePtr fields(gst_structure_new(kInfo.name, "count", G_TYPE_UINT, count, "fraction",
                                           G_TYPE_DOUBLE, fraction, nullptr));
-    if (!comparison.image && !comparison.background) {
+    if (now.reference == Reference::Value || now.reference == Reference::Otsu) {
       gst_structure_set(fields.get(), "level", G_TYPE_INT, threshold, nullptr);
     }
     return fields;
@@ -221,9 +162,9 @@ class Compare final : public LumaFilter, public Configured<CompareSettings> {
     return *file_;
   }
 
-  /// Of the frame before, if this one continues it.
-  std::optional<Reference> last_reference_;
-  Leased<Plane> background_;
+  Reference last_reference_ = Reference::Value;
+  Leased<Plane> average_;
+  Background background_;
   Direction direction_;
   std::optional<ImageFile> file_;
   std::optional<Image> image_;

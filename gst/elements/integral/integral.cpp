@@ -10,6 +10,7 @@
 #include "core/util/error.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/base/luma_filter.hpp"
+#include "gst/base/mask_combiner.hpp"
 #include "gst/memory/attached_plane.hpp"
 #include "gst/meta/results.hpp"
 
@@ -37,6 +38,7 @@ struct IntegralSettings {
   Method method = Method::Mean;
   double offset = 0;
   double sauvola_k = 0.2;
+  Combination combine = Combination::Replace;
   LumaOutput output = LumaOutput::Result;
   bool attach_plane = false;
   std::string source_plane;
@@ -113,6 +115,7 @@ class Integral final : public LumaFilter, public Configured<IntegralSettings> {
          {thresholds, by_sauvola},
          -kMaxSauvolaK,
          kMaxSauvolaK},
+        {&Settings::combine, kCombineInfo, {thresholds}, combination_type()},
         {&Settings::output, kLumaOutputInfo, {windowed}, luma_output_type()},
         {&Settings::attach_plane,
          {"attach-plane", "Attach plane", R"(Attach the unrounded plane "mean" or "stddev")"},
@@ -168,10 +171,13 @@ class Integral final : public LumaFilter, public Configured<IntegralSettings> {
   BufferPtr measure(Frame frame, std::optional<AttachedPlane>& floats) {
     const WindowSettings windows = now_.windows();
     const char* statistic = now_.mode == Mode::Stddev ? "stddev" : "mean";
+    MaskCombiner combiner(frame,
+                          now_.mode == Mode::Threshold ? now_.combine : Combination::Replace);
     OwnedPlane unrounded;
     BufferPtr result = show_or_attach(
         std::move(frame), makes_mask() ? kMaskPlane : statistic,
-        [&](Job& job, const Luma& source, const Plane& target) {
+        [&](Job& job, const Picture& picture, const Plane& target) {
+          const Luma source(picture);
           if (now_.attach_plane || floats) unrounded = job.write_plane(source.size(), kFloatSample);
           auto& integrator = job.get<IntegralOperator>();
           if (floats) {
@@ -182,6 +188,7 @@ class Integral final : public LumaFilter, public Configured<IntegralSettings> {
             integrator.measure_windows(
                 {source, {windows, source.sample(), target.sample}, target, unrounded.view});
           }
+          combiner.apply(job, target);
         });
     if (unrounded.values) attach_plane(result.get(), statistic, unrounded);
     return result;

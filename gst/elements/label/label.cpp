@@ -8,11 +8,14 @@
 #include <utility>
 #include <vector>
 
+#include "core/distance/operator.hpp"
 #include "core/label/operator.hpp"
 #include "core/label/report.hpp"
 #include "core/util/error.hpp"
+#include "core/watershed/operator.hpp"
 #include "gst/base/failure_watch.hpp"
 #include "gst/base/filter_type.hpp"
+#include "gst/elements/label/settings.hpp"
 #include "gst/memory/attached_plane.hpp"
 #include "gst/meta/carry.hpp"
 #include "gst/meta/findings.hpp"
@@ -24,53 +27,8 @@ namespace {
 
 constexpr const char* kBoxType = "region";
 
-/// Analytics metas grow with the square of their entries.
-constexpr int kMaxBoxes = 4096;
-
-constexpr int kMaxBatchSize = 128;
-
-enum class Mode : std::uint8_t { Foreground, Mask, Equal };
-enum class Connectivity : std::uint8_t { Four = 4, Eight = 8 };
-enum class Output : std::uint8_t { Passthrough, Overlay, Mask, Labels };
-
-struct LabelSettings {
-  Mode mode = Mode::Foreground;
-  int threshold = -1;
-  bool invert = false;
-  Connectivity connectivity = Connectivity::Eight;
-  int min_area = 0;
-  int max_area = -1;
-  bool exclude_border = false;
-  Output output = Output::Passthrough;
-  bool attach_plane = false;
-  int max_regions = 65536;
-  int max_boxes = 256;
-  int batch_size = 1;
-  std::string location;
-  std::string summary_location;
-  bool post_messages = false;
-
-  [[nodiscard]] LabelRule rule(const Format& format) const {
-    if (max_area >= 0 && max_area < min_area) {
-      throw Error(Error::Kind::Settings, "min-area is ", min_area, " and max-area is ", max_area,
-                  ", which no region can meet. Change one, or set max-area=-1 for no limit.");
-    }
-    return {.threshold = lowest_selected(format),
-            .invert = invert && mode != Mode::Equal,
-            .by_level = mode == Mode::Equal,
-            .diagonal = connectivity == Connectivity::Eight,
-            .min_area = static_cast<std::uint32_t>(min_area),
-            .max_area = static_cast<std::uint32_t>(max_area),
-            .exclude_border = exclude_border,
-            .max_regions = static_cast<std::uint32_t>(max_regions),
-            .max_boxes = static_cast<std::uint32_t>(max_boxes)};
-  }
-
-  [[nodiscard]] int lowest_selected(const Format& format) const {
-    if (mode == Mode::Foreground) return luma_threshold("threshold", threshold, format);
-    return mode == Mode::Mask ? 1 : 0;
-  }
-};
+using Mode = LabelSettings::Mode;
+using Output = LabelSettings::Output;
 
 /// A frame in a batch, with the settings that held when it came.
 struct Item {
@@ -78,24 +36,26 @@ struct Item {
       : frame(std::move(input)),
         mask(settings.mode == Mode::Mask ? std::optional(mask_of(frame)) : std::nullopt),
         rule(settings.rule(frame.format.format())),
+        split(settings.mode != Mode::Equal ? settings.split : 0),
         attaches_plane(settings.attach_plane),
         posts_message(settings.post_messages) {}
 
   Frame frame;
   std::optional<Frame> mask;
   LabelRule rule;
+  double split;
   bool attaches_plane;
   bool posts_message;
 
   // Once it is labelled.
   std::size_t task = 0;
   std::uint32_t count = 0;
-  std::vector<Region> rows;
+  RegionTable table;
   std::vector<Rect> boxes;
   std::vector<int> box_labels;
   OwnedPlane labels;
 
-  [[nodiscard]] bool truncated() const { return rows.size() < count; }
+  [[nodiscard]] bool truncated() const { return table.rows.size() < count; }
 };
 
 class Label final : public Filter, public Configured<LabelSettings> {
@@ -112,75 +72,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
       .interlacing = Interlacing::Refused,
       .drops_late_frames = false};
 
-  static Properties<Settings> properties() {
-    const Condition<Settings> thresholds{
-        "mode=foreground", [](const Settings& now) { return now.mode == Mode::Foreground; }};
-    const Condition<Settings> has_background{
-        "mode=foreground or mask", [](const Settings& now) { return now.mode != Mode::Equal; }};
-    return {
-        {&Settings::mode,
-         {"mode", "Mode", "What makes a region"},
-         enum_type<Mode>("GstCudaFiltersLabelMode",
-                         {{Mode::Foreground, "foreground", "Luma from the threshold up"},
-                          {Mode::Mask, "mask", "What is set in the frame's plane \"mask\""},
-                          {Mode::Equal, "equal", "Equal luma, zero included"}})},
-        {&Settings::threshold,
-         {"threshold", "Threshold", "The lowest luma of the foreground (-1: half the range)"},
-         {thresholds},
-         -1,
-         65535},
-        {&Settings::invert,
-         {"invert", "Invert", "Swap foreground and background"},
-         {has_background}},
-        {&Settings::connectivity,
-         {"connectivity", "Connectivity", "Which neighbours touch"},
-         enum_type<Connectivity>(
-             "GstCudaFiltersConnectivity",
-             {{Connectivity::Four, "4", "Those that share a side"},
-              {Connectivity::Eight, "8", "Those that share a side or a corner"}})},
-        {&Settings::min_area,
-         {"min-area", "Least area", "Drop regions of fewer pixels"},
-         0,
-         G_MAXINT},
-        {&Settings::max_area,
-         {"max-area", "Largest area", "Drop regions of more pixels (-1: no limit)"},
-         -1,
-         G_MAXINT},
-        {&Settings::exclude_border,
-         {"exclude-border", "Exclude border", "Drop regions that touch the frame's edge"}},
-        {&Settings::output,
-         {"output", "Output", "The picture that goes on", Changes::UpToReady},
-         enum_type<Output>(
-             "GstCudaFiltersLabelOutput",
-             {{Output::Passthrough, "passthrough", "The input, uncopied"},
-              {Output::Overlay, "overlay", "The input with regions tinted and boxed"},
-              {Output::Mask, "mask", "GRAY8 that is 255 in the regions"},
-              {Output::Labels, "labels", "Each pixel's label: 32 bits in RGBA, or GRAY16_LE"}})},
-        {&Settings::attach_plane,
-         {"attach-plane", "Attach plane", "Attach every pixel's label as plane \"labels\""}},
-        {&Settings::max_regions,
-         {"max-regions", "Most regions", "How many regions of a frame the table lists"},
-         0,
-         G_MAXINT},
-        {&Settings::max_boxes,
-         {"max-boxes", "Most boxes", "How many of the largest regions get a box"},
-         0,
-         kMaxBoxes},
-        {&Settings::batch_size,
-         {"batch-size", "Batch size", "How many frames are labelled at once", Changes::UpToReady},
-         1,
-         kMaxBatchSize},
-        {&Settings::location,
-         {"location", "Location",
-          "File with a row for each region: CSV, or JSON Lines if *.jsonl or *.ndjson",
-          Changes::UpToReady}},
-        {&Settings::summary_location,
-         {"summary-location", "Summary location", "File with a row for each frame, likewise",
-          Changes::UpToReady}},
-        {&Settings::post_messages,
-         {"post-messages", "Post messages", "Post each frame's count on the bus"}},
-    };
-  }
+  static Properties<Settings> properties() { return Settings::properties(); }
 
   [[nodiscard]] CapsPtr add_formats(GstPadDirection direction, CapsPtr caps) const override {
     if (prefers_equal_caps()) return caps;
@@ -204,7 +96,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
   void start() override {
     const Settings now = settings();
     shown_ = now.output;
-    report_.emplace(now.location, now.summary_location);
+    report_.emplace(now.location, now.summary_location, now.measure == Settings::Measure::Shape);
     if (!now.location.empty() || !now.summary_location.empty()) failure_.emplace(element());
     warned_of_truncation_ = false;
   }
@@ -282,6 +174,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
       const Luma picture(job.read(item.frame));
       item.task = tasks.size();
       tasks.push_back({item.mask ? Luma(job.read(*item.mask)) : picture, picture, item.rule});
+      if (item.split > 0) split(job, item.split, tasks.back());
     }
     auto& labeller = job.get<LabelOperator>();
     if (!state_) state_ = labeller.create_state();
@@ -298,9 +191,22 @@ class Label final : public Filter, public Configured<LabelSettings> {
     labelled_ = std::move(batch);
   }
 
+  /// Makes `task` label the parts of its regions.
+  static void split(Job& job, double depth, LabelTask& task) {
+    LabelRule& rule = task.rule;
+    const Size size = task.levels.size();
+    const Leased<Plane> squares = job.memory().lease(Relief::layout(size));
+    const Plane links = job.borrow(picture_of(format_named("GRAY8"), size)).planes[0];
+    job.get<DistanceOperator>().measure({task.levels, rule.threshold, rule.invert},
+                                        {.squares = squares.view});
+    job.get<WatershedOperator>().split({squares.view, rule.diagonal, depth}, links);
+    task.levels = Luma(links);
+    rule = rule.on_links();
+  }
+
   void record(const Labelling& found, Item& item) {
     item.count = found.count;
-    item.rows = tabulate(found.measured, item.rule.max_regions, input().size());
+    item.table = tabulate(found, item.rule, input().size());
     for (const RegionSums& region : largest(found.measured, item.rule.max_boxes)) {
       item.boxes.push_back(region.box());
       item.box_labels.push_back(static_cast<int>(region.label));
@@ -308,12 +214,12 @@ class Label final : public Filter, public Configured<LabelSettings> {
     if (item.truncated() && !std::exchange(warned_of_truncation_, true)) {
       post_warning(element(), GST_RESOURCE_ERROR_SETTINGS,
                    concat("A frame has ", item.count, " regions, and the table lists the first ",
-                          item.rows.size(), ". Raise max-regions to list more."));
+                          item.table.rows.size(), ". Raise max-regions to list more."));
     }
     const GstClockTime time = GST_BUFFER_PTS(item.frame.buffer.get());
     if (report_) {
       report_->add_frame(GST_CLOCK_TIME_IS_VALID(time) ? std::optional(time) : std::nullopt,
-                         item.rows, item.count);
+                         item.table, item.count);
     }
   }
 
@@ -337,7 +243,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
   }
 
   void attach(const Item& item, GstBuffer* buffer) const {
-    attach_regions(buffer, item.rows, item.count, input().size());
+    attach_regions(buffer, item.table, item.count, input().size());
     Findings findings(buffer);
     findings.replace(kBoxType, item.boxes, item.box_labels, item.boxes.size() == item.count);
     findings.write_to(buffer);

@@ -6,6 +6,7 @@
 #define GST_CUDA_FILTERS_REGIONS_H
 
 #include <gst/gst.h>
+#include <stddef.h>
 #include <string.h>
 
 #if G_BYTE_ORDER != G_LITTLE_ENDIAN
@@ -25,6 +26,16 @@ typedef struct GstCudaFiltersRegion {
   gdouble mean;           /* Of luma. */
   guint32 touches_border; /* 1 or 0. */
   guint32 reserved;
+
+  /* Zero unless the table has shapes. They are those of scikit-image's regionprops. */
+  gdouble perimeter;   /* By Crofton's formula. */
+  gdouble orientation; /* Radians from straight down to the major axis, towards the right. */
+  gdouble major;       /* The axes of the ellipse that has the same second moments. */
+  gdouble minor;
+  gdouble eccentricity;
+  gdouble circularity; /* 4 pi area / perimeter^2. */
+  guint32 min;         /* Of luma. */
+  guint32 max;
 } GstCudaFiltersRegion;
 
 /* A view of a buffer's table. It owns nothing, and is valid while the buffer keeps that table. */
@@ -33,6 +44,7 @@ typedef struct GstCudaFiltersRegionTable {
   guint n_rows; /* The regions listed: fewer than count if max-regions cut the table short. */
   gint frame_width;
   gint frame_height;
+  gboolean has_shapes; /* Whether cudalabel had measure=shape. */
 
   /*< private >*/
   const guint8* rows;
@@ -63,6 +75,7 @@ static inline gboolean gst_cuda_filters_region_table_from_buffer(GstCudaFiltersR
   if (found.row_size == 0 || size % found.row_size != 0) return FALSE;
 
   found.n_rows = (guint)(size / found.row_size);
+  found.has_shapes = found.row_size >= offsetof(GstCudaFiltersRegion, max) + sizeof(guint32);
   *table = found;
   return TRUE;
 }

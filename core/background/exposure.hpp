@@ -1,0 +1,301 @@
+// How the light has changed from the model to the frame, by a robust fit to some of their pixels.
+//
+// The model takes each change over, under the foreground too. So the usual fit is a small one.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+#include "core/background/model.hpp"
+
+namespace cudafilters {
+
+/// Runs from -1 to 1 on both axes.
+struct Place {
+  float x;
+  float y;
+};
+
+struct Exposure {
+  /// A gain, an offset, a bend, and five terms by which the gain varies over the frame.
+  static constexpr int kTerms = 8;
+  using Terms = std::array<float, kTerms>;
+
+  /// None exceeds 1.
+  CF_PORTABLE static Terms terms_of(float luma, Place at) {
+    const float share = luma / 256;
+    return {share,
+            1,
+            share * (1 - share),
+            share * at.x,
+            share * at.y,
+            share * at.x * at.x,
+            share * at.x * at.y,
+            share * at.y * at.y};
+  }
+
+  [[nodiscard]] CF_PORTABLE Triple apply(const Triple& color, Place at) const {
+    const float gain = (luma[0] + at.y * (luma[4] + at.y * luma[7]) +
+                        at.x * (luma[3] + at.y * luma[6] + at.x * luma[5])) /
+                       256;
+    const float share = color[0] / 256;
+    const auto difference = [&](int i) {
+      return color[i + 1] * (1 + gain + chroma[i][0] / 256) + share * chroma[i][1];
+    };
+    return {color[0] * (1 + gain) + luma[1] + luma[2] * share * (1 - share), difference(0),
+            difference(1)};
+  }
+
+  Terms luma;  ///< The levels that each term adds.
+
+  /// For each difference, the levels that its own share adds, and those that luma's does.
+  std::array<std::array<float, 2>, 2> chroma;
+
+  /// The variances that the fit leaves.
+  float luma_noise;
+  float chroma_noise;
+
+  /// Whether the frame has little to do with the model, as after a cut or out of darkness.
+  bool is_new_scene;
+};
+
+/// Solves a symmetric positive definite system, whose rows end with the right-hand side. Only the
+/// upper triangle is read.
+template <std::size_t Size>
+CF_PORTABLE std::array<float, Size> solve(std::array<std::array<float, Size + 1>, Size> rows) {
+  CF_UNROLL
+  for (std::size_t i = 0; i < Size; ++i) {
+    rows[i][i] = 1 / rows[i][i];
+    CF_UNROLL
+    for (std::size_t j = i + 1; j < Size; ++j) {
+      const float factor = rows[i][j] * rows[i][i];
+      CF_UNROLL
+      for (std::size_t k = j; k <= Size; ++k) rows[j][k] -= factor * rows[i][k];
+    }
+  }
+  std::array<float, Size> unknowns{};
+  CF_UNROLL
+  for (int i = Size - 1; i >= 0; --i) {
+    float rest = rows[i][Size];
+    CF_UNROLL
+    for (std::size_t k = i + 1; k < Size; ++k) rest -= rows[i][k] * unknowns[k];
+    unknowns[i] = rest * rows[i][i];
+  }
+  return unknowns;
+}
+
+/// Iteratively reweighted least squares with Tukey's weights, over the probes that showed the
+/// background in the frame before.
+///
+/// A `Team` has `kMembers`. `for_each(work)` calls `work(member)`, and `sum(work)` gives every
+/// thread the totals of the arrays of integers that it returns. So both backends find the same
+/// bits.
+class ExposureFit {
+ public:
+  static constexpr int kMembers = 256;
+  static constexpr int kProbesEach = 4;
+  static constexpr int kProbes = kMembers * kProbesEach;
+
+  struct Probe {
+    Triple expected;
+    Triple seen;
+    Place place;
+    float weight;  ///< 1, or 0 if it tells nothing.
+  };
+  using Probes = std::array<Probe, kProbes>;
+
+  CF_PORTABLE explicit ExposureFit(Probes& probes) : probes_(probes) {}
+
+  template <class Team>
+  CF_PORTABLE Exposure run(Team& team, const ColorReader& frame, const BackgroundModel& model) {
+    team.for_each([&](int member) {
+      CF_UNROLL
+      for (int i = 0; i < kProbesEach; ++i) {
+        probes_[i * kMembers + member] = probe(frame, model, i * kMembers + member);
+      }
+    });
+    Residuals residuals = measure(team);
+    if (residuals.count < kFewestProbes) return {};
+    // Where most of the frame is covered, what has just been covered may be most of the rest.
+    const bool sees_most = residuals.count > kProbes / 2;
+    CF_KEEP_LOOP
+    for (int round = 0; round < kMostRounds; ++round) {
+      const float before = residuals.median;
+      improve(team, clamp(kReach * before, kLeastReach, sees_most ? 256 : kCoveredReach), before);
+      residuals = measure(team);
+      if (residuals.median > kSettled * before) break;
+    }
+    const float slope = 1 + (exposure_.luma[0] + exposure_.luma[2] / 2) / 256;
+    if (residuals.median > kLargestMedian || slope < kLeastSlope) {
+      exposure_ = {};
+      exposure_.is_new_scene = sees_most;
+      return exposure_;
+    }
+    // Of a normal distribution, and of the sum of two squares of one.
+    exposure_.luma_noise = 2.2F * residuals.median * residuals.median;
+    exposure_.chroma_noise = 1.44F * residuals.chroma_median * residuals.chroma_median;
+    return exposure_;
+  }
+
+ private:
+  static constexpr int kFewestProbes = 64;
+  static constexpr int kMostRounds = 8;
+
+  // Beyond this many medians a probe has no weight.
+  static constexpr float kReach = 5;
+  static constexpr float kLeastReach = 4;
+  static constexpr float kCoveredReach = 16;
+  static constexpr float kSettled = 0.85F;
+
+  // What no change of light explains.
+  static constexpr float kLargestMedian = 20;
+  static constexpr float kLeastSlope = 0.15F;
+
+  /// Residuals are counted below the powers of two from 1/2 up.
+  static constexpr int kRungs = 9;
+
+  /// Of the sums, so that those of all probes fit.
+  static constexpr float kUnits = 1 << 20;
+
+  struct Residuals {
+    int count;
+    float median;
+    float chroma_median;
+  };
+
+  /// They are spread evenly by the two-dimensional golden ratio, so that no pattern lines up with
+  /// them.
+  CF_PORTABLE static Probe probe(const ColorReader& frame, const BackgroundModel& model,
+                                 std::uint32_t index) {
+    const std::uint32_t horizontal = (index * 3242174889U + (1U << 31)) >> 16;
+    const std::uint32_t vertical = (index * 2447445414U + (1U << 31)) >> 16;
+    const auto x = static_cast<int>(horizontal * frame.size().width >> 16);
+    const auto y = static_cast<int>(vertical * frame.size().height >> 16);
+    const PixelModel known = model.at(x, y);
+    const Triple seen = frame.at(x, y);
+    const bool tells = known.age == 0 && known.mean[0] < kClipped && seen[0] < kClipped;
+    return {known.mean,
+            seen,
+            {static_cast<float>(horizontal) / 32768 - 1, static_cast<float>(vertical) / 32768 - 1},
+            tells ? 1.0F : 0.0F};
+  }
+
+  [[nodiscard]] CF_PORTABLE Triple residual_of(const Probe& probe) const {
+    const Triple expected = exposure_.apply(probe.expected, probe.place);
+    return {probe.seen[0] - expected[0], probe.seen[1] - expected[1], probe.seen[2] - expected[2]};
+  }
+
+  template <class Team>
+  CF_PORTABLE Residuals measure(Team& team) const {
+    // The counts of luma lie in the low halves, and those of chroma in the high ones.
+    const auto below = team.sum([&](int member) {
+      std::array<int, kRungs + 1> counts{};
+      CF_KEEP_LOOP
+      for (int i = member; i < kProbes; i += kMembers) {
+        if (probes_[i].weight == 0) continue;
+        const auto [luma, u, v] = residual_of(probes_[i]);
+        CF_UNROLL
+        for (int rung = 0; rung < kRungs; ++rung) {
+          const float square = rung_at(rung) * rung_at(rung);
+          counts[rung] += (luma * luma < square ? 1 : 0) + (u * u + v * v < square ? 1 << 16 : 0);
+        }
+        ++counts[kRungs];
+      }
+      return counts;
+    });
+    const auto median = [&](int shift) {
+      const float half = static_cast<float>(below[kRungs]) / 2;
+      float level = 0;
+      float before = 0;
+      CF_UNROLL
+      for (int rung = 0; rung < kRungs; ++rung) {
+        const auto count = static_cast<float>(below[rung] >> shift & 0xFFFF);
+        const float span = rung_at(rung) / (rung == 0 ? 1.0F : 2.0F);
+        if (before < half)
+          level += count <= half ? span : span * (half - before) / (count - before);
+        before = count;
+      }
+      return level;
+    };
+    return {below[kRungs], median(0), median(16)};
+  }
+
+  CF_PORTABLE static float rung_at(int rung) { return static_cast<float>(1 << rung) / 2; }
+
+  template <class Team>
+  CF_PORTABLE void improve(Team& team, float reach, float noise);
+
+  Probes& probes_;
+  Exposure exposure_{};
+};
+
+template <class Team>
+CF_PORTABLE void ExposureFit::improve(Team& team, float reach, float noise) {
+  constexpr int kTerms = Exposure::kTerms;
+  constexpr int kLumaSums = kTerms * (kTerms + 3) / 2;
+  constexpr int kChromaSums = 4;
+  const auto totals = team.sum([&](int member) {
+    std::array<float, kLumaSums + 2 * kChromaSums> sums{};
+    CF_KEEP_LOOP
+    for (int index = member; index < kProbes; index += kMembers) {
+      const Probe& probe = probes_[index];
+      const Triple residual = residual_of(probe);
+      const float off = residual[0] / reach;
+      const float nearness = clamp(1 - off * off, 0.0F, 1.0F);
+      const float weight = probe.weight * nearness * nearness;
+      const Exposure::Terms terms = Exposure::terms_of(probe.expected[0], probe.place);
+      int at = 0;
+      CF_UNROLL
+      for (int i = 0; i < kTerms; ++i) {
+        CF_UNROLL
+        for (int j = i; j <= kTerms; ++j)
+          sums[at++] += weight * terms[i] * (j < kTerms ? terms[j] : off);
+      }
+      CF_UNROLL
+      for (int i = 1; i < 3; ++i) {
+        const float own = probe.expected[i] / 256;
+        const float pull = clamp(residual[i] / reach, -1.0F, 1.0F);
+        sums[at++] += weight * own * own;
+        sums[at++] += weight * own * terms[0];
+        sums[at++] += weight * own * pull;
+        sums[at++] += weight * terms[0] * pull;
+      }
+    }
+    std::array<int, kLumaSums + 2 * kChromaSums> rounded{};
+    CF_UNROLL
+    for (std::size_t i = 0; i < sums.size(); ++i) rounded[i] = static_cast<int>(sums[i] * kUnits);
+    return rounded;
+  });
+  const auto total = [&](int i) { return static_cast<float>(totals[i]) / kUnits; };
+
+  // Damping decides what the picture leaves open: on flat tarmac, a change is a gain.
+  constexpr Exposure::Terms kDamping{0.01F, 0.5F, 0.1F, 0.5F, 0.5F, 0.5F, 0.5F, 0.5F};
+  std::array<std::array<float, kTerms + 1>, kTerms> rows{};
+  int at = 0;
+  CF_UNROLL
+  for (int i = 0; i < kTerms; ++i) {
+    CF_UNROLL
+    for (int j = i; j <= kTerms; ++j) rows[i][j] = total(at++) * (j < kTerms ? 1 : reach);
+    rows[i][i] += kDamping[i];
+  }
+  Exposure::Terms step = solve<kTerms>(rows);
+  float explained = 0;
+  CF_UNROLL
+  for (int i = 0; i < kTerms; ++i) explained += step[i] * rows[i][kTerms];
+  // A fit to noise flattens the model a little, which would add up under something that stands.
+  const bool is_noise = explained < rows[1][1] * (0.25F + noise * noise / 4);
+  if (is_noise) step = {rows[0][kTerms] / rows[0][0]};
+  CF_UNROLL
+  for (int i = 0; i < kTerms; ++i) exposure_.luma[i] += step[i];
+
+  CF_UNROLL
+  for (int i = 0; i < 2; ++i, at += kChromaSums) {
+    const auto [own, of_luma] =
+        solve<2>({{{total(at) + (is_noise ? 1e4F : 0.2F), total(at + 1), total(at + 2) * reach},
+                   {0, rows[0][0], total(at + 3) * reach}}});
+    exposure_.chroma[i] = {exposure_.chroma[i][0] + own, exposure_.chroma[i][1] + of_luma};
+  }
+}
+
+}  // namespace cudafilters

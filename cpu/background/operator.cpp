@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <functional>
+
+#include "core/background/operator_over.hpp"
+#include "cpu/runtime/create_operator.hpp"
+#include "cpu/runtime/executor.hpp"
+
+namespace cudafilters::cpu {
+namespace {
+
+/// One thread plays every member.
+struct SerialTeam {
+  template <class Work>
+  static void for_each(Work work) {
+    for (int member = 0; member < ExposureFit::kMembers; ++member) work(member);
+  }
+
+  template <class Work>
+  static auto sum(Work work) {
+    decltype(work(0)) totals{};
+    for_each([&](int member) {
+      std::ranges::transform(totals, work(member), totals.begin(), std::plus());
+    });
+    return totals;
+  }
+};
+
+void fit_exposure(const BackgroundTask& task, Exposure* exposure) {
+  ExposureFit::Probes probes;
+  SerialTeam team;
+  *exposure = ExposureFit(probes).run(team, task.frame, task.model);
+}
+
+}  // namespace
+
+template <>
+std::unique_ptr<BackgroundOperator> create_operator(BlockPool& memory) {
+  return std::make_unique<BackgroundOperatorOver<Executor, decltype(&fit_exposure)>>(
+      Executor(memory), fit_exposure);
+}
+
+}  // namespace cudafilters::cpu
