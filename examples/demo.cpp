@@ -1,7 +1,7 @@
 // Usage: demo FOLDER [FILE]
 //
-// Runs five elements on FILE, or on a generated scene. FOLDER gets a video with the input on the
-// left and the result on the right, and the table of the objects that were found.
+// Runs six elements on FILE, or on a generated scene. FOLDER gets a video with the input on the
+// left and the result on the right, and tables of the objects that were found and of their tracks.
 #include <gst/gst.h>
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include <string>
 
 #include "scene.hpp"
+#include "tracks.hpp"
 
 namespace {
 
@@ -34,7 +35,8 @@ constexpr const char* kFilters =
     " input. ! queue ! cudainterp ! video/x-raw,framerate=60/1"
     "   ! cudaresize ! video/x-raw,width=640,height=360,pixel-aspect-ratio=1/1"
     "   ! cudagauss sigma=2 ! cudadct quality=50"
-    "   ! cudalabel name=label output=overlay post-messages=true ! queue ! both.sink_1";
+    "   ! cudalabel name=label output=overlay post-messages=true"
+    "   ! boxtracker name=tracker lines=<<320,360,320,0>> ! queue ! both.sink_1";
 
 GstElement* child(GstElement* pipeline, const char* name) {
   // The pipeline keeps it alive.
@@ -54,7 +56,7 @@ void show_progress(GstElement* pipeline, int frames) {
 }
 
 /// Returns the number of frames, of which cudalabel announces each.
-int play(GstElement* pipeline) {
+int play(GstElement* pipeline, demo::Tracks& tracks) {
   constexpr int kFramesPerReport = 10;
   g_autoptr(GstBus) bus = gst_element_get_bus(pipeline);
   gst_element_set_state(pipeline, GST_STATE_PLAYING);
@@ -77,6 +79,7 @@ int play(GstElement* pipeline) {
       gst_message_parse_warning(message, &error, nullptr);
       std::cerr << error->message << '\n';
     }
+    tracks.count_crossing(message);
     if (gst_message_has_name(message, "cudalabel") != FALSE && ++frames % kFramesPerReport == 0) {
       show_progress(pipeline, frames);
     }
@@ -93,6 +96,7 @@ std::string active_backend(GstElement* element) {
 void run(const files::path& folder, const char* file) {
   const files::path video = folder / "side-by-side.webm";
   const files::path table = folder / "objects.csv";
+  const files::path tracks_table = folder / "tracks.csv";
   files::create_directories(folder);
   if (file != nullptr && !files::exists(file)) {
     throw std::runtime_error(std::string("There is no file ") + file);
@@ -104,6 +108,7 @@ void run(const files::path& folder, const char* file) {
 
   g_autoptr(GError) error = nullptr;
   const std::string description = std::string(file != nullptr ? kFromFile : kFromScene) + kFilters;
+  demo::Tracks tracks;
   const auto stop = [](GstElement* element) {
     gst_element_set_state(element, GST_STATE_NULL);
     gst_object_unref(element);
@@ -115,6 +120,8 @@ void run(const files::path& folder, const char* file) {
   // As properties, so that no character of a name can be read as part of the pipeline.
   g_object_set(child(pipeline.get(), "video"), "location", video.c_str(), nullptr);
   g_object_set(child(pipeline.get(), "label"), "location", table.c_str(), nullptr);
+  g_object_set(child(pipeline.get(), "tracker"), "location", tracks_table.c_str(), nullptr);
+  tracks.watch(child(pipeline.get(), "tracker"));
   if (file != nullptr) {
     g_object_set(child(pipeline.get(), "source"), "location", file, nullptr);
   } else {
@@ -122,12 +129,14 @@ void run(const files::path& folder, const char* file) {
   }
 
   g_autoptr(GTimer) timer = g_timer_new();
-  const int frames = play(pipeline.get());
+  const int frames = play(pipeline.get(), tracks);
   std::cout.precision(1);
   std::cout << std::fixed << "Video:   " << video.string() << "\nObjects: " << table.string()
+            << " and " << tracks_table.string()
             << "\nBackend: " << active_backend(child(pipeline.get(), "label"))
             << "\nSpeed:   " << frames / g_timer_elapsed(timer, nullptr)
             << " frames/s, decoding and encoding included\n";
+  tracks.print(std::cout);
 }
 
 }  // namespace

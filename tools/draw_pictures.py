@@ -131,6 +131,7 @@ def pictures() -> dict[str, list[Panel]]:
         ),
         "cudadct": ([with_noise(scene(), 20)], "mode=denoise sigma=20", "quality=5"),
         "cudalabel": (still, "output=overlay", "output=mask min-area=1000"),
+        "cudamorph": (still, "op=open radius=4", "op=gradient"),
         "cudacompare": (
             [scene(-0.5), scene()],
             "reference=otsu",

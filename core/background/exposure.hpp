@@ -36,15 +36,16 @@ struct Exposure {
   }
 
   [[nodiscard]] CF_PORTABLE Triple apply(const Triple& color, Place at) const {
-    const float gain = (luma[0] + at.y * (luma[4] + at.y * luma[7]) +
-                        at.x * (luma[3] + at.y * luma[6] + at.x * luma[5])) /
-                       256;
-    const float share = color[0] / 256;
+    // Only what depends on x or on the colour is left once a compiler has hoisted the rest.
+    constexpr float kShare = 1.0F / 256;
+    const float of_row = 1 + kShare * (luma[0] + at.y * (luma[4] + at.y * luma[7]));
+    const float gain =
+        of_row + at.x * (kShare * (luma[3] + at.y * luma[6]) + at.x * (kShare * luma[5]));
+    const float bend = kShare * luma[2] - color[0] * (kShare * kShare * luma[2]);
     const auto difference = [&](int i) {
-      return color[i + 1] * (1 + gain + chroma[i][0] / 256) + share * chroma[i][1];
+      return color[i + 1] * (gain + kShare * chroma[i][0]) + color[0] * (kShare * chroma[i][1]);
     };
-    return {color[0] * (1 + gain) + luma[1] + luma[2] * share * (1 - share), difference(0),
-            difference(1)};
+    return {color[0] * (gain + bend) + luma[1], difference(0), difference(1)};
   }
 
   Terms luma;  ///< The levels that each term adds.
@@ -122,7 +123,8 @@ class ExposureFit {
     CF_KEEP_LOOP
     for (int round = 0; round < kMostRounds; ++round) {
       const float before = residuals.median;
-      improve(team, clamp(kReach * before, kLeastReach, sees_most ? 256 : kCoveredReach), before);
+      const float reach = clamp(kReach * before, kLeastReach, sees_most ? 256 : kCoveredReach);
+      if (!improve(team, reach, before)) break;
       residuals = measure(team);
       if (residuals.median > kSettled * before) break;
     }
@@ -223,15 +225,16 @@ class ExposureFit {
 
   CF_PORTABLE static float rung_at(int rung) { return static_cast<float>(1 << rung) / 2; }
 
+  /// Says whether it has found more than noise.
   template <class Team>
-  CF_PORTABLE void improve(Team& team, float reach, float noise);
+  CF_PORTABLE bool improve(Team& team, float reach, float noise);
 
   Probes& probes_;
   Exposure exposure_{};
 };
 
 template <class Team>
-CF_PORTABLE void ExposureFit::improve(Team& team, float reach, float noise) {
+CF_PORTABLE bool ExposureFit::improve(Team& team, float reach, float noise) {
   constexpr int kTerms = Exposure::kTerms;
   constexpr int kLumaSums = kTerms * (kTerms + 3) / 2;
   constexpr int kChromaSums = 4;
@@ -296,6 +299,7 @@ CF_PORTABLE void ExposureFit::improve(Team& team, float reach, float noise) {
                    {0, rows[0][0], total(at + 3) * reach}}});
     exposure_.chroma[i] = {exposure_.chroma[i][0] + own, exposure_.chroma[i][1] + of_luma};
   }
+  return !is_noise;
 }
 
 }  // namespace cudafilters

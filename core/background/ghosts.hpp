@@ -105,19 +105,22 @@ struct VoteOnGhosts : GhostSurvey {
   static constexpr float kLeastEdge = 12;
   static constexpr float kNoisyEdge = 2.5F;
 
-  CF_PORTABLE void operator()(int column, int row) const {
+  /// Each side of a cell has a thread of its own.
+  static constexpr int kSides = 4;
+
+  CF_PORTABLE void operator()(int column, int row_and_side) const {
+    const int row = row_and_side / kSides;
+    const int side = row_and_side % kSides;
     if (!is_covered(column, row)) return;
     GhostVotes& blob = votes[flatten(parents, index(column, row))];
     const Pixel middle = pixel_of(column, row);
-    const PixelModel known = model.at(middle.x, middle.y);
-    atomic_add(blob.cells, 1);
-    if (known.age >= kSettledAge) atomic_add(blob.settled_cells, 1);
-    CF_KEEP_LOOP
-    for (int side = 0; side < 4; ++side) {
-      const Pixel way{side < 2 ? 2 * side - 1 : 0, side < 2 ? 0 : 2 * side - 5};
-      if (exists(column + way.x, row + way.y) && !is_covered(column + way.x, row + way.y)) {
-        vote(middle, way, blob);
-      }
+    if (side == 0) {
+      atomic_add(blob.cells, 1);
+      if (model.at(middle.x, middle.y).age >= kSettledAge) atomic_add(blob.settled_cells, 1);
+    }
+    const Pixel way{side < 2 ? 2 * side - 1 : 0, side < 2 ? 0 : 2 * side - 5};
+    if (exists(column + way.x, row + way.y) && !is_covered(column + way.x, row + way.y)) {
+      vote(middle, way, blob);
     }
   }
 
@@ -143,6 +146,9 @@ struct VoteOnGhosts : GhostSurvey {
         if (size_of(in_model) > 2 * size_of(in_frame)) atomic_add(blob.for_ghost, 1);
         return;
       }
+      // A thing may lie in its shadow. What fades in brighter is a light, or a shadow that has
+      // gone.
+      if (inner.seen[0] - inner.known[0] > 2 * least) return;
       outer = std::exchange(between, inner);
     }
   }
@@ -176,7 +182,7 @@ struct VoteOnGhosts : GhostSurvey {
   }
 };
 
-/// Makes what differs in and round a ghost so old that the next frame absorbs it.
+/// A ghost reaches into the cells round its own.
 struct ExpireGhosts : GhostSurvey {
   CF_PORTABLE void operator()(int column, int row) const {
     bool is_near_ghost = false;
@@ -193,10 +199,7 @@ struct ExpireGhosts : GhostSurvey {
     const int right = clamp((column + 1) * spacing, 0, frame.size().width);
     const int bottom = clamp((row + 1) * spacing, 0, frame.size().height);
     for (int y = row * spacing; y < bottom; ++y) {
-      std::uint16_t* const ages = model.field(PixelModel::kAgeField, 0, y);
-      for (int x = column * spacing; x < right; ++x) {
-        if (ages[x] > 1) ages[x] = PixelModel::kOldest << 1;
-      }
+      for (int x = column * spacing; x < right; ++x) model.expire(x, y);
     }
   }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "core/color/reader.hpp"
@@ -15,32 +16,25 @@ inline constexpr int kTicksPerSecond = 8;
 inline constexpr float kClipped = 250;
 
 struct PixelModel {
-  /// Of 16 bits each, as they are stored.
-  using Fields = std::array<std::uint16_t, 6>;
-  static constexpr int kAgeField = 5;
+  /// As it is stored: two values of 16 bits in each. The age is the high half of the last.
+  using Fields = std::array<std::uint32_t, 3>;
   static constexpr int kOldest = 0x7FFF;
 
   CF_PORTABLE static PixelModel of(const Fields& fields) {
-    const auto level = [&](int i) { return static_cast<float>(fields[i]) / kLevelUnits - kLowest; };
-    const auto variance = [&](int i) { return static_cast<float>(fields[i]) / kVarianceUnits; };
-    return {{level(0), level(1), level(2)},
-            variance(3),
-            variance(4),
-            fields[kAgeField] >> 1,
-            fields[kAgeField] & 1};
+    const auto value = [&](int i, float units) {
+      return static_cast<float>(static_cast<std::int16_t>(fields[i / 2] >> i % 2 * 16)) *
+             (1 / units);
+    };
+    return {{value(0, kLevelUnits), value(1, kLevelUnits), value(2, kLevelUnits)},
+            value(3, kVarianceUnits),
+            value(4, kVarianceUnits),
+            static_cast<int>(fields.back() >> 16)};
   }
 
   [[nodiscard]] CF_PORTABLE Fields fields() const {
-    const auto stored = [](float value) {
-      return static_cast<std::uint16_t>(static_cast<int>(clamp(value + 0.5F, 0.0F, 65535.0F)));
-    };
-    const auto level = [&](int i) { return stored((mean[i] + kLowest) * kLevelUnits); };
-    return {level(0),
-            level(1),
-            level(2),
-            stored(luma_variance * kVarianceUnits),
-            stored(chroma_variance * kVarianceUnits),
-            static_cast<std::uint16_t>(age << 1 | is_shadow)};
+    return {pair(stored(mean[0] * kLevelUnits), stored(mean[1] * kLevelUnits)),
+            pair(stored(mean[2] * kLevelUnits), stored(luma_variance * kVarianceUnits)),
+            pair(stored(chroma_variance * kVarianceUnits), age)};
   }
 
   Triple mean;
@@ -49,12 +43,25 @@ struct PixelModel {
 
   /// 0 while the background shows. Otherwise 1, and the ticks since it last did.
   int age;
-  int is_shadow;
 
  private:
   static constexpr float kLevelUnits = 128;
-  static constexpr float kLowest = 192;
-  static constexpr float kVarianceUnits = 32;
+  static constexpr float kVarianceUnits = 16;
+
+  CF_PORTABLE static std::uint32_t pair(std::uint32_t low, std::uint32_t high) {
+    return (low & 0xFFFF) | high << 16;
+  }
+
+  /// In the low half: signed, rounded to even, and saturated.
+  CF_PORTABLE static std::uint32_t stored(float value) {
+#ifdef __CUDA_ARCH__
+    std::uint16_t bits = 0;
+    asm("cvt.rni.sat.s16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
+    return std::bit_cast<std::uint32_t>(clamp(value, -32768.0F, 32767.0F) + 0x1.8p23F);
+#endif
+  }
 };
 
 /// A plane for each field, interleaved by row.
@@ -66,11 +73,11 @@ struct BackgroundModel {
 
   static Plane layout(Size frame) {
     return aligned_plane({round_up(frame.width, kLongestRun), frame.height * kFields},
-                         kUint16Sample);
+                         kUint32Sample);
   }
 
-  [[nodiscard]] CF_PORTABLE std::uint16_t* field(int index, int x, int y) const {
-    return storage.row<std::uint16_t>(y * kFields + index) + x;
+  [[nodiscard]] CF_PORTABLE std::uint32_t* field(int index, int x, int y) const {
+    return storage.row<std::uint32_t>(y * kFields + index) + x;
   }
 
   [[nodiscard]] CF_PORTABLE PixelModel at(int x, int y) const {
@@ -78,6 +85,12 @@ struct BackgroundModel {
     CF_UNROLL
     for (int i = 0; i < kFields; ++i) fields[i] = *field(i, x, y);
     return PixelModel::of(fields);
+  }
+
+  /// If the pixel differs, the next frame absorbs it.
+  CF_PORTABLE void expire(int x, int y) const {
+    std::uint32_t& with_age = *field(kFields - 1, x, y);
+    if (with_age >> 16 != 0) with_age |= PixelModel::kOldest << 16;
   }
 
   Plane storage;

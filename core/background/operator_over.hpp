@@ -38,7 +38,7 @@ class BackgroundOperatorOver final : public BackgroundOperator {
     const GhostSurvey survey{task.frame, task.model, spacing, cells, parents.get(), votes.get()};
     executor_.for_each(cells, MarkCovered{survey});
     executor_.for_each(cells, JoinCovered{survey});
-    executor_.for_each(cells, VoteOnGhosts{survey});
+    executor_.for_each({cells.width, VoteOnGhosts::kSides * cells.height}, VoteOnGhosts{survey});
     executor_.for_each(cells, ExpireGhosts{survey});
   }
 

@@ -11,6 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kTick = std::chrono::nanoseconds(1s) / kTicksPerSecond;
+constexpr int kTicksPerSurvey = 2;
 constexpr std::chrono::duration<double> kLearningTime = 1s;
 
 /// Even a slow camera's model is a mean of several frames.
@@ -26,13 +27,16 @@ BackgroundPace BackgroundClock::advance(std::chrono::nanoseconds elapsed,
   since_tick_ += std::min(elapsed, kLongestAbsorbTime);
   const auto ticks = static_cast<int>(since_tick_ / kTick);
   since_tick_ %= kTick;
+  ticks_unsurveyed_ += ticks;
+  const bool seeks_ghosts = ticks_unsurveyed_ >= kTicksPerSurvey;
+  if (seeks_ghosts) ticks_unsurveyed_ = 0;
   const double steady_rate = std::min(-std::expm1(-elapsed / kLearningTime), kHighestRate);
   return {.restarts = false,
           // At first the model is the mean of all frames.
           .rate = static_cast<float>(std::max(steady_rate, 1 / static_cast<double>(frames_))),
           .ticks = ticks,
           .absorbing_age = static_cast<int>(absorb_time / kTick) + 2,
-          .seeks_ghosts = ticks > 0};
+          .seeks_ghosts = seeks_ghosts};
 }
 
 }  // namespace cudafilters

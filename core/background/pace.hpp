@@ -23,6 +23,7 @@ class BackgroundClock {
  private:
   std::int64_t frames_ = 0;
   std::chrono::nanoseconds since_tick_{};
+  int ticks_unsurveyed_ = 0;
 };
 
 inline constexpr std::chrono::nanoseconds kLongestAbsorbTime = std::chrono::hours(1);

@@ -1,6 +1,7 @@
 #include "core/color/reader.hpp"
 
 #include <bit>
+#include <cmath>
 
 #include "core/color/coding.hpp"
 
@@ -50,6 +51,8 @@ ColorReader::ColorReader(const Picture& picture, const ColorSpace& space, bool i
       const auto [of_red, of_green, of_blue] = weights[result];
       weights_[result][index] =
           static_cast<float>(of_red * color.red + of_green * color.green + of_blue * color.blue);
+      // What should cancel leaves about 1e-16.
+      if (result != index && std::abs(weights_[result][index]) > 1e-9F) is_diagonal_ = false;
     }
   }
 }

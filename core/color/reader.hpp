@@ -22,29 +22,60 @@ class ColorReader {
   [[nodiscard]] CF_PORTABLE Size size() const { return size_; }
   [[nodiscard]] CF_PORTABLE SampleType sample() const { return sample_; }
 
-  /// Each of the three for `Count` pixels from `x` on. Beyond the frame the last pixel repeats.
+  /// Each of the three for `Count` pixels from `x` on, which is a multiple of that. Beyond the
+  /// frame the last pixel repeats.
   template <class Sample, int Count>
   [[nodiscard]] CF_PORTABLE std::array<std::array<float, Count>, 3> run(int x, int y) const {
-    std::array<std::array<float, Count>, 3> values;
+    std::array<std::array<int, Count>, 3> levels;
     CF_UNROLL
     for (int index = 0; index < 3; ++index) {
       const Stored& stored = components_[index];
-      const auto* const row = stored.rows.row<Sample>(stored.row_of(y));
-      CF_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        const int column = x + i < size_.width ? x + i : size_.width - 1;
-        const int level = row[(column >> stored.x_shift) * stored.step];
-        values[index][i] = static_cast<float>(
-            sizeof(Sample) == 1 ? level : clamp(level >> sample_.shift, 0, sample_.max_level()));
+      const auto* const first =
+          stored.rows.row<Sample>(stored.row_of(y)) + (x >> stored.x_shift) * stored.step;
+      const auto read = [&](auto offset_of) {
+        CF_UNROLL
+        for (int i = 0; i < Count; ++i) levels[index][i] = first[offset_of(i)];
+      };
+      // The layouts of most video get offsets that the compiler knows.
+      const int last = size_.width - 1 - x;
+      const bool is_whole = Count > 1 && last >= Count - 1;
+      if (is_whole && stored.x_shift == 0 && stored.step == 1) {
+        read([](int i) { return i; });
+      } else if (is_whole && stored.x_shift == 1 && stored.step == 1) {
+        read([](int i) { return i / 2; });
+      } else if (is_whole && stored.x_shift == 1 && stored.step == 2) {
+        read([](int i) { return i / 2 * 2; });
+      } else {
+        read([&](int i) { return ((i < last ? i : last) >> stored.x_shift) * stored.step; });
       }
+    }
+    std::array<std::array<float, Count>, 3> values;
+    CF_UNROLL
+    for (int index = 0; index < 3; ++index) {
+      CF_VECTORIZE
+      for (int i = 0; i < Count; ++i) {
+        const int level = levels[index][i];
+        values[index][i] = static_cast<float>(sizeof(Sample) == 1 ? level
+                                                                  : clamp(level >> sample_.shift, 0,
+                                                                          sample_.max_level())) -
+                           zeros_[index];
+      }
+    }
+    if (is_diagonal_) {
+      CF_VECTORIZE
+      for (int i = 0; i < Count; ++i) {
+        values[0][i] *= weights_[0][0];
+        values[1][i] *= weights_[1][1];
+        values[2][i] *= weights_[2][2];
+      }
+      return values;
     }
     CF_VECTORIZE
     for (int i = 0; i < Count; ++i) {
-      const Triple levels{values[0][i] - zeros_[0], values[1][i] - zeros_[1],
-                          values[2][i] - zeros_[2]};
-      values[0][i] = dot(weights_[0], levels);
-      values[1][i] = dot(weights_[1], levels);
-      values[2][i] = dot(weights_[2], levels);
+      const Triple own{values[0][i], values[1][i], values[2][i]};
+      values[0][i] = dot(weights_[0], own);
+      values[1][i] = dot(weights_[1], own);
+      values[2][i] = dot(weights_[2], own);
     }
     return values;
   }
@@ -82,6 +113,7 @@ class ColorReader {
   std::array<Stored, 3> components_;
   Triple zeros_{};  ///< The levels of black, so that a grey has no trace of colour.
   std::array<Triple, 3> weights_{};
+  bool is_diagonal_ = true;  ///< Whether each result needs only its own component.
   Size size_;
   SampleType sample_;
 };

@@ -1,6 +1,7 @@
 // Erosions and dilations, and what is composed of them. Beyond the frame nothing erodes or grows.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -30,8 +31,12 @@ Widenings widenings_of(StructuringElement element);
 /// has grown by `pixels`. Each step can be three times the last without leaving a gap.
 template <class Widen>
 CF_PORTABLE void widen_in_steps(int pixels, int longest_step, Widen widen) {
-  for (int reach = 0; reach < pixels;) {
-    const int step = clamp(pixels - reach, 1, clamp(2 * reach + 1, 1, longest_step));
+  if (pixels == 0) return;
+  // Most rows of a disc need only this one, which then compiles to less.
+  widen(1);
+  CF_KEEP_LOOP
+  for (int reach = 1; reach < pixels;) {
+    const int step = std::min(std::min(pixels - reach, 2 * reach + 1), longest_step);
     widen(step);
     reach += step;
   }

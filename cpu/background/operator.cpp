@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "core/background/operator_over.hpp"
+#include "cpu/background/rows.hpp"
 #include "cpu/runtime/create_operator.hpp"
 #include "cpu/runtime/executor.hpp"
 
@@ -25,6 +26,16 @@ struct SerialTeam {
   }
 };
 
+struct UpdatingExecutor : Executor {
+  using Executor::Executor;
+  using Executor::for_each;
+
+  template <class Sample>
+  void for_each(Size size, const RowUpdate<Sample>& step) const {
+    for_indices(size.height, [&](int y) { update_row(step, size.width, y); });
+  }
+};
+
 void fit_exposure(const BackgroundTask& task, Exposure* exposure) {
   ExposureFit::Probes probes;
   SerialTeam team;
@@ -35,8 +46,8 @@ void fit_exposure(const BackgroundTask& task, Exposure* exposure) {
 
 template <>
 std::unique_ptr<BackgroundOperator> create_operator(BlockPool& memory) {
-  return std::make_unique<BackgroundOperatorOver<Executor, decltype(&fit_exposure)>>(
-      Executor(memory), fit_exposure);
+  return std::make_unique<BackgroundOperatorOver<UpdatingExecutor, decltype(&fit_exposure)>>(
+      UpdatingExecutor(memory), fit_exposure);
 }
 
 }  // namespace cudafilters::cpu

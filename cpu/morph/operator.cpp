@@ -1,6 +1,8 @@
 #include "core/morph/operator.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "cpu/morph/extremum.hpp"
@@ -11,25 +13,20 @@
 namespace cudafilters::cpu {
 namespace {
 
-/// `subtrahend` may be empty.
-template <class Sample, class Target>
+/// `subtrahend` may be empty if the depth changes.
+template <class Sample>
 void write_difference(const Plane& minuend, const Plane& subtrahend, const Plane& target) {
   for_bands(target.height, target.width, [&](int begin, int end) {
-    std::vector<Sample> levels(target.width);
     for (int y = begin; y < end; ++y) {
-      const Sample* const larger = minuend.row<Sample>(y);
-      if (subtrahend.data == nullptr) {
-        std::copy_n(larger, levels.size(), levels.begin());
-      } else {
-        std::transform(larger, larger + levels.size(), subtrahend.row<Sample>(y), levels.begin(),
-                       std::minus<Sample>());
-      }
+      const std::span levels(minuend.row<Sample>(y), target.width);
       if (minuend.sample == target.sample) {
-        std::ranges::copy(levels, target.row<Target>(y));
-      } else {
-        std::ranges::transform(levels, target.row<Target>(y), [&](Sample level) {
-          return rescaled(level, minuend.sample, target.sample);
-        });
+        std::transform(levels.begin(), levels.end(), subtrahend.row<Sample>(y),
+                       target.row<Sample>(y), std::minus<Sample>());
+        continue;
+      }
+      for (int x = 0; x < target.width; ++x) {
+        const int smaller = subtrahend.data != nullptr ? subtrahend.row<Sample>(y)[x] : 0;
+        target.set_level(x, y, 0, rescaled(levels[x] - smaller, minuend.sample, target.sample));
       }
     }
   });
@@ -88,14 +85,17 @@ void Morpher::compose(const Plane& source, const Morphology& morphology, bool ma
     run(morphology.minuend, target);
     return;
   }
-  const Leased<Plane> minuend = scratch_like(source);
-  const Leased<Plane> subtrahend = morphology.subtrahend ? scratch_like(source) : Leased<Plane>();
-  run(morphology.minuend, minuend.view);
-  if (morphology.subtrahend) run(*morphology.subtrahend, subtrahend.view);
+  const auto evaluate = [&](MorphChain chain) {
+    if (chain.empty() && !makes_mask) return Leased<Plane>{source, nullptr};
+    Leased<Plane> result = scratch_like(source);
+    run(chain, result.view);
+    return result;
+  };
+  const Leased<Plane> minuend = evaluate(morphology.minuend);
+  const Leased<Plane> subtrahend =
+      morphology.subtrahend ? evaluate(*morphology.subtrahend) : Leased<Plane>();
   with_level_type(source, [&]<class Sample>(Sample) {
-    with_level_type(target, [&]<class Target>(Target) {
-      write_difference<Sample, Target>(minuend.view, subtrahend.view, target);
-    });
+    write_difference<Sample>(minuend.view, subtrahend.view, target);
   });
 }
 

@@ -3,8 +3,8 @@
 //
 // The column of the nearest background never falls from left to right. So once two pixels know
 // theirs, those between them search only the columns in between. Every 4096th pixel goes first,
-// then every 512th and so on, and each of those rounds reads the row about seven times, whatever it
-// holds.
+// then every 512th and so on, and each of those rounds reads the row about seven times, whatever
+// it holds.
 #include "core/distance/operator.hpp"
 
 #include <cooperative_groups.h>
@@ -25,6 +25,9 @@ constexpr int kBandRows = 32;
 constexpr int kRowThreads = 256;
 constexpr int kFanOut = 8;
 constexpr int kLongestStep = 4096;
+
+/// For one thread.
+constexpr int kLongestSearch = 256;
 
 /// A cell is four columns of a band.
 template <class Sample>
@@ -127,46 +130,74 @@ class RowSolver {
   /// For every `Step`th pixel that has no column yet, with `Lanes` threads each.
   template <int Step, int Lanes>
   __device__ void find_anchors() const {
-    namespace groups = cooperative_groups;
-    const auto team = groups::tiled_partition<Lanes>(groups::this_thread_block());
-    for (int x = thread() / Lanes * Step; x < width_; x += kRowThreads / Lanes * Step) {
-      if (Step < kLongestStep && x % (Step * kFanOut) == 0) continue;
-      const Nearest own = search<Step, Lanes>(x, thread() % Lanes);
-      const std::uint64_t best =
-          groups::reduce(team, static_cast<std::uint64_t>(own.square) << 32 | own.column,
-                         groups::less<std::uint64_t>());
-      if (team.thread_rank() == 0) anchors_[x / kFanOut] = static_cast<std::uint16_t>(best);
-    }
+    for_pixels<Step, Lanes>(
+        [&](int x, Nearest nearest) { anchors_[x / kFanOut] = nearest.column; });
     __syncthreads();
   }
 
   __device__ void write(const DistancePlanes& planes, int y) const {
-    for (int x = thread(); x < width_; x += kRowThreads) {
-      planes.write(x, y, search<1, 1>(x, 0).square);
-    }
+    for_pixels<1, 1>([&](int x, Nearest nearest) { planes.write(x, y, nearest.square); });
   }
 
  private:
+  /// Both ends are in it.
+  struct Columns {
+    int first;
+    int last;
+  };
+
   __device__ static int thread() { return static_cast<int>(threadIdx.x); }
 
-  template <int Step, int Lanes>
-  [[nodiscard]] __device__ Nearest search(int x, int lane) const {
+  template <int Step, int Lanes, class Use>
+  __device__ void for_pixels(Use use) const {
+    const int lane = thread() % kWarpSize;
+    for (int x = thread() / Lanes * Step; x - lane / Lanes * Step < width_;
+         x += kRowThreads / Lanes * Step) {
+      const bool is_known = Step > 1 && Step < kLongestStep && x % (Step * kFanOut) == 0;
+      const bool is_wanted = x < width_ && !is_known;
+      const Columns own = is_wanted ? candidates<Step>(x) : Columns{1, 0};
+      // Where the nearest background jumps far, the whole warp searches for each pixel in turn.
+      const bool is_long = Lanes == 1 && own.last - own.first > kLongestSearch;
+      Nearest nearest = search<Lanes>(x, is_long ? Columns{1, 0} : own);
+      for (unsigned waiting = __ballot_sync(~0U, is_long); waiting != 0; waiting &= waiting - 1) {
+        const int owner = __ffs(static_cast<int>(waiting)) - 1;
+        const auto theirs = [&](int value) { return __shfl_sync(~0U, value, owner); };
+        const Nearest found = search<kWarpSize>(theirs(x), {theirs(own.first), theirs(own.last)});
+        if (lane == owner) nearest = found;
+      }
+      if (is_wanted && lane % Lanes == 0) use(x, nearest);
+    }
+  }
+
+  template <int Step>
+  [[nodiscard]] __device__ Columns candidates(int x) const {
     // No column further away than the background in the pixel's own can be nearer.
-    int first = max(x - heights_[x], 0);
-    int last = min(x + heights_[x], width_ - 1);
+    Columns columns{max(x - heights_[x], 0), min(x + heights_[x], width_ - 1)};
     if constexpr (Step < kLongestStep) {
       const unsigned anchor = static_cast<unsigned>(x) / (Step * kFanOut) * Step;
-      first = max(first, int{anchors_[anchor]});
+      columns.first = max(columns.first, int{anchors_[anchor]});
       if ((anchor + Step) * kFanOut < static_cast<unsigned>(width_)) {
-        last = min(last, int{anchors_[anchor + Step]});
+        columns.last = min(columns.last, int{anchors_[anchor + Step]});
       }
     }
+    return columns;
+  }
+
+  template <int Lanes>
+  [[nodiscard]] __device__ Nearest search(int x, Columns columns) const {
     Nearest nearest{std::numeric_limits<int>::max(), 0};
 #pragma unroll 4
-    for (int column = first + lane; column <= last; column += Lanes) {
+    for (int column = columns.first + thread() % Lanes; column <= columns.last; column += Lanes) {
       const int height = heights_[column];
       const int square = height * height + (x - column) * (x - column);
       if (square < nearest.square) nearest = {square, column};
+    }
+    if constexpr (Lanes > 1) {
+      namespace groups = cooperative_groups;
+      const auto team = groups::tiled_partition<Lanes>(groups::this_thread_block());
+      const int least = groups::reduce(team, nearest.square, groups::less<int>());
+      nearest = {least, groups::reduce(team, nearest.square == least ? nearest.column : 0,
+                                       groups::greater<int>())};
     }
     return nearest;
   }
@@ -185,7 +216,7 @@ __global__ void __launch_bounds__(kRowThreads)
   solver.read(bands, y);
   solver.find_anchors<kLongestStep, kWarpSize>();
   solver.find_anchors<512, kWarpSize>();
-  solver.find_anchors<64, 4>();
+  solver.find_anchors<64, 8>();
   solver.find_anchors<kFanOut, 1>();
   solver.write(planes, y);
 }

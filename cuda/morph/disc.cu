@@ -13,11 +13,13 @@ template <class Sample>
 class LevelRun {
  public:
   static constexpr int kPixels = 2 * kChunkPixels;
-  static constexpr int kMostRows = 8;
-  static constexpr int kRowsAhead = 1;
+  static constexpr int kMostWarps = 8;
+  static constexpr int kDistancesAhead = 1;
+  static constexpr int kLongestStep = 1;
 
   using Planes = LevelPlanes;
   using Loaded = WordLevels<Sample>;
+  using Taken = std::array<std::uint32_t, kChunkPixels>;
 
   __device__ LevelRun(const Planes& planes, const Stretches& stretches)
       : planes_(planes),
@@ -38,37 +40,34 @@ class LevelRun {
     return levels;
   }
 
-  __device__ void take(const Loaded& above, const Loaded& below) {
+  __device__ static void take(Taken& pairs, const Loaded& above, const Loaded& below) {
 #pragma unroll
     for (int i = 0; i < kChunkPixels; ++i) {
-      pairs_[i] = __vimax3_u16x2(pairs_[i], pair_of(above, i), pair_of(below, i));
+      pairs[i] = __vimax3_u16x2(pairs[i], pair_of(above, i), pair_of(below, i));
     }
   }
 
-  __device__ void widen(int pixels) {
-#pragma unroll 1
-    for (; pixels > 0; --pixels) {
-      const std::uint32_t before = __shfl_up_sync(kAllLanes, pairs_.back(), 1);
-      const std::uint32_t after = __shfl_down_sync(kAllLanes, pairs_.front(), 1);
-      std::uint32_t left = __byte_perm(lane() > 0 ? before : 0, pairs_.back(), 0x5432);
-      const std::uint32_t right =
-          __byte_perm(pairs_.front(), lane() < kWarpSize - 1 ? after : 0, 0x5432);
+  __device__ static void widen(Taken& pairs, int /*step*/) {
+    const std::uint32_t before = __shfl_up_sync(kAllLanes, pairs.back(), 1);
+    const std::uint32_t after = __shfl_down_sync(kAllLanes, pairs.front(), 1);
+    std::uint32_t left = __byte_perm(lane() > 0 ? before : 0, pairs.back(), 0x5432);
+    const std::uint32_t right =
+        __byte_perm(pairs.front(), lane() < kWarpSize - 1 ? after : 0, 0x5432);
 #pragma unroll
-      for (int i = 0; i < kChunkPixels; ++i) {
-        const std::uint32_t own = pairs_[i];
-        pairs_[i] = __vimax3_u16x2(left, own, i + 1 < kChunkPixels ? pairs_[i + 1] : right);
-        left = own;
-      }
+    for (int i = 0; i < kChunkPixels; ++i) {
+      const std::uint32_t own = pairs[i];
+      pairs[i] = __vimax3_u16x2(left, own, i + 1 < kChunkPixels ? pairs[i + 1] : right);
+      left = own;
     }
   }
 
-  __device__ void store(int y) const {
+  __device__ void store(const Taken& pairs, int y) const {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       Chunk<Sample> chunk;
 #pragma unroll
       for (int i = 0; i < kChunkPixels; ++i) {
-        chunk.set(i, static_cast<Sample>((pairs_[i] ^ planes_.inversion) >> 16 * half));
+        chunk.set(i, static_cast<Sample>((pairs[i] ^ planes_.inversion) >> 16 * half));
       }
       const int x = x_ + half * kChunkPixels;
       if (is_sound_ && x < planes_.target.width)
@@ -92,7 +91,6 @@ class LevelRun {
   int x_;
   bool is_sound_;
   std::array<std::uint32_t, Loaded::kSize> within_{};
-  std::array<std::uint32_t, kChunkPixels> pairs_{};
 };
 
 }  // namespace

@@ -11,6 +11,8 @@
 
 namespace cudafilters::cuda {
 
+inline constexpr int kLargeRadius = 32;
+
 /// How warps share a row. They overlap by what widening spoils at their ends.
 struct Stretches {
   Stretches(int width, int lane_pixels, int radius) : spoilt(ceil_div(radius, lane_pixels)) {
@@ -45,43 +47,56 @@ struct HornerTask {
   Widenings widenings;
 };
 
-/// `Run` is what a lane holds, and says how it is read, widened and written.
-template <class Run>
-__global__ void __launch_bounds__(kWarpSize* Run::kMostRows)
+/// `Run` reads, widens and writes what a lane holds. A warp makes `Rows` rows, which share their
+/// loads.
+template <class Run, int Rows>
+__global__ void __launch_bounds__(kWarpSize* Run::kMostWarps)
     dilate_rows(const __grid_constant__ HornerTask<typename Run::Planes> task) {
-  constexpr int kAhead = Run::kRowsAhead;
-  const auto y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
-  Run run(task.planes, task.stretches);
+  constexpr int kAhead = Run::kDistancesAhead;
+  const auto top = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y) * Rows;
+  const Run run(task.planes, task.stretches);
+  const auto load = [&](int y) { return run.load(clamp(y, 0, task.height - 1)); };
+  std::array<typename Run::Taken, Rows> taken{};
   await_previous_kernel();
-  if (y >= task.height) return;
   for (int first = 0; first <= task.radius; first += kAhead) {
-    std::array<std::array<typename Run::Loaded, 2>, kAhead> rows;
+    std::array<typename Run::Loaded, kAhead + Rows - 1> above;
+    std::array<typename Run::Loaded, kAhead + Rows - 1> below;
 #pragma unroll
-    for (int i = 0; i < kAhead; ++i) {
-      // To take the last rows again changes nothing.
-      const int distance = min(first + i, task.radius);
-      rows[i] = {run.load(max(y - distance, 0)), run.load(min(y + distance, task.height - 1))};
+    for (int i = 0; i < kAhead + Rows - 1; ++i) {
+      above[i] = load(top + Rows - 1 - first - i);
+      below[i] = load(top + first + i);
     }
 #pragma unroll
     for (int i = 0; i < kAhead; ++i) {
-      run.take(rows[i][0], rows[i][1]);
-      run.widen(task.widenings[first + i]);
+      if (first + i > task.radius) break;
+#pragma unroll
+      for (int row = 0; row < Rows; ++row)
+        run.take(taken[row], above[i + Rows - 1 - row], below[i + row]);
+      widen_in_steps(task.widenings[first + i], Run::kLongestStep, [&](int step) {
+#pragma unroll
+        for (int row = 0; row < Rows; ++row) run.widen(taken[row], step);
+      });
     }
   }
-  run.store(y);
+#pragma unroll
+  for (int row = 0; row < Rows; ++row) {
+    if (top + row < task.height) run.store(taken[row], top + row);
+  }
 }
 
-template <class Run>
+template <class Run, int Rows = 1>
 void dilate_by_horner(Workspace& workspace, const typename Run::Planes& planes, Size size,
                       StructuringElement element) {
-  static_assert(std::tuple_size_v<Widenings> % Run::kRowsAhead == 0);
   const Stretches stretches(size.width, Run::kPixels, element.radius);
-  // The rows of a block read nearly the same rows, so it is as tall as leaves no processor idle.
-  const int rows = std::min(ceil_div(size.height * stretches.count, workspace.multiprocessors()),
-                            Run::kMostRows);
+  // The warps of a block read nearly the same rows, so it is as tall as leaves no processor idle.
+  const int all_warps = ceil_div(size.height, Rows);
+  const int warps =
+      std::min(ceil_div(all_warps * stretches.count, workspace.multiprocessors()), Run::kMostWarps);
+  // Blocks that start early crowd onto the first free processors, which long ones cannot afford.
+  const Start start = element.radius < kLargeRadius ? Start::Dependent : Start::AfterPrevious;
   workspace.launch(
-      dilate_rows<Run>,
-      {dim3(stretches.count, ceil_div(size.height, rows)), dim3(kWarpSize, rows), Start::Dependent},
+      dilate_rows<Run, Rows>,
+      {dim3(stretches.count, ceil_div(all_warps, warps)), dim3(kWarpSize, warps), start},
       HornerTask<typename Run::Planes>{planes, stretches, size.height, element.radius,
                                        widenings_of(element)});
 }

@@ -46,8 +46,9 @@ struct PackBits {
 class BitRun {
  public:
   static constexpr int kPixels = kLaneWords * kWarpSize;
-  static constexpr int kMostRows = 32;
-  static constexpr int kRowsAhead = 4;
+  static constexpr int kMostWarps = 20;
+  static constexpr int kDistancesAhead = 4;
+  static constexpr int kLongestStep = kWarpSize - 1;
 
   struct Planes {
     Plane source;
@@ -57,49 +58,48 @@ class BitRun {
   };
 
   using Loaded = LaneBits;
+  using Taken = LaneBits;
 
   __device__ BitRun(const Planes& planes, const Stretches& stretches)
       : planes_(planes),
         stretches_(stretches),
-        column_(planes.source.row<LaneBits>(0) + stretches.column(lane())) {}
+        column_(stretches.column(lane())),
+        row_lanes_(planes.source.stride / sizeof(LaneBits)) {}
 
   [[nodiscard]] __device__ LaneBits load(int y) const {
-    return *rows_below(column_, y, static_cast<int>(planes_.source.stride));
+    return planes_.source.row<LaneBits>(0)[y * row_lanes_ + column_];
   }
 
-  __device__ void take(const LaneBits& above, const LaneBits& below) {
+  __device__ static void take(Taken& bits, const LaneBits& above, const LaneBits& below) {
 #pragma unroll
-    for (int i = 0; i < kLaneWords; ++i) bits_[i] |= above[i] | below[i];
+    for (int i = 0; i < kLaneWords; ++i) bits[i] |= above[i] | below[i];
   }
 
-  __device__ void widen(int pixels) {
-    widen_in_steps(pixels, kWarpSize - 1, [&](int step) {
-      std::uint32_t left = __shfl_up_sync(kAllLanes, bits_.back(), 1);
-      std::uint32_t right = __shfl_down_sync(kAllLanes, bits_.front(), 1);
-      // The end pixels repeat, or a long step would miss what lies near the frame's edge.
-      if (lane() == 0) left = -(bits_.front() & 1);
-      if (lane() == kWarpSize - 1) right = -(bits_.back() >> 31);
-#pragma unroll
-      for (int i = 0; i < kLaneWords; ++i) {
-        const std::uint32_t own = bits_[i];
-        bits_[i] |= __funnelshift_l(left, own, step) |
-                    __funnelshift_r(own, i + 1 < kLaneWords ? bits_[i + 1] : right, step);
-        left = own;
-      }
-    });
-  }
-
-  __device__ void store(int y) {
-    const int column = stretches_.column(lane());
+  __device__ static void widen(Taken& bits, int step) {
+    std::uint32_t left = __shfl_up_sync(kAllLanes, bits.back(), 1);
+    std::uint32_t right = __shfl_down_sync(kAllLanes, bits.front(), 1);
+    // The end pixels repeat, or a long step would miss what lies near the frame's edge.
+    if (lane() == 0) left = step == 1 ? 0 : -(bits.front() & 1);
+    if (lane() == kWarpSize - 1) right = step == 1 ? 0 : -(bits.back() >> 31);
 #pragma unroll
     for (int i = 0; i < kLaneWords; ++i) {
-      bits_[i] = (bits_[i] ^ planes_.inversion) &
-                 first_bits(planes_.width - column * kPixels - i * kWarpSize);
+      const std::uint32_t own = bits[i];
+      bits[i] |= __funnelshift_l(left, own, step) |
+                 __funnelshift_r(own, i + 1 < kLaneWords ? bits[i + 1] : right, step);
+      left = own;
+    }
+  }
+
+  __device__ void store(Taken bits, int y) const {
+#pragma unroll
+    for (int i = 0; i < kLaneWords; ++i) {
+      bits[i] = (bits[i] ^ planes_.inversion) &
+                first_bits(planes_.width - static_cast<int>(column_) * kPixels - i * kWarpSize);
     }
     if (planes_.target.sample.bytes() == 1) {
-      store_bytes(y);
+      store_bytes(bits, y);
     } else if (stretches_.is_sound(lane())) {
-      planes_.target.row<LaneBits>(y)[column] = bits_;
+      planes_.target.row<LaneBits>(y)[column_] = bits;
     }
   }
 
@@ -107,10 +107,11 @@ class BitRun {
   __device__ static int lane() { return static_cast<int>(threadIdx.x); }
 
   /// The lanes first trade their bits, so that they write neighbouring chunks.
-  __device__ void store_bytes(int y) const {
+  __device__ void store_bytes(const LaneBits& own, int y) const {
     constexpr int kLaneChunks = kPixels / kChunkPixels;
-    __shared__ std::array<std::array<LaneBits, kWarpSize>, kMostRows> traded;
-    traded[threadIdx.y][lane()] = bits_;
+    __shared__ std::array<std::array<LaneBits, kWarpSize>, kMostWarps> traded;
+    __syncwarp();
+    traded[threadIdx.y][lane()] = own;
     __syncwarp();
 #pragma unroll 1
     for (int chunk = lane(); chunk < kLaneChunks * kWarpSize; chunk += kWarpSize) {
@@ -128,8 +129,8 @@ class BitRun {
 
   const Planes& planes_;
   const Stretches& stretches_;
-  const LaneBits* column_;
-  LaneBits bits_{};
+  unsigned column_;
+  unsigned row_lanes_;
 };
 
 }  // namespace
@@ -143,15 +144,18 @@ void run_mask_chain(Workspace& workspace, const Plane& mask, MorphChain chain,
   const auto erodes = [&](std::size_t i) {
     return i < chain.size() && chain[i] == Extremum::Minimum;
   };
+  // A small element is soon done, and then more warps write the result sooner.
+  const auto dilate =
+      element.radius < kLargeRadius ? dilate_by_horner<BitRun> : dilate_by_horner<BitRun, 3>;
   Leased<Plane> source = lease_bits();
   Executor(workspace).for_each({words, ceil_div(mask.height, PackBits::kRows)},
                                PackBits{mask, source.view, inverts_if(erodes(0))});
   for (std::size_t i = 0; i < chain.size(); ++i) {
     const Leased<Plane> result =
         i + 1 < chain.size() ? lease_bits() : Leased<Plane>{target, nullptr};
-    dilate_by_horner<BitRun>(
-        workspace, {source.view, result.view, mask.width, inverts_if(erodes(i) != erodes(i + 1))},
-        mask.size(), element);
+    dilate(workspace,
+           {source.view, result.view, mask.width, inverts_if(erodes(i) != erodes(i + 1))},
+           mask.size(), element);
     source = result;
   }
 }

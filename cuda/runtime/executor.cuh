@@ -18,6 +18,11 @@ inline constexpr int kMostStepBlocks = 8192;
 template <class Step>
 inline constexpr int kResidentStepBlocks = requires { Step::kReadsAtOnce; } ? 5 : 0;
 
+/// And without this one, it keeps so much of a long step's set-up that too few warps are left.
+template <class Step>
+  requires Step::kIsLong
+inline constexpr int kResidentStepBlocks<Step> = 8;
+
 /// A warp is 32 neighbours in one row, starting at a multiple of 32.
 template <class Step>
 __global__ void __launch_bounds__(kWarpSize* kStepRows, kResidentStepBlocks<Step>)

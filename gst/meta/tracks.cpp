@@ -8,6 +8,7 @@
 
 #include "gst/meta/findings.hpp"
 #include "gst/meta/roi.hpp"
+#include "gst/meta/tally.hpp"
 
 namespace cudafilters {
 namespace {
@@ -35,6 +36,15 @@ void mark_rois(GstBuffer* buffer, std::span<const TrackedBox> boxes) {
 
 void attach_tracks(GstBuffer* buffer, std::span<const TrackedBox> boxes) {
   if (boxes.empty()) return;
+  const auto attach = [&] {
+    mark_rois(buffer, boxes);
+    add_tracking_entries(buffer, boxes);
+  };
+  if (std::ranges::none_of(boxes, &TrackedBox::is_predicted)) {
+    attach();
+    Tally::count(buffer).raise(buffer);
+    return;
+  }
   Findings findings(buffer);
   // A box of a type that has no search at all would count as a search of the whole frame.
   for (const TrackedBox& box : boxes) {
@@ -44,8 +54,7 @@ void attach_tracks(GstBuffer* buffer, std::span<const TrackedBox> boxes) {
       findings.add({}, {&nowhere, 1});
     }
   }
-  mark_rois(buffer, boxes);
-  add_tracking_entries(buffer, boxes);
+  attach();
   findings.write_evidence_to(buffer);
 }
 

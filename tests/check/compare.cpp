@@ -48,17 +48,31 @@ TEST(the_message_has_the_count_and_the_level) {
 
 TEST(the_count_is_that_of_the_mask_at_any_size) {
   for (const Video& video : every_format_and_size()) {
-    Fixture fixture(on_backend("cudacompare op=less post-messages=true"));
-    fixture.set_input(video.caps());
-    const std::ptrdiff_t count = set_pixels(fixture, make_frame(video, 0));
-    expect(
-        has_fields(pop_result(fixture.bus(), "cudacompare").get(), concat("count=(uint)", count)),
-        video.caps());
+    for (const char* settings : {"op=less", "reference=hsv hsv-range=<0,360,0,1,0,0.5>"}) {
+      Fixture fixture(on_backend(concat("cudacompare post-messages=true ", settings)));
+      fixture.set_input(video.caps());
+      const std::ptrdiff_t count = set_pixels(fixture, make_frame(video, 0));
+      expect(
+          has_fields(pop_result(fixture.bus(), "cudacompare").get(), concat("count=(uint)", count)),
+          video.caps());
+    }
   }
 }
 
+TEST(the_message_counts_the_joined_mask) {
+  const Fixture fixture(on_backend("cudacompare combine=and post-messages=true"));
+  fixture.set_input(gray().caps());
+  BufferPtr frame = two_levels(50);
+  std::vector<guint8> earlier(kPixels, 1);
+  std::fill_n(earlier.begin(), 20, 0);
+  attach_values(frame.get(), "mask", "type=uint8,channels=1", {gray().width, gray().height},
+                std::as_bytes(std::span(earlier)));
+  fixture.push(std::move(frame));
+  expect(has_fields(pop_result(fixture.bus(), "cudacompare").get(), "count=(uint)30,level=128"));
+}
+
 TEST(a_flush_new_caps_or_a_new_mode_restart_the_reference) {
-  for (const char* reference : {"previous", "first", "average"}) {
+  for (const char* reference : {"previous", "first", "average", "background"}) {
     Fixture fixture(on_backend(concat("cudacompare op=differs reference=", reference)));
     fixture.set_input(gray().caps());
     expect(set_pixels(fixture, two_levels(10)) == 0 && set_pixels(fixture, two_levels(15)) == 5,
@@ -139,6 +153,7 @@ TEST(passthrough_copies_nothing_and_attaches_the_mask) {
 void add_compare_tests(TCase* tests) {
   tcase_add_test(tests, the_message_has_the_count_and_the_level);
   tcase_add_test(tests, the_count_is_that_of_the_mask_at_any_size);
+  tcase_add_test(tests, the_message_counts_the_joined_mask);
   tcase_add_test(tests, a_flush_new_caps_or_a_new_mode_restart_the_reference);
   tcase_add_test(tests, a_sample_may_be_replaced_while_playing);
   tcase_add_test(tests, a_frame_equals_itself_as_a_sample_in_every_format);

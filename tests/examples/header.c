@@ -36,10 +36,12 @@ static void missing_and_malformed_tables_are_refused(void) {
 }
 
 static void longer_rows_are_stepped_over(void) {
-  const guint32 rows[2][17] = {{[0] = 1, [16] = 99}, {[0] = 2, [5] = 30, [12] = 1, [16] = 99}};
+  const guint32 rows[2][31] = {{[0] = 1, [30] = 99},
+                               {[0] = 2, [5] = 30, [12] = 1, [27] = 8, [30] = 99}};
   g_autoptr(GstBuffer) buffer = buffer_with_table(rows, sizeof rows, sizeof rows[0]);
   GstCudaFiltersRegionTable table;
   g_assert_true(gst_cuda_filters_region_table_from_buffer(&table, buffer));
+  g_assert_true(table.has_shapes);
   g_assert_cmpuint(table.count, ==, 7);
   g_assert_cmpuint(table.n_rows, ==, 2);
   g_assert_cmpint(table.frame_width, ==, 640);
@@ -50,6 +52,7 @@ static void longer_rows_are_stepped_over(void) {
   g_assert_cmpuint(region.label, ==, 2);
   g_assert_cmpuint(region.area, ==, 30);
   g_assert_cmpuint(region.touches_border, ==, 1);
+  g_assert_cmpuint(region.max, ==, 8);
   g_assert_false(gst_cuda_filters_region_table_get_row(&table, 2, &region));
 }
 
@@ -60,6 +63,7 @@ static void fields_beyond_shorter_rows_are_zero(void) {
   GstCudaFiltersRegion region = {.area = 99};
   g_assert_true(gst_cuda_filters_region_table_from_buffer(&table, buffer));
   g_assert_true(gst_cuda_filters_region_table_get_row(&table, 0, &region));
+  g_assert_false(table.has_shapes);
   g_assert_cmpuint(region.height, ==, 5);
   g_assert_cmpuint(region.area, ==, 0);
 }

@@ -1,4 +1,5 @@
 import csv
+import math
 import os
 
 import pytest
@@ -37,6 +38,18 @@ def test_the_demo_finds_the_discs_of_its_scene(tmp_path):
     rows = table_in(tmp_path)
     assert {int(row["frame"]) for row in rows} == set(range(240))
     assert sum(row["frame"] == "0" for row in rows) == 5
+
+    # The discs swing as the sines of these angles, and so cross the middle where those change sign.
+    swings = [(0.5, 0.3), (0.7, 2.1), (-0.8, 3.9), (0.9, 5.2), (-0.6, 1.2)]
+    ends = [(math.sin(phase) > 0, math.sin(phase + 4 * speed) > 0) for speed, phase in swings]
+    right, left = ends.count((False, True)), ends.count((True, False))
+    assert result.stdout.endswith(
+        f"{right} crossed the middle to the right, and {left} to the left\n"
+    )
+    tracks = {
+        row["track"] for row in csv.DictReader((tmp_path / "tracks.csv").read_text().splitlines())
+    }
+    assert f"Tracks:  {len(tracks)}" in result.stdout
 
 
 def test_the_demo_reads_a_file(tmp_path, clip):

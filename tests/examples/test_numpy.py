@@ -2,6 +2,8 @@ import sys
 
 import numpy as np
 import pytest
+from scipy import ndimage
+from skimage import measure
 from support import (
     AWKWARD_NAME,
     EXAMPLES,
@@ -41,6 +43,59 @@ def test_pygobject_alone_reads_the_metas_as_the_manual_describes_them(tmp_path):
     values = plane.get_value("buffer")
     labels = np.frombuffer(values.extract_dup(0, values.get_size()), plane.get_value("type"))
     np.testing.assert_array_equal(labels, labels_in(picture).ravel())
+
+
+def first_frame(tmp_path, picture, elements):
+    (frame,) = gst_cuda_filters.frames(
+        f"filesrc name=source ! decodebin ! {elements}",
+        properties={"source": {"location": write_clip(tmp_path / "in.mkv", [picture])}},
+    )
+    return frame
+
+
+@pytest.mark.filterwarnings("ignore:.*Running on the CPU")
+def test_distances_as_floats_equal_scipys(tmp_path):
+    element = "cudamorph op=distance attach-plane=true"
+    picture = 255 - picture_of((5, 5, 6, 6), (30, 30, 40, 3))
+    expected = ndimage.distance_transform_edt(picture).astype(np.float32)
+    np.testing.assert_array_equal(
+        first_frame(tmp_path, picture, element).plane("distance"), expected
+    )
+    assert np.isinf(first_frame(tmp_path, picture | 1, element).plane("distance")).all()
+
+
+@pytest.mark.filterwarnings("ignore:.*Running on the CPU")
+@pytest.mark.parametrize(
+    ("elements", "tolerance"),
+    [
+        ("cudalabel measure=shape", 1e-6),
+        (
+            "cudaresize keep-source=true video-direction=90r ! cudalabel measure=shape ! cudaresize restore=true",
+            1e-6,
+        ),
+        (
+            "cudaresize keep-source=true method=nearest ! video/x-raw,width=300,height=180"
+            " ! cudalabel measure=shape ! cudaresize restore=true",
+            0.2,
+        ),
+    ],
+)
+def test_rows_have_their_shapes_also_on_the_way_back(tmp_path, elements, tolerance):
+    picture = picture_of((10, 10, 30, 12), (30, 20, 30, 15))
+    (row,) = first_frame(tmp_path, picture, elements).regions()
+    (region,) = measure.regionprops(labels_in(picture))
+    assert row["perimeter"] == pytest.approx(region.perimeter_crofton, rel=tolerance / 10)
+    names = ["area", "major", "minor", "eccentricity", "min", "max"]
+    expected = [
+        region.area,
+        region.axis_major_length,
+        region.axis_minor_length,
+        region.eccentricity,
+        255,
+        255,
+    ]
+    assert list(row[names]) == pytest.approx(expected, abs=tolerance)
+    assert row["orientation"] == pytest.approx(region.orientation, abs=1e-6)
 
 
 def test_the_program_describes_the_largest_region(tmp_path):

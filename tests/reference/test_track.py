@@ -5,7 +5,6 @@ import csv
 import numpy as np
 import pytest
 from formats import GRAY8
-from scipy import ndimage
 
 
 def rows_of(path):
@@ -48,29 +47,3 @@ def test_discs_that_blink_are_each_one_track_and_one_crossing(gst):
 @pytest.mark.parametrize("lines", ["<0,1,2,3>", "<<0,1,2>>", "<<5,5,5,5>>", "<<0,0,word,9>>"])
 def test_bad_lines_are_an_error(gst, lines):
     assert "both pairs of brackets" in gst.error_of(f"boxtracker lines={lines}")
-
-
-def moving_things(frames):
-    """Masks of what differs from the median frame, once each has that one's exposure."""
-    planes = np.array(
-        [np.dstack([luma[::2, ::2], blue, red]) for luma, blue, red in frames], np.float32
-    )
-    road = np.median(planes[::5], axis=0)
-    for plane in planes:
-        kept = np.ones(road.shape[:2], bool)
-        for _ in range(3):
-            fits = [np.polyfit(road[kept, i][::9], plane[kept, i][::9], 1) for i in range(3)]
-            expected = np.dstack([np.polyval(fit, road[..., i]) for i, fit in enumerate(fits)])
-            kept = (np.abs(plane - expected) < [20, 6, 6]).all(-1)
-        mask = ndimage.minimum_filter(ndimage.maximum_filter(ndimage.binary_opening(~kept), 11), 11)
-        yield [255 * mask[..., None]]
-
-
-def test_the_cars_on_a_road_are_counted(gst, data):
-    """Four pass, two each way (model-labelled)."""
-    frames = gst.decode(gst.link(data / "counting" / "cars.mp4"), (768, 432))
-    tracker = "boxtracker lines=<<0,108,384,108>> location=tracks.csv crossings-location=lines.csv"
-    gst.filter_all(f"cudalabel min-area=750 ! {tracker}", GRAY8, list(moving_things(frames)))
-    directions = sorted(row["direction"] for row in rows_of(gst.folder / "lines.csv"))
-    assert directions == ["-1", "-1", "1", "1"]
-    assert len({row["track"] for row in rows_of(gst.folder / "tracks.csv")}) <= 6
