@@ -17,7 +17,7 @@ namespace cudafilters {
 struct GhostVotes {
   [[nodiscard]] CF_PORTABLE bool is_ghost() const {
     const bool has_settled = 5 * settled_cells >= 3 * cells;
-    return has_settled && (8 * for_thing <= outline || 2 * for_ghost > 5 * for_thing);
+    return has_settled && (8 * for_thing <= outline || 2 * for_ghost > 3 * for_thing);
   }
 
   std::uint32_t cells;
