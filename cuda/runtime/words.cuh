@@ -107,20 +107,7 @@ struct Words {
     }
   }
 
-  /// Integer samples are truncated and saturate.
-  __device__ void set_level(int index, float level, SampleType type) {
-    if constexpr (std::is_same_v<Sample, float>) {
-      set(index, level);
-    } else if constexpr (sizeof(Sample) == 1) {
-      std::uint32_t byte = 0;
-      asm("cvt.rzi.u8.f32 %0, %1;" : "=r"(byte) : "f"(level));
-      set(index, byte);
-    } else {
-      set(index, min(__float2uint_rz(level), type.max_level()) << type.shift);
-    }
-  }
-
-  /// The same for all. Two bytes take one instruction.
+  /// Integer samples are truncated and saturate. Two bytes take one instruction.
   __device__ void set_levels(const std::array<float, Count>& levels, SampleType type) {
 #pragma unroll
     for (int i = 0; i < Count; i += kPerWord) {

@@ -103,13 +103,15 @@ struct GeneralStore {
     const Blend& blend = job.blend;
     Words<Sample, kRunSamples<Sample>> input{};
     if (job.sink.input.data != nullptr) input.load_words(job.sink.input.row<Sample>(y) + sample);
-    Words<Sample, kRunSamples<Sample>> words;
+    std::array<float, kRunSamples<Sample>> levels;
 #pragma unroll
     for (int i = 0; i < kRunSamples<Sample>; ++i) {
       const float base =
           fmaf(input.level(i, target.sample), blend.input_scale[i % 4], blend.offset[i % 4]);
-      words.set_level(i, fmaf(sums[i], blend.scale[i % 4], base), target.sample);
+      levels[i] = fmaf(sums[i], blend.scale[i % 4], base);
     }
+    Words<Sample, kRunSamples<Sample>> words;
+    words.set_levels(levels, target.sample);
     if (job.stores == Stores::Words) {
       words.store_words(target.row<Sample>(y) + sample);
     } else {
