@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/background/model.hpp"
+#include "core/background/task.hpp"
 
 namespace cudafilters {
 
@@ -57,8 +57,12 @@ struct Exposure {
   float luma_noise;
   float chroma_noise;
 
-  /// Whether the frame has little to do with the model, as after a cut or out of darkness.
-  bool is_new_scene;
+  /// 0, unless the frame has little to do with the model. Then 1 and the ticks for which that has
+  /// been so. The model waits for the end of a flash or a dropout, and after a cut starts anew.
+  int lost_ticks;
+
+  static constexpr int kLongestLoss = kTicksPerSecond / 2;
+  [[nodiscard]] CF_PORTABLE bool is_new_scene() const { return lost_ticks > kLongestLoss; }
 };
 
 /// Solves a symmetric positive definite system, whose rows end with the right-hand side. Only the
@@ -102,38 +106,48 @@ class ExposureFit {
     Triple expected;
     Triple seen;
     Place place;
-    float weight;  ///< 1, or 0 if it tells nothing.
+    bool tells;
+    bool is_dazzled;  ///< Whether it would, had it not just been clipped.
   };
   using Probes = std::array<Probe, kProbes>;
 
   CF_PORTABLE explicit ExposureFit(Probes& probes) : probes_(probes) {}
 
+  /// `before` is the result for the frame before, and is not read at a restart.
   template <class Team>
-  CF_PORTABLE Exposure run(Team& team, const ColorReader& frame, const BackgroundModel& model) {
+  CF_PORTABLE Exposure run(Team& team, const BackgroundTask& task, const Exposure& before) {
+    if (task.pace.restarts) return lost_for(Exposure::kLongestLoss + 1);
+    const int lost_ticks =
+        before.lost_ticks == 0 || before.is_new_scene() ? 1 : before.lost_ticks + task.pace.ticks;
     team.for_each([&](int member) {
       CF_UNROLL
       for (int i = 0; i < kProbesEach; ++i) {
-        probes_[i * kMembers + member] = probe(frame, model, i * kMembers + member);
+        probes_[i * kMembers + member] = probe(task.frame, task.model, i * kMembers + member);
       }
     });
     Residuals residuals = measure(team);
+    if (residuals.dazzled > kProbes / 2) return lost_for(lost_ticks);
     if (residuals.count < kFewestProbes) return {};
     // Where most of the frame is covered, what has just been covered may be most of the rest.
     const bool sees_most = residuals.count > kProbes / 2;
     CF_KEEP_LOOP
     for (int round = 0; round < kMostRounds; ++round) {
-      const float before = residuals.median;
-      const float reach = clamp(kReach * before, kLeastReach, sees_most ? 256 : kCoveredReach);
-      if (!improve(team, reach, before)) break;
-      residuals = measure(team);
-      if (residuals.median > kSettled * before) break;
+      const float reach =
+          clamp(kReach * residuals.median, kLeastReach, sees_most ? 256 : kCoveredReach);
+      const Steps steps = improve(team, reach, residuals.median);
+      exposure_ = steps.full;
+      const Residuals left = steps.is_noise ? residuals : measure(team);
+      // A fit to noise, or to a thing that is partly of the ground's colour, flattens the model.
+      // That would add up under what is covered.
+      if (left.median >= kSettled * residuals.median) {
+        exposure_ = steps.gain_alone;
+        break;
+      }
+      residuals = left;
     }
     const float slope = 1 + (exposure_.luma[0] + exposure_.luma[2] / 2) / 256;
-    if (residuals.median > kLargestMedian || slope < kLeastSlope) {
-      exposure_ = {};
-      exposure_.is_new_scene = sees_most;
-      return exposure_;
-    }
+    if (residuals.median > kLargestMedian || slope < kLeastSlope)
+      return lost_for(sees_most ? lost_ticks : 0);
     // Of a normal distribution, and of the sum of two squares of one.
     exposure_.luma_noise = 2.2F * residuals.median * residuals.median;
     exposure_.chroma_noise = 1.44F * residuals.chroma_median * residuals.chroma_median;
@@ -160,8 +174,22 @@ class ExposureFit {
   /// Of the sums, so that those of all probes fit.
   static constexpr float kUnits = 1 << 20;
 
+  /// Two next estimates.
+  struct Steps {
+    Exposure full;
+    Exposure gain_alone;
+    bool is_noise;  ///< Whether the first explains no more than it would of noise.
+  };
+
+  CF_PORTABLE static Exposure lost_for(int ticks) {
+    Exposure unchanged{};
+    unchanged.lost_ticks = ticks;
+    return unchanged;
+  }
+
   struct Residuals {
     int count;
+    int dazzled;
     float median;
     float chroma_median;
   };
@@ -176,11 +204,12 @@ class ExposureFit {
     const auto y = static_cast<int>(vertical * frame.size().height >> 16);
     const PixelModel known = model.at(x, y);
     const Triple seen = frame.at(x, y);
-    const bool tells = known.age == 0 && known.mean[0] < kClipped && seen[0] < kClipped;
+    const bool is_known = known.age == 0 && known.mean[0] < kClipped;
     return {known.mean,
             seen,
             {static_cast<float>(horizontal) / 32768 - 1, static_cast<float>(vertical) / 32768 - 1},
-            tells ? 1.0F : 0.0F};
+            is_known && seen[0] < kClipped,
+            is_known && seen[0] >= kClipped};
   }
 
   [[nodiscard]] CF_PORTABLE Triple residual_of(const Probe& probe) const {
@@ -195,19 +224,20 @@ class ExposureFit {
       std::array<int, kRungs + 1> counts{};
       CF_KEEP_LOOP
       for (int i = member; i < kProbes; i += kMembers) {
-        if (probes_[i].weight == 0) continue;
+        counts[kRungs] +=
+            static_cast<int>(probes_[i].tells) + (static_cast<int>(probes_[i].is_dazzled) << 16);
+        if (!probes_[i].tells) continue;
         const auto [luma, u, v] = residual_of(probes_[i]);
         CF_UNROLL
         for (int rung = 0; rung < kRungs; ++rung) {
           const float square = rung_at(rung) * rung_at(rung);
           counts[rung] += (luma * luma < square ? 1 : 0) + (u * u + v * v < square ? 1 << 16 : 0);
         }
-        ++counts[kRungs];
       }
       return counts;
     });
     const auto median = [&](int shift) {
-      const float half = static_cast<float>(below[kRungs]) / 2;
+      const float half = static_cast<float>(below[kRungs] & 0xFFFF) / 2;
       float level = 0;
       float before = 0;
       CF_UNROLL
@@ -220,21 +250,20 @@ class ExposureFit {
       }
       return level;
     };
-    return {below[kRungs], median(0), median(16)};
+    return {below[kRungs] & 0xFFFF, below[kRungs] >> 16, median(0), median(16)};
   }
 
   CF_PORTABLE static float rung_at(int rung) { return static_cast<float>(1 << rung) / 2; }
 
-  /// Says whether it has found more than noise.
   template <class Team>
-  CF_PORTABLE bool improve(Team& team, float reach, float noise);
+  CF_PORTABLE Steps improve(Team& team, float reach, float noise) const;
 
   Probes& probes_;
   Exposure exposure_{};
 };
 
 template <class Team>
-CF_PORTABLE bool ExposureFit::improve(Team& team, float reach, float noise) {
+CF_PORTABLE ExposureFit::Steps ExposureFit::improve(Team& team, float reach, float noise) const {
   constexpr int kTerms = Exposure::kTerms;
   constexpr int kLumaSums = kTerms * (kTerms + 3) / 2;
   constexpr int kChromaSums = 4;
@@ -246,7 +275,7 @@ CF_PORTABLE bool ExposureFit::improve(Team& team, float reach, float noise) {
       const Triple residual = residual_of(probe);
       const float off = residual[0] / reach;
       const float nearness = clamp(1 - off * off, 0.0F, 1.0F);
-      const float weight = probe.weight * nearness * nearness;
+      const float weight = probe.tells ? nearness * nearness : 0;
       const Exposure::Terms terms = Exposure::terms_of(probe.expected[0], probe.place);
       int at = 0;
       CF_UNROLL
@@ -282,24 +311,26 @@ CF_PORTABLE bool ExposureFit::improve(Team& team, float reach, float noise) {
     for (int j = i; j <= kTerms; ++j) rows[i][j] = total(at++) * (j < kTerms ? 1 : reach);
     rows[i][i] += kDamping[i];
   }
-  Exposure::Terms step = solve<kTerms>(rows);
+  const Exposure::Terms step = solve<kTerms>(rows);
+  Steps steps{exposure_, exposure_, false};
+  steps.gain_alone.luma[0] += rows[0][kTerms] / rows[0][0];
   float explained = 0;
   CF_UNROLL
-  for (int i = 0; i < kTerms; ++i) explained += step[i] * rows[i][kTerms];
-  // A fit to noise flattens the model a little, which would add up under something that stands.
-  const bool is_noise = explained < rows[1][1] * (0.25F + noise * noise / 4);
-  if (is_noise) step = {rows[0][kTerms] / rows[0][0]};
-  CF_UNROLL
-  for (int i = 0; i < kTerms; ++i) exposure_.luma[i] += step[i];
+  for (int i = 0; i < kTerms; ++i) {
+    steps.full.luma[i] += step[i];
+    explained += step[i] * rows[i][kTerms];
+  }
+  steps.is_noise = explained < rows[1][1] * (1 + noise * noise) / 4;
 
   CF_UNROLL
   for (int i = 0; i < 2; ++i, at += kChromaSums) {
-    const auto [own, of_luma] =
-        solve<2>({{{total(at) + (is_noise ? 1e4F : 0.2F), total(at + 1), total(at + 2) * reach},
-                   {0, rows[0][0], total(at + 3) * reach}}});
-    exposure_.chroma[i] = {exposure_.chroma[i][0] + own, exposure_.chroma[i][1] + of_luma};
+    const auto [own, of_luma] = solve<2>({{{total(at) + 0.2F, total(at + 1), total(at + 2) * reach},
+                                           {0, rows[0][0], total(at + 3) * reach}}});
+    steps.full.chroma[i][0] += own;
+    steps.full.chroma[i][1] += of_luma;
+    steps.gain_alone.chroma[i][1] += total(at + 3) * reach / rows[0][0];
   }
-  return !is_noise;
+  return steps;
 }
 
 }  // namespace cudafilters

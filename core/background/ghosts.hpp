@@ -9,22 +9,30 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/background/operator.hpp"
+#include "core/background/exposure.hpp"
 #include "core/util/union_find.hpp"
 
 namespace cudafilters {
 
 struct GhostVotes {
   [[nodiscard]] CF_PORTABLE bool is_ghost() const {
-    const bool has_settled = 5 * settled_cells >= 3 * cells;
-    return has_settled && (8 * for_thing <= outline || 2 * for_ghost > 3 * for_thing);
+    if (voters <= 3 * advancing) return false;
+    // A thing that is partly of the ground's colour has a ghost's votes too, but is in rags.
+    const bool is_compact = std::uint64_t{outline} * outline <= std::uint64_t{80} * cells;
+    return 4 * for_light >= 3 * voters || (is_compact && 2 * for_ghost > 3 * for_thing);
   }
 
   std::uint32_t cells;
-  std::uint32_t settled_cells;
-  std::uint32_t outline;  ///< The sides of its cells that face the background. Each has a vote.
+  std::uint32_t outline;  ///< The sides of its cells that face the background.
+
+  // Of those that face more than a small hole: the ones that have only just been covered, and the
+  // rest.
+  std::uint32_t advancing;
+  std::uint32_t voters;
+
   std::uint32_t for_thing;
   std::uint32_t for_ghost;
+  std::uint32_t for_light;
 };
 
 struct GhostSurvey {
@@ -69,7 +77,9 @@ struct GhostSurvey {
 struct MarkCovered : GhostSurvey {
   CF_PORTABLE void operator()(int column, int row) const {
     const auto [x, y] = pixel_of(column, row);
-    parents[index(column, row)] = model.at(x, y).age > 0 ? index(column, row) : kUncovered;
+    parents[index(column, row)] =
+        model.at(x, y).age > 0 && model.of_frame<Exposure>()->lost_ticks == 0 ? index(column, row)
+                                                                              : kUncovered;
     votes[index(column, row)] = {};
   }
 };
@@ -95,14 +105,11 @@ struct VoteOnGhosts : GhostSurvey {
     float variance;
   };
 
-  /// Anything that passes is younger.
-  static constexpr int kSettledAge = 3;
-
   /// The cells of shadow that may lie round a thing.
   static constexpr int kDeepestEdge = 4;
 
   /// In levels, and besides that in deviations of the noise.
-  static constexpr float kLeastEdge = 12;
+  static constexpr float kLeastEdge = 9;
   static constexpr float kNoisyEdge = 2.5F;
 
   /// Each side of a cell has a thread of its own.
@@ -114,12 +121,17 @@ struct VoteOnGhosts : GhostSurvey {
     if (!is_covered(column, row)) return;
     GhostVotes& blob = votes[flatten(parents, index(column, row))];
     const Pixel middle = pixel_of(column, row);
-    if (side == 0) {
-      atomic_add(blob.cells, 1);
-      if (model.at(middle.x, middle.y).age >= kSettledAge) atomic_add(blob.settled_cells, 1);
-    }
+    if (side == 0) atomic_add(blob.cells, 1);
     const Pixel way{side < 2 ? 2 * side - 1 : 0, side < 2 ? 0 : 2 * side - 5};
-    if (exists(column + way.x, row + way.y) && !is_covered(column + way.x, row + way.y)) {
+    if (!exists(column + way.x, row + way.y) || is_covered(column + way.x, row + way.y)) return;
+    atomic_add(blob.outline, 1);
+    if (is_covered(column + 2 * way.x, row + 2 * way.y) ||
+        is_covered(column + 3 * way.x, row + 3 * way.y))
+      return;
+    if (model.at(middle.x, middle.y).age < PixelModel::kSettledAge) {
+      atomic_add(blob.advancing, 1);
+    } else {
+      atomic_add(blob.voters, 1);
       vote(middle, way, blob);
     }
   }
@@ -135,22 +147,29 @@ struct VoteOnGhosts : GhostSurvey {
     Colors outer = at(spacing + stride);
     Colors between = at(spacing);
     const float least = kLeastEdge + kNoisyEdge * std::sqrt(outer.variance);
-    atomic_add(blob.outline, 1);
+    const Triple outermost = minus(outer.seen, outer.known);
     CF_KEEP_LOOP
     for (int steps = spacing - stride; steps >= -kDeepestEdge * spacing; steps -= stride) {
       const Colors inner = at(steps);
       const Triple in_frame = minus(inner.seen, outer.seen);
       const Triple in_model = minus(inner.known, outer.known);
-      if (size_of(minus(in_frame, in_model)) > least) {
-        if (size_of(in_frame) > 2 * size_of(in_model)) atomic_add(blob.for_thing, 1);
-        if (size_of(in_model) > 2 * size_of(in_frame)) atomic_add(blob.for_ghost, 1);
+      const float edge = size_of(minus(in_frame, in_model));
+      if (edge > least && size_of(in_frame) > 2 * size_of(in_model)) {
+        atomic_add(blob.for_thing, 1);
         return;
       }
-      // A thing may lie in its shadow. What fades in brighter is a light, or a shadow that has
-      // gone.
-      if (inner.seen[0] - inner.known[0] > 2 * least) return;
+      // The model has learnt the faint rim of a blurred thing, and has a small edge where that
+      // ends.
+      if (edge > 2 * least) {
+        // Light only scales the ground's own edges.
+        atomic_add(size_of(in_model) > 2 * size_of(in_frame) ? blob.for_ghost : blob.for_light, 1);
+        return;
+      }
       outer = std::exchange(between, inner);
     }
+    // A blurred thing still comes in faster than light does.
+    if (size_of(minus(minus(between.seen, between.known), outermost)) < 2 * least)
+      atomic_add(blob.for_light, 1);
   }
 
   /// Of five pixels `step` apart. Fine texture, which a codec keeps or blurs at will, cancels in

@@ -20,6 +20,9 @@ struct PixelModel {
   using Fields = std::array<std::uint32_t, 3>;
   static constexpr int kOldest = 0x7FFF;
 
+  /// The edge of anything that passes is younger.
+  static constexpr int kSettledAge = 3;
+
   CF_PORTABLE static PixelModel of(const Fields& fields) {
     const auto value = [&](int i, float units) {
       return static_cast<float>(static_cast<std::int16_t>(fields[i / 2] >> i % 2 * 16)) *
@@ -64,7 +67,8 @@ struct PixelModel {
   }
 };
 
-/// A plane for each field, interleaved by row.
+/// A plane for each field, interleaved by row. A last row has room for what concerns the whole
+/// frame.
 struct BackgroundModel {
   static constexpr int kFields = std::tuple_size_v<PixelModel::Fields>;
 
@@ -72,7 +76,7 @@ struct BackgroundModel {
   static constexpr int kLongestRun = 32;
 
   static Plane layout(Size frame) {
-    return aligned_plane({round_up(frame.width, kLongestRun), frame.height * kFields},
+    return aligned_plane({round_up(frame.width, kLongestRun), frame.height * kFields + 1},
                          kUint32Sample);
   }
 
@@ -91,6 +95,12 @@ struct BackgroundModel {
   CF_PORTABLE void expire(int x, int y) const {
     std::uint32_t& with_age = *field(kFields - 1, x, y);
     if (with_age >> 16 != 0) with_age |= PixelModel::kOldest << 16;
+  }
+
+  template <class Whole>
+  [[nodiscard]] CF_PORTABLE Whole* of_frame() const {
+    static_assert(sizeof(Whole) <= kLongestRun * sizeof(std::uint32_t));
+    return storage.row<Whole>(storage.height - 1);
   }
 
   Plane storage;

@@ -1,17 +1,9 @@
 #pragma once
 
-#include "core/background/model.hpp"
-#include "core/background/pace.hpp"
+#include "core/background/task.hpp"
 #include "core/exec/operator.hpp"
 
 namespace cudafilters {
-
-struct BackgroundTask {
-  ColorReader frame;  ///< Gives YUV.
-  BackgroundModel model;
-  BackgroundPace pace;
-  float tolerance;  ///< No smaller difference counts, in that reader's levels.
-};
 
 class BackgroundOperator : public Operator {
  public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/background/ghosts.hpp"
+#include "core/background/operator.hpp"
 #include "core/background/update.hpp"
 #include "core/exec/executor.hpp"
 
@@ -15,15 +16,12 @@ class BackgroundOperatorOver final : public BackgroundOperator {
   void subtract(const BackgroundTask& task, const Plane& mask) override {
     constexpr int kRun = Executor::kRunPixels;
     static_assert(BackgroundModel::kLongestRun % kRun == 0);
-    Lease<Exposure> exposure;
-    if (!task.pace.restarts) {
-      exposure = executor_.memory().template lease<Exposure>(1);
-      fit_(task, exposure.get());
-    }
+    auto* const exposure = task.model.of_frame<Exposure>();
+    fit_(task, exposure);
     const Place pixel{2 / static_cast<float>(mask.width), 2 / static_cast<float>(mask.height)};
     with_level_type({.sample = task.frame.sample()}, [&]<class Sample>(Sample) {
       executor_.for_each({ceil_div(mask.width, kRun), mask.height},
-                         UpdateBackground<Sample, kRun>{task, exposure.get(), mask, pixel});
+                         UpdateBackground<Sample, kRun>{task, exposure, mask, pixel});
     });
     if (task.pace.seeks_ghosts) expire_ghosts(task);
   }

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/background/exposure.hpp"
-#include "core/background/operator.hpp"
 #include "core/mask/run.hpp"
 
 namespace cudafilters {
@@ -23,15 +22,16 @@ class PixelJudge {
         common_change_(std::abs(exposure.apply({128, 0, 0}, {0, 0})[0] - 128)) {}
 
   /// Says whether the pixel is in the mask. `is_thin` says that a neighbour showed the background.
-  CF_PORTABLE bool advance(PixelModel& known, const Triple& seen, Place place, bool is_thin) const {
+  CF_PORTABLE bool advance(PixelModel& known, Triple seen, Place place, bool is_thin) const {
+    seen[0] = lesser(seen[0], 255);
     Triple expected = exposure_.apply(known.mean, place);
     expected[0] = lesser(known.mean[0] < kClipped ? expected[0] : most(expected[0], seen[0]), 255);
     // No fit gets a large change quite right, and a codec takes some frames to follow it.
-    const float change =
-        most(std::abs(expected[0] - known.mean[0]), known.age > 0 ? 0 : common_change_);
-    const float doubt = squared(kDoubt * change);
-    known.luma_variance += doubt;
-    known.chroma_variance += doubt / 2;
+    const float own_change = std::abs(expected[0] - known.mean[0]);
+    const float doubt =
+        squared(kDoubt * (known.age > 0 ? own_change / 2 : most(own_change, common_change_)));
+    known.luma_variance = most(known.luma_variance, doubt);
+    known.chroma_variance = most(known.chroma_variance, doubt / 2);
 
     const Triple error{seen[0] - expected[0], seen[1] - expected[1], seen[2] - expected[2]};
     float luma_error = squared(error[0]);
@@ -52,7 +52,9 @@ class PixelJudge {
       // Specks of noise, and edges that the camera's shake or the codec has moved, are learnt too.
       const float strength =
           most(luma_error - kFaint * luma_floor_, chroma_error - kFaint * chroma_floor_);
-      const float rate_under = (is_thin ? strength : 1) < 0 ? noise_rate : 0;
+      const float rate_under =
+          ((is_thin ? known.age : 0) >= PixelModel::kSettledAge ? strength : 1) < 0 ? noise_rate
+                                                                                    : 0;
       // Otherwise only the first frame of a difference is noise. Flicker has many, a passer-by one.
       if (known.age > 0) noise_rate = rate_under;
       const int age = known.age > 0 ? known.age + pace_.ticks : 1;
@@ -114,7 +116,7 @@ struct UpdateBackground {
   static constexpr bool kIsLong = true;
 
   BackgroundTask task;
-  const Exposure* exposure;  ///< Null at a restart.
+  const Exposure* exposure;
   Plane mask;
   Place pixel;  ///< Its size.
 
@@ -128,19 +130,19 @@ struct UpdateBackground {
     };
     Fields fields;
     MaskRun<Count> differs{};
-    if (exposure != nullptr) {
+    if (!task.pace.restarts) {
       CF_UNROLL
       for (int f = 0; f < BackgroundModel::kFields; ++f) {
         fields[f] = stored(f);
       }
     }
     const auto seen = task.frame.run<Sample, Count>(x, y);
-    if (exposure == nullptr || exposure->is_new_scene) {
+    if (exposure->is_new_scene()) {
       CF_VECTORIZE
       for (int i = 0; i < Count; ++i) {
         put({{seen[0][i], seen[1][i], seen[2][i]}, 0, 0, 0}, fields, i);
       }
-    } else {
+    } else if (exposure->lost_ticks == 0) {
       const PixelJudge judge(task, *exposure);
       const std::array<int, Count> thin = thin_pixels(fields.back());
       CF_VECTORIZE

@@ -7,8 +7,7 @@ namespace cudafilters {
 int luma_threshold(std::string_view name, int value, const Format& format) {
   if (value > format.sample.max_level()) {
     throw Error(Error::Kind::Settings, "The ", name, " is ", value, ", but luma in ", format.name,
-                " ends at ", format.sample.max_level(),
-                ". Lower it, or set -1 for half the range.");
+                " ends at ", format.sample.max_level(), ". Lower it, or set -1 for the default.");
   }
   return value < 0 ? format.sample.mid_level() : value;
 }

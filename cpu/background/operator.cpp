@@ -39,7 +39,7 @@ struct UpdatingExecutor : Executor {
 void fit_exposure(const BackgroundTask& task, Exposure* exposure) {
   ExposureFit::Probes probes;
   SerialTeam team;
-  *exposure = ExposureFit(probes).run(team, task.frame, task.model);
+  *exposure = ExposureFit(probes).run(team, task, *exposure);
 }
 
 }  // namespace

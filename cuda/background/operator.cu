@@ -45,7 +45,9 @@ __global__ void __launch_bounds__(ExposureFit::kMembers)
   __shared__ ExposureFit::Probes probes;
   await_previous_kernel();
   BlockTeam team;
-  const Exposure found = ExposureFit(probes).run(team, task.frame, task.model);
+  const Exposure found = ExposureFit(probes).run(team, task, *exposure);
+  // Every thread has read the last one by now.
+  __syncthreads();
   if (threadIdx.x == 0) *exposure = found;
 }
 

@@ -22,7 +22,7 @@ namespace cudafilters::cuda {
 namespace {
 
 constexpr int kBandRows = 32;
-constexpr int kRowThreads = 256;
+constexpr int kRowThreads = 128;
 constexpr int kFanOut = 8;
 constexpr int kLongestStep = 4096;
 

@@ -1,10 +1,12 @@
 // Dilation by Horner's rule (see `Widenings`). A warp keeps a stretch of one row in registers, and
-// widens it by shuffles, so it needs no shared memory and no barrier.
+// widens it by shuffles.
 //
 // A row beyond the frame is taken as the nearest within, which the element covers too.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "core/morph/morphology.hpp"
 #include "cuda/runtime/workspace.hpp"
@@ -38,27 +40,39 @@ struct Stretches {
   int count = 0;
 };
 
-template <class Task>
+template <class Task, int Rows>
 struct HornerTask {
   Task planes;
   Stretches stretches;
   int height;
-  int radius;
   Widenings widenings;
+
+  // For each warp of a team: where its distances begin, and the widening that all later ones make.
+  std::array<int, Rows + 1> first_distances;
+  std::array<int, Rows> later_widenings;
 };
 
-/// `Run` reads, widens and writes what a lane holds. A warp makes `Rows` rows, which share their
-/// loads.
+/// `Run` reads, widens and writes what a lane holds. A team of `Rows` warps makes as many rows.
+/// Each takes a share of the distances for all of them, so that a load serves several rows.
 template <class Run, int Rows>
 __global__ void __launch_bounds__(kWarpSize* Run::kMostWarps)
-    dilate_rows(const __grid_constant__ HornerTask<typename Run::Planes> task) {
+    dilate_rows(const __grid_constant__ HornerTask<typename Run::Planes, Rows> task) {
   constexpr int kAhead = Run::kDistancesAhead;
+  using Taken = std::array<typename Run::Taken, Rows>;
+  const int member = Rows > 1 ? static_cast<int>(threadIdx.z) : 0;
   const auto top = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y) * Rows;
   const Run run(task.planes, task.stretches);
   const auto load = [&](int y) { return run.load(clamp(y, 0, task.height - 1)); };
-  std::array<typename Run::Taken, Rows> taken{};
+  Taken taken{};
+  const auto widen = [&](int pixels) {
+    widen_in_steps(pixels, Run::kLongestStep, [&](int step) {
+#pragma unroll
+      for (int row = 0; row < Rows; ++row) run.widen(taken[row], step);
+    });
+  };
+  const int end = task.first_distances[member + 1];
   await_previous_kernel();
-  for (int first = 0; first <= task.radius; first += kAhead) {
+  for (int first = task.first_distances[member]; first < end; first += kAhead) {
     std::array<typename Run::Loaded, kAhead + Rows - 1> above;
     std::array<typename Run::Loaded, kAhead + Rows - 1> below;
 #pragma unroll
@@ -68,37 +82,51 @@ __global__ void __launch_bounds__(kWarpSize* Run::kMostWarps)
     }
 #pragma unroll
     for (int i = 0; i < kAhead; ++i) {
-      if (first + i > task.radius) break;
+      if (first + i >= end) break;
 #pragma unroll
-      for (int row = 0; row < Rows; ++row)
+      for (int row = 0; row < Rows; ++row) {
         run.take(taken[row], above[i + Rows - 1 - row], below[i + row]);
-      widen_in_steps(task.widenings[first + i], Run::kLongestStep, [&](int step) {
-#pragma unroll
-        for (int row = 0; row < Rows; ++row) run.widen(taken[row], step);
-      });
+      }
+      widen(task.widenings[first + i]);
     }
   }
+  if constexpr (Rows > 1) {
+    __shared__ std::array<std::array<std::array<Taken, kWarpSize>, Rows>, Run::kMostWarps / Rows>
+        shares;
+    widen(task.later_widenings[member]);
+    auto& team = shares[threadIdx.y];
+    team[member][threadIdx.x] = taken;
+    __syncthreads();
+    taken[0] = {};
 #pragma unroll
-  for (int row = 0; row < Rows; ++row) {
-    if (top + row < task.height) run.store(taken[row], top + row);
+    for (const auto& share : team) run.take(taken[0], share[threadIdx.x][member], {});
   }
+  if (top + member < task.height) run.store(taken[0], top + member);
 }
 
 template <class Run, int Rows = 1>
 void dilate_by_horner(Workspace& workspace, const typename Run::Planes& planes, Size size,
                       StructuringElement element) {
-  const Stretches stretches(size.width, Run::kPixels, element.radius);
-  // The warps of a block read nearly the same rows, so it is as tall as leaves no processor idle.
-  const int all_warps = ceil_div(size.height, Rows);
-  const int warps =
-      std::min(ceil_div(all_warps * stretches.count, workspace.multiprocessors()), Run::kMostWarps);
+  HornerTask<typename Run::Planes, Rows> task{
+      planes, {size.width, Run::kPixels, element.radius}, size.height, widenings_of(element), {},
+      {}};
+  for (int member = 0; member < Rows; ++member) {
+    const int end = (element.radius + 1) * (member + 1) / Rows;
+    task.first_distances[member + 1] = end;
+    task.later_widenings[member] =
+        std::accumulate(task.widenings.begin() + end, task.widenings.end(), 0);
+  }
+  // The teams of a block read nearly the same rows, so it is as tall as leaves no processor idle.
+  const int all_teams = ceil_div(size.height, Rows);
+  const int teams =
+      std::min(ceil_div(all_teams * task.stretches.count, workspace.multiprocessors()),
+               Run::kMostWarps / Rows);
   // Blocks that start early crowd onto the first free processors, which long ones cannot afford.
   const Start start = element.radius < kLargeRadius ? Start::Dependent : Start::AfterPrevious;
   workspace.launch(
       dilate_rows<Run, Rows>,
-      {dim3(stretches.count, ceil_div(all_warps, warps)), dim3(kWarpSize, warps), start},
-      HornerTask<typename Run::Planes>{planes, stretches, size.height, element.radius,
-                                       widenings_of(element)});
+      {dim3(task.stretches.count, ceil_div(all_teams, teams)), dim3(kWarpSize, teams, Rows), start},
+      task);
 }
 
 }  // namespace cudafilters::cuda

@@ -109,17 +109,16 @@ class BitRun {
   /// The lanes first trade their bits, so that they write neighbouring chunks.
   __device__ void store_bytes(const LaneBits& own, int y) const {
     constexpr int kLaneChunks = kPixels / kChunkPixels;
-    __shared__ std::array<std::array<LaneBits, kWarpSize>, kMostWarps> traded;
-    __syncwarp();
-    traded[threadIdx.y][lane()] = own;
+    __shared__ std::array<std::array<LaneBits, kWarpSize>, kMostWarps> of_warps;
+    auto& traded = of_warps[threadIdx.z * blockDim.y + threadIdx.y];
+    traded[lane()] = own;
     __syncwarp();
 #pragma unroll 1
     for (int chunk = lane(); chunk < kLaneChunks * kWarpSize; chunk += kWarpSize) {
       const int owner = chunk / kLaneChunks;
       const int x = stretches_.column(0) * kPixels + chunk * kChunkPixels;
       if (x >= planes_.width || !stretches_.is_sound(owner)) continue;
-      const std::uint32_t bits =
-          traded[threadIdx.y][owner][chunk / 2 % kLaneWords] >> chunk % 2 * kChunkPixels;
+      const std::uint32_t bits = traded[owner][chunk / 2 % kLaneWords] >> chunk % 2 * kChunkPixels;
       Chunk<std::uint8_t> bytes;
 #pragma unroll
       for (int i = 0; i < bytes.kSize; ++i) bytes.words[i] = bytes_of(bits, i) * 255;
@@ -144,7 +143,6 @@ void run_mask_chain(Workspace& workspace, const Plane& mask, MorphChain chain,
   const auto erodes = [&](std::size_t i) {
     return i < chain.size() && chain[i] == Extremum::Minimum;
   };
-  // A small element is soon done, and then more warps write the result sooner.
   const auto dilate =
       element.radius < kLargeRadius ? dilate_by_horner<BitRun> : dilate_by_horner<BitRun, 3>;
   Leased<Plane> source = lease_bits();

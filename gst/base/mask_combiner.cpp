@@ -6,7 +6,7 @@ namespace cudafilters {
 
 GType combination_type() {
   return enum_type<Combination>("GstCudaFiltersCombine",
-                                {{Combination::Replace, "replace", "It is not looked at"},
+                                {{Combination::Replace, "replace", "The new mask alone"},
                                  {Combination::And, "and", "Set where both masks are"},
                                  {Combination::Or, "or", "Set where either mask is"}});
 }

@@ -12,7 +12,7 @@ namespace cudafilters {
 GType combination_type();
 
 inline constexpr PropertyInfo kCombineInfo{"combine", "Combine",
-                                           "What becomes of the frame's plane \"mask\""};
+                                           "How the new mask joins the frame's plane \"mask\""};
 
 class MaskCombiner {
  public:

@@ -78,7 +78,8 @@ AttachedPlane plane_of(const Frame& frame, const PlaneKind& kind, const char* ad
 Frame mask_of(const Frame& frame) {
   return plane_of(frame, {kMaskPlane, kUint8Sample, 1},
                   "Put a cudacompare or a cudaintegral mode=threshold with output=passthrough "
-                  "before this element. Between them, scale only with cudaresize method=nearest.")
+                  "before this element. Between them, scale, crop or flip only with cudaresize "
+                  "method=nearest.")
       .bytes;
 }
 

@@ -17,12 +17,13 @@ std::string name_of(const Subject& subject, const Video& video = {}) {
 bool rearranges(const Subject& subject) { return subject.sets({"fit=", "video-direction="}); }
 
 bool remembers_frames(const Subject& subject) {
-  return subject.sets({"reference=average", "reference=first", "reference=previous"});
+  return subject.sets(
+      {"reference=average", "reference=background", "reference=first", "reference=previous"});
 }
 
 /// As the manual says. The other subjects keep their input's format.
 bool converts(const Subject& subject) {
-  if (subject.sets({"cudacompare", "cudaintegral"})) {
+  if (subject.sets({"cudacompare", "cudaintegral", "cudamorph"})) {
     return !subject.sets({"output=passthrough", "mode=tables"});
   }
   return subject.sets({"output=mask", "output=labels"}) ||
@@ -232,7 +233,7 @@ TEST(upstream_learns_how_many_of_its_buffers_downstream_holds) {
 }
 
 bool needs_whole_frames(const Subject& subject) {
-  return subject.sets({"cudaintegral", "cudainterp", "cudalabel", "cudatensor",
+  return subject.sets({"cudaintegral", "cudainterp", "cudalabel", "cudamorph", "cudatensor",
                        "video-direction=90", "video-direction=ul-lr", "video-direction=ur-ll"});
 }
 
@@ -256,8 +257,8 @@ TEST(fields_are_kept_apart_or_refused) {
       gst_event_new_caps(
           CapsPtr(gst_caps_from_string(Video{"GRAY8", 64, 48, "fields"}.caps().c_str())).get()));
   expect(apart.reports("stored apart"), name_of(subject));
-  // Its level comes from both fields.
-  if (subject.sets({"reference=otsu"})) return;
+  // Their level and their exposure come from both fields.
+  if (subject.sets({"reference=otsu", "reference=background"})) return;
 
   const auto other_bottom_field = [](const Video& of, int index) {
     BufferPtr frame = make_frame(of, index);

@@ -161,6 +161,55 @@ def test_tolerance_is_a_floor(gst):
     assert not masks_of(gst, pictures, "tolerance=33", noise=0).any()
 
 
+def test_flickering_light_does_not_wear_down_what_stands(gst):
+    lights = 1 + 0.1 * np.sin(np.arange(200) * 2.5)
+    pictures = [floor()] * 5 + [with_thing(floor()[THING] + 45) * light for light in lights]
+    assert masks_of(gst, pictures, rate=10)[-1][THING].all()
+
+
+@pytest.mark.parametrize("light", [0, 4])
+def test_a_dropout_or_a_flash_loses_nothing(gst, light):
+    standing = [with_thing([30, 60, 150])] * 10
+    masks = masks_of(gst, [floor()] * 5 + standing + [standing[0] * light] * 3 + standing, rate=10)
+    assert not masks[15:18].any()
+    assert (masks[18:] == only_the_thing()).all()
+
+
+def test_the_model_starts_anew_after_a_cut(gst):
+    other = 255 * (floor() > np.median(floor(), axis=(0, 1)))[::-1] * [0.1, 0.8, 0.6]
+    masks = masks_of(gst, [floor()] * 5 + [other] * 25 + [with_thing([200, 30, 30], other)])
+    assert not masks[:-1].any()
+    assert (masks[-1] == only_the_thing()).all()
+
+
+def test_levels_beyond_white_are_no_motion(gst):
+    frame = FORMATS["I420"].noise(64, 48)
+    results = gst.filter_all(BACKGROUND, FORMATS["I420"], [frame] * 4, to=GRAY8)
+    assert not np.any(results)
+
+
+@pytest.mark.parametrize(
+    ("room", "place", "level"),
+    [("Grove2", np.s_[70:200, 45:115], 40), ("RubberWhale", np.s_[:, 120:640], 90)],
+    ids=["small", "large"],
+)
+def test_a_thing_that_is_partly_of_the_grounds_colour_stays_and_leaves_no_trail(
+    gst, data, room, place, level
+):
+    empty = scenes.still_of(gst, data, f"middlebury/{room}/frame10.png")
+
+    def moved_by(shift):
+        picture = empty.copy()
+        rows, columns = place
+        picture[rows, max(columns.start - shift, 0) : max(columns.stop - shift, 0)] = level
+        return picture
+
+    way_in = [moved_by(shift) for shift in range(place[1].stop, -1, -20)] + [moved_by(0)]
+    masks = masks_of(gst, [empty] * 5 + way_in + way_in[-1:] * 20 + way_in[::-1], rate=10)
+    assert masks[len(way_in) + 24][place].mean() > 0.45
+    assert ndimage.binary_opening(masks[-1], np.ones((5, 5))).sum() == 0
+
+
 def test_what_slowly_fills_the_view_stays_foreground(gst):
     pictures = [floor() for _ in range(50)]
     for index, picture in enumerate(pictures[2:]):

@@ -44,7 +44,7 @@ Properties<CompareSettings> CompareSettings::properties() {
        0,
        65535},
       {&Settings::reference,
-       {"reference", "Reference", "What luma is compared with"},
+       {"reference", "Reference", "What the frame is compared with"},
        enum_type<Reference>(
            "GstCudaFiltersCompareReference",
            {{Reference::Value, "value", "The property value"},
@@ -79,7 +79,7 @@ Properties<CompareSettings> CompareSettings::properties() {
        1.0},
       {&Settings::absorb_time,
        {"absorb-time", "Absorb time",
-        "Nanoseconds after which what stands still becomes background"},
+        "Nanoseconds after which what stands still becomes background, up to an hour"},
        {needs<Reference::Background>("reference=background")},
        guint64{0},
        static_cast<guint64>(kLongestAbsorbTime.count())},

@@ -39,8 +39,8 @@ Properties<LabelSettings> LabelSettings::properties() {
             {Connectivity::Eight, "8", "Those that share a side or a corner"}})},
       {&Settings::split,
        {"split", "Split",
-        "Part what touches, where a waist is this many pixels narrower in radius than the parts "
-        "(0: never)"},
+        "Part things that touch, if their middles stand this many pixels above the waist (0: "
+        "never)"},
        {has_background},
        0.0,
        double{kMaxFrameSide}},
