@@ -1,7 +1,5 @@
 // The background model, on a noisy scene in which eight squares stand.
-#include <algorithm>
 #include <memory>
-#include <random>
 
 #include "benchmarks/work.hpp"
 #include "core/background/operator.hpp"
@@ -11,14 +9,14 @@ namespace {
 
 /// The empty scene above the one with the squares, as NV12.
 std::vector<guint8> draw_scenes() {
-  std::mt19937 random;
+  const std::unique_ptr<GRand, decltype(&g_rand_free)> random(g_rand_new_with_seed(0), g_rand_free);
   std::vector<guint8> levels(3 * k4K.area(), 128);
   for (int y = 0; y < 2 * k4K.height; ++y) {
     for (int x = 0; x < k4K.width; ++x) {
       const int row = y - k4K.height;
       const bool is_square = row >= 0 && row / 270 == x / 480 && x % 480 < 270;
       const int scene = 40 + (x / 37 + y % k4K.height / 23) % 5 * 20;
-      levels[y * k4K.width + x] = (is_square ? 220 : scene) + random() % 5;
+      levels[y * k4K.width + x] = (is_square ? 220 : scene) + g_rand_int_range(random.get(), 0, 5);
     }
   }
   return levels;

@@ -31,7 +31,7 @@ def milliseconds(call: Callable[[Any], Any], inputs: list[Any]) -> tuple[float, 
 
 
 def compare(name: str, element: str, peer: Work, frames: list[Array], agreement: float) -> None:
-    """`frames` are GRAY8, or BGR that we get as I420. The results share `agreement` of their pixels."""
+    """`frames` are GRAY8, or BGR that we get as I420. `agreement` is a share of the pixels."""
     height, width = frames[0].shape[:2]
     is_color = frames[0].ndim > 2
     pipeline = Gst.parse_launch(

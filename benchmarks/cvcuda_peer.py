@@ -87,6 +87,23 @@ def filters() -> Iterator[Work]:
         yield windowed(name, picture, cvcuda.averageblur_into, mean, (side, side), (-1, -1))
 
 
+def dilations() -> Iterator[Work]:
+    def dilation(radius: int) -> Work:
+        side = 2 * radius + 1
+        picture = waves(WIDTH, HEIGHT, 1)
+        corner = picture[: CHECKED + MARGIN, : CHECKED + MARGIN]
+        return Work(
+            f"Morphology, 4K GRAY8, dilate, square of radius {radius}",
+            picture,
+            lambda *frames, stream: cvcuda.morphology_into(
+                *frames, cvcuda.MorphologyType.DILATE, (side, side), (-1, -1), stream=stream
+            ),
+            ndimage.maximum_filter(corner, side, axes=(0, 1))[:CHECKED, :CHECKED],
+        )
+
+    return map(dilation, (1, 7, 25))
+
+
 def resizes() -> Iterator[Work]:
     def resize(
         name: str, ratio: float, method: Image.Resampling, function: Call, *settings: object
@@ -251,7 +268,7 @@ def report(name: str, times: list[float]) -> None:
 if __name__ == "__main__":
     print(f"{torch.cuda.get_device_name()}, CV-CUDA {cvcuda.__version__}\n")
     print("| Kernel | One frame, µs | At best, µs | Its batch size |\n|---|--:|--:|--:|")
-    for work in [*filters(), *resizes(), *conversions()]:
+    for work in [*filters(), *dilations(), *resizes(), *conversions()]:
         report(work.name, [time_work(work, batch) for batch in BATCHES])
     for works in zip(*map(thresholds, BATCHES), strict=True):
         report(works[0].name, list(map(time_work, works, BATCHES)))

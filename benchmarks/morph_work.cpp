@@ -30,8 +30,9 @@ Work filtering(const Gpu& gpu, const char* name, const Morphology& morphology, c
                 morpher.filter(Luma(source), morphology, target.planes[0]);
               }
             }};
-  if (mask != nullptr)
+  if (mask != nullptr) {
     work.make_input = [is_white = mask->is_white] { return levels_of(is_white, k4K); };
+  }
   if (radius <= kLargestPeerRadius && !morphology.subtrahend) {
     work.make_peer = [&gpu, morphology] { return npp_morphology(gpu, k4K, morphology); };
     work.peer_tolerance = 0;

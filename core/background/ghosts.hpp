@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/background/exposure.hpp"
+#include "core/background/task.hpp"
 #include "core/util/union_find.hpp"
 
 namespace cudafilters {
@@ -126,8 +127,9 @@ struct VoteOnGhosts : GhostSurvey {
     if (!exists(column + way.x, row + way.y) || is_covered(column + way.x, row + way.y)) return;
     atomic_add(blob.outline, 1);
     if (is_covered(column + 2 * way.x, row + 2 * way.y) ||
-        is_covered(column + 3 * way.x, row + 3 * way.y))
+        is_covered(column + 3 * way.x, row + 3 * way.y)) {
       return;
+    }
     if (model.at(middle.x, middle.y).age < PixelModel::kSettledAge) {
       atomic_add(blob.advancing, 1);
     } else {
@@ -168,8 +170,9 @@ struct VoteOnGhosts : GhostSurvey {
       outer = std::exchange(between, inner);
     }
     // A blurred thing still comes in faster than light does.
-    if (size_of(minus(minus(between.seen, between.known), outermost)) < 2 * least)
+    if (size_of(minus(minus(between.seen, between.known), outermost)) < 2 * least) {
       atomic_add(blob.for_light, 1);
+    }
   }
 
   /// Of five pixels `step` apart. Fine texture, which a codec keeps or blurs at will, cancels in

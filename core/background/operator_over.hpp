@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/background/exposure_fit.hpp"
 #include "core/background/ghosts.hpp"
 #include "core/background/operator.hpp"
 #include "core/background/update.hpp"

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/background/exposure.hpp"
+#include "core/background/task.hpp"
 #include "core/mask/run.hpp"
 
 namespace cudafilters {
@@ -34,47 +35,32 @@ class PixelJudge {
     known.chroma_variance = most(known.chroma_variance, doubt / 2);
 
     const Triple error{seen[0] - expected[0], seen[1] - expected[1], seen[2] - expected[2]};
-    float luma_error = squared(error[0]);
-    float chroma_error = squared(error[1]) + squared(error[2]);
-    float luma_limit = most(luma_floor_, kLumaLimit * known.luma_variance);
-    float chroma_limit = most(chroma_floor_, kChromaLimit * known.chroma_variance);
-    float rate = pace_.rate;
-    float noise_rate = noise_rate_;
-    bool is_masked = false;
-    // The three are joined without branches, so that the CPU's loop becomes vector code.
-    if (static_cast<int>(luma_error > luma_limit) + static_cast<int>(chroma_error > chroma_limit) +
-            known.age >
-        0) {
-      // What differs already needs less to go on doing so.
-      const float share = known.age > 0 ? kHysteresis : 1;
-      luma_limit = most(share * luma_limit, tolerated_);
-      chroma_limit = most(share * chroma_limit, tolerated_);
-      // Specks of noise, and edges that the camera's shake or the codec has moved, are learnt too.
-      const float strength =
-          most(luma_error - kFaint * luma_floor_, chroma_error - kFaint * chroma_floor_);
-      const float rate_under =
-          ((is_thin ? known.age : 0) >= PixelModel::kSettledAge ? strength : 1) < 0 ? noise_rate
-                                                                                    : 0;
-      // Otherwise only the first frame of a difference is noise. Flicker has many, a passer-by one.
-      if (known.age > 0) noise_rate = rate_under;
-      const int age = known.age > 0 ? known.age + pace_.ticks : 1;
-      known.age = 0;
-      if (most(luma_error - luma_limit, chroma_error - chroma_limit) > 0) {
-        known.age = age < pace_.absorbing_age ? age : 0;
-        rate = known.age > 0 ? rate_under : 1;
-        is_masked = (known.age > 0 ? unlike_shadow(seen, expected, chroma_limit) : -1) >= 0;
-      }
-      luma_error = lesser(luma_error, luma_limit);
-      chroma_error = lesser(chroma_error, chroma_limit);
+    const Squares squares{squared(error[0]), squared(error[1]) + squared(error[2])};
+    const Squares limits{most(luma_floor_, kLumaLimit * known.luma_variance),
+                         most(chroma_floor_, kChromaLimit * known.chroma_variance)};
+    Verdict verdict{pace_.rate, noise_rate_, squares, 0, false};
+    if (!kSkipsSteadyPixels || known.age > 0 || excess(squares, limits) > 0) {
+      const Squares own_limits = lowered(limits, known.age);
+      verdict = judge_closely(known.age, squares, own_limits, is_thin);
+      verdict.is_masked = lesser(static_cast<float>(verdict.age - 1),
+                                 unlike_shadow(seen, expected, own_limits.chroma)) >= 0;
     }
-    known.mean = {expected[0] + rate * error[0], expected[1] + rate * error[1],
-                  expected[2] + rate * error[2]};
-    known.luma_variance += noise_rate * (luma_error - known.luma_variance);
-    known.chroma_variance += noise_rate * (chroma_error - known.chroma_variance);
-    return is_masked;
+    known.mean = {expected[0] + verdict.rate * error[0], expected[1] + verdict.rate * error[1],
+                  expected[2] + verdict.rate * error[2]};
+    known.luma_variance += verdict.noise_rate * (verdict.noise.luma - known.luma_variance);
+    known.chroma_variance += verdict.noise_rate * (verdict.noise.chroma - known.chroma_variance);
+    known.age = verdict.age;
+    return verdict.is_masked;
   }
 
  private:
+  /// A warp gains from that, and a vector loses. The result is the same.
+#ifdef __CUDA_ARCH__
+  static constexpr bool kSkipsSteadyPixels = true;
+#else
+  static constexpr bool kSkipsSteadyPixels = false;
+#endif
+
   // In levels, and in variances.
   static constexpr float kLumaFloor = 12;
   static constexpr float kChromaFloor = 7;
@@ -88,6 +74,51 @@ class PixelJudge {
 
   /// The share of its luma that a soft shadow leaves.
   static constexpr float kDeepestShadow = 0.6F;
+
+  /// Of differences.
+  struct Squares {
+    float luma;
+    float chroma;
+  };
+
+  struct Verdict {
+    float rate;
+    float noise_rate;
+    Squares noise;
+    int age;
+    bool is_masked;
+  };
+
+  /// It only selects among values, so that the CPU's loop becomes vector code.
+  [[nodiscard]] CF_PORTABLE Verdict judge_closely(int age, Squares squares, Squares limits,
+                                                  bool is_thin) const {
+    // Specks of noise, and edges that the camera's shake or the codec has moved, are learnt too.
+    const float strength = excess(squares, {kFaint * luma_floor_, kFaint * chroma_floor_});
+    const float rate_under =
+        noise_rate_ * static_cast<float>(static_cast<int>(is_thin) &
+                                         static_cast<int>(age >= PixelModel::kSettledAge) &
+                                         static_cast<int>(strength < 0));
+    const int older = age + (age > 0 ? pace_.ticks : 1);
+    const int differs = static_cast<int>(excess(squares, limits) > 0);
+    const int lasts = static_cast<int>(older < pace_.absorbing_age);
+    const float rate_if_different = most(rate_under, static_cast<float>(1 - lasts));
+    // Otherwise only the first frame of a difference is noise. Flicker has many, a passer-by one.
+    return {differs != 0 ? rate_if_different : pace_.rate,
+            most(rate_under, noise_rate_ * static_cast<float>(age == 0)),
+            {lesser(squares.luma, limits.luma), lesser(squares.chroma, limits.chroma)},
+            older & -(differs & lasts),
+            false};
+  }
+
+  /// What differs already needs less to go on doing so.
+  [[nodiscard]] CF_PORTABLE Squares lowered(Squares limits, int age) const {
+    const float share = age > 0 ? kHysteresis : 1;
+    return {most(share * limits.luma, tolerated_), most(share * limits.chroma, tolerated_)};
+  }
+
+  CF_PORTABLE static float excess(Squares squares, Squares limits) {
+    return most(squares.luma - limits.luma, squares.chroma - limits.chroma);
+  }
 
   CF_PORTABLE static float squared(float value) { return value * value; }
   CF_PORTABLE static float most(float a, float b) { return -lesser(-a, -b); }

@@ -26,39 +26,18 @@ class ColorReader {
   /// frame the last pixel repeats.
   template <class Sample, int Count>
   [[nodiscard]] CF_PORTABLE std::array<std::array<float, Count>, 3> run(int x, int y) const {
-    std::array<std::array<int, Count>, 3> levels;
-    CF_UNROLL
-    for (int index = 0; index < 3; ++index) {
-      const Stored& stored = components_[index];
-      const auto* const first =
-          stored.rows.row<Sample>(stored.row_of(y)) + (x >> stored.x_shift) * stored.step;
-      const auto read = [&](auto offset_of) {
-        CF_UNROLL
-        for (int i = 0; i < Count; ++i) levels[index][i] = first[offset_of(i)];
-      };
-      // The layouts of most video get offsets that the compiler knows.
-      const int last = size_.width - 1 - x;
-      const bool is_whole = Count > 1 && last >= Count - 1;
-      if (is_whole && stored.x_shift == 0 && stored.step == 1) {
-        read([](int i) { return i; });
-      } else if (is_whole && stored.x_shift == 1 && stored.step == 1) {
-        read([](int i) { return i / 2; });
-      } else if (is_whole && stored.x_shift == 1 && stored.step == 2) {
-        read([](int i) { return i / 2 * 2; });
-      } else {
-        read([&](int i) { return ((i < last ? i : last) >> stored.x_shift) * stored.step; });
-      }
-    }
+    const int last = size_.width - 1 - x;
+    const std::array levels{components_[0].run<Sample, Count>(x, y, last),
+                            components_[1].run<Sample, Count>(x, y, last),
+                            components_[2].run<Sample, Count>(x, y, last)};
     std::array<std::array<float, Count>, 3> values;
     CF_UNROLL
     for (int index = 0; index < 3; ++index) {
       CF_VECTORIZE
       for (int i = 0; i < Count; ++i) {
-        const int level = levels[index][i];
-        values[index][i] = static_cast<float>(sizeof(Sample) == 1 ? level
-                                                                  : clamp(level >> sample_.shift, 0,
-                                                                          sample_.max_level())) -
-                           zeros_[index];
+        int level = levels[index][i];
+        if (sizeof(Sample) > 1) level = clamp(level >> sample_.shift, 0, sample_.max_level());
+        values[index][i] = static_cast<float>(level) - zeros_[index];
       }
     }
     if (is_diagonal_) {
@@ -88,6 +67,25 @@ class ColorReader {
 
  private:
   struct Stored {
+    /// `last` is the frame's last pixel, counted from `x`.
+    template <class Sample, int Count>
+    [[nodiscard]] CF_PORTABLE std::array<int, Count> run(int x, int y, int last) const {
+      const Sample* const first = rows.row<Sample>(row_of(y)) + (x >> x_shift) * step;
+      const auto read = [&](auto offset_of) {
+        std::array<int, Count> levels;
+        CF_UNROLL
+        for (int i = 0; i < Count; ++i) levels[i] = first[offset_of(i)];
+        return levels;
+      };
+      // The layouts of most video get offsets that the compiler knows.
+      if (Count > 1 && last >= Count - 1) {
+        if (x_shift == 0 && step == 1) return read([](int i) { return i; });
+        if (x_shift == 1 && step == 1) return read([](int i) { return i / 2; });
+        if (x_shift == 1 && step == 2) return read([](int i) { return i / 2 * 2; });
+      }
+      return read([&](int i) { return ((i < last ? i : last) >> x_shift) * step; });
+    }
+
     /// Where rows are shared, each field has its own.
     [[nodiscard]] CF_PORTABLE int row_of(int y) const {
       const int row = y >> y_shift;

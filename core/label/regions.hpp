@@ -40,7 +40,7 @@ struct Labelling {
 
   /// The first `max_regions` in order, and then the `max_boxes` largest of the rest.
   std::span<const RegionSums> measured;
-  std::span<const ShapeSums> shapes = {};  ///< Of the same regions, if the rule asks for them.
+  std::span<const ShapeSums> shapes;  ///< Of the same regions, if the rule asks for them.
 };
 
 /// A row of the public region table. Fields are only ever appended.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "core/exec/executor.hpp"
 #include "core/mask/operator.hpp"
 #include "core/mask/run.hpp"
@@ -30,8 +28,8 @@ struct SelectHsv {
 
   /// Each of the three is one division, so a colour on a limit counts as within. Grey has hue 0.
   [[nodiscard]] CF_PORTABLE bool contains(float red, float green, float blue, float top) const {
-    const float most = std::max(std::max(red, green), blue);
-    const float chroma = most - std::min(std::min(red, green), blue);
+    const float most = -lesser(lesser(-red, -green), -blue);
+    const float chroma = most - lesser(lesser(red, green), blue);
     float sixths = red - green + 4 * chroma;
     if (green == most) sixths = blue - red + 2 * chroma;
     if (red == most) sixths = green - blue + (green < blue ? 6 * chroma : 0);

@@ -36,7 +36,8 @@ CF_PORTABLE void widen_in_steps(int pixels, int longest_step, Widen widen) {
   widen(1);
   CF_KEEP_LOOP
   for (int reach = 1; reach < pixels;) {
-    const int step = std::min(std::min(pixels - reach, 2 * reach + 1), longest_step);
+    const int longest = std::min(2 * reach + 1, longest_step);
+    const int step = std::min(pixels - reach, longest);
     widen(step);
     reach += step;
   }

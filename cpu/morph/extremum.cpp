@@ -122,7 +122,7 @@ class RowFilter {
 
   /// Makes row `y` of the target.
   void finish(const Sample* from, const std::vector<Sweep>& sweeps, int y) const {
-    Sample* const target = task_.target.row<Sample>(y);
+    auto* const target = task_.target.row<Sample>(y);
     for (std::size_t i = 0; i < sweeps.size(); ++i) {
       const auto [step, distance] = sweeps[i];
       Sample* const into = i + 1 < sweeps.size() ? room(i % 2) : target;
@@ -136,15 +136,16 @@ class RowFilter {
       from = into;
     }
     if (!task_.makes_mask) return;
-    for (Sample& level : std::span(target, width_))
+    for (Sample& level : std::span(target, width_)) {
       level = level != 0 ? std::numeric_limits<Sample>::max() : 0;
+    }
   }
 
   const ExtremumTask& task_;
   int width_;
   int radius_;
   std::size_t stride_;
-  hwy::AlignedFreeUniquePtr<Sample[]> room_;
+  decltype(hwy::AllocateAligned<Sample>(0)) room_;
 };
 
 template <class Sample, Extremum Kind>

@@ -27,7 +27,7 @@ struct BlockTeam {
     const auto warp = groups::tiled_partition<kWarpSize>(groups::this_thread_block());
 #pragma unroll
     for (int& own : sums) own = groups::reduce(warp, own, groups::plus<int>());
-    if (warp.thread_rank() == 0) of_warps[warp.meta_group_rank()] = sums;
+    if (threadIdx.x % kWarpSize == 0) of_warps[threadIdx.x / kWarpSize] = sums;
     __syncthreads();
     if (threadIdx.x < sums.size()) {
       int total = 0;

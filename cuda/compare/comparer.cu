@@ -90,9 +90,14 @@ struct AgainstOtsu {
   __device__ Chunk<Sample> operator()(const Chunk<Sample>& /*luma*/, int /*x*/, int /*y*/) const {
     return Chunk<Sample>::all(*threshold % kFaint);
   }
-
-  [[nodiscard]] __device__ bool is_faint() const { return *threshold >= kFaint; }
 };
+
+template <class Reference>
+__device__ bool lacks_contrast(const Reference& /*reference*/) {
+  return false;
+}
+
+__device__ bool lacks_contrast(const AgainstOtsu& otsu) { return *otsu.threshold >= kFaint; }
 
 struct AgainstImage {
   static constexpr int kCellRows = 1;
@@ -161,8 +166,7 @@ struct CompareCell {
   __device__ void operator()(int column, int row, const Chunks& luma) const {
     const int x = column * kChunkPixels;
     const int top = row * kCellRows;
-    bool is_faint = false;
-    if constexpr (kStartsEarly) is_faint = reference_for.is_faint();
+    const bool is_faint = lacks_contrast(reference_for);
     Chunks reference;
 #pragma unroll
     for (int i = 0; i < kCellRows; ++i) {

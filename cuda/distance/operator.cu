@@ -209,7 +209,7 @@ class RowSolver {
 
 __global__ void __launch_bounds__(kRowThreads)
     solve_rows(const __grid_constant__ Plane bands, const __grid_constant__ DistancePlanes planes) {
-  extern __shared__ std::uint16_t row[];
+  extern __shared__ std::uint16_t row[];  // NOLINT(modernize-avoid-c-arrays): its only form.
   const auto y = static_cast<int>(blockIdx.x);
   const RowSolver solver(row, bands.width);
   await_previous_kernel();

@@ -2,6 +2,7 @@
 #include <bit>
 #include <limits>
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -42,6 +43,13 @@ struct Shares {
   std::uint32_t unlisted;
   std::uint32_t chosen;
 };
+
+Labelling labelling_in(const SumTables& tables, std::uint32_t first, const PlacedTask& task) {
+  const std::uint32_t measured = Shares(task).measured();
+  Labelling found{task.found.count, {tables.sums + first, measured}, {}};
+  if (task.rule.measures_shape) found.shapes = {tables.shapes + first, measured};
+  return found;
+}
 
 struct Batch final : LabelState {
   /// Until the next batch.
@@ -138,17 +146,19 @@ Future<std::vector<Labelling>> Labeller::measure(std::span<const RegionCount> co
   auto& batch = dynamic_cast<Batch&>(state);
   for (std::size_t i = 0; i < counts.size(); ++i) batch.tasks[i].found = counts[i];
   const bool is_done = std::ranges::all_of(batch.tasks, &PlacedTask::has_room);
-  const SumTables crowded = is_done ? SumTables() : measure_crowded(batch);
+  std::optional<SumTables> crowded;
+  if (!is_done) crowded = measure_crowded(batch);
 
   std::vector<Labelling> results;
   std::uint32_t next_crowded = 0;
   for (const PlacedTask& task : batch.tasks) {
     const std::uint32_t measured = Shares(task).measured();
-    const SumTables& tables = task.has_room() ? batch.reported : crowded;
-    const std::uint32_t first =
-        task.has_room() ? task.first_sum : std::exchange(next_crowded, next_crowded + measured);
-    results.push_back({task.found.count, {tables.sums + first, measured}});
-    if (task.rule.measures_shape) results.back().shapes = {tables.shapes + first, measured};
+    if (task.has_room()) {
+      results.push_back(labelling_in(batch.reported, task.first_sum, task));
+    } else if (crowded) {
+      results.push_back(
+          labelling_in(*crowded, std::exchange(next_crowded, next_crowded + measured), task));
+    }
   }
   if (is_done) return Future(std::move(results));
   return {workspace_.fence(), [results = std::move(results)] { return results; }};

@@ -31,7 +31,7 @@ struct PartShape {
   __device__ void add_to(ShapeSums& total, std::uint64_t left, std::uint64_t top) const {
     const std::uint64_t area = area_and_y & ((1U << kAreaBits) - 1);
     const std::uint64_t y = area_and_y >> kAreaBits;
-    add(total.xx, xx + left * (2 * x + left * area));
+    add(total.xx, xx + left * (std::uint64_t{2} * x + left * area));
     add(total.xy, xy + left * y + top * (x + left * area));
     add(total.yy, yy + top * (2 * y + top * area));
     add(total.straight_pairs, pairs & 0xFFFF);

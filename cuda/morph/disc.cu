@@ -70,8 +70,9 @@ class LevelRun {
         chunk.set(i, static_cast<Sample>((pairs[i] ^ planes_.inversion) >> 16 * half));
       }
       const int x = x_ + half * kChunkPixels;
-      if (is_sound_ && x < planes_.target.width)
+      if (is_sound_ && x < planes_.target.width) {
         chunk.store_wide(planes_.target.row<Sample>(y) + x);
+      }
     }
   }
 

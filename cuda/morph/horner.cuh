@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <span>
 
 #include "core/morph/morphology.hpp"
 #include "cuda/runtime/workspace.hpp"
@@ -42,6 +43,22 @@ struct Stretches {
 
 template <class Task, int Rows>
 struct HornerTask {
+  /// So that each warp of a team has about the same work.
+  void share_out(int radius, int longest_step) {
+    std::array<int, kMaxMorphRadius + 2> work_before{};
+    for (int distance = 0; distance <= radius; ++distance) {
+      int& work = work_before[distance + 1] = work_before[distance] + 1;
+      widen_in_steps(widenings[distance], longest_step, [&](int /*step*/) { ++work; });
+    }
+    const std::span sums = std::span(work_before).first(radius + 2);
+    for (int member = 0; member < Rows; ++member) {
+      const auto end =
+          std::ranges::lower_bound(sums, sums.back() * (member + 1) / Rows) - sums.begin();
+      first_distances[member + 1] = static_cast<int>(end);
+      later_widenings[member] = std::accumulate(widenings.begin() + end, widenings.end(), 0);
+    }
+  }
+
   Task planes;
   Stretches stretches;
   int height;
@@ -110,12 +127,7 @@ void dilate_by_horner(Workspace& workspace, const typename Run::Planes& planes, 
   HornerTask<typename Run::Planes, Rows> task{
       planes, {size.width, Run::kPixels, element.radius}, size.height, widenings_of(element), {},
       {}};
-  for (int member = 0; member < Rows; ++member) {
-    const int end = (element.radius + 1) * (member + 1) / Rows;
-    task.first_distances[member + 1] = end;
-    task.later_widenings[member] =
-        std::accumulate(task.widenings.begin() + end, task.widenings.end(), 0);
-  }
+  task.share_out(element.radius, Run::kLongestStep);
   // The teams of a block read nearly the same rows, so it is as tall as leaves no processor idle.
   const int all_teams = ceil_div(size.height, Rows);
   const int teams =

@@ -121,7 +121,7 @@ class BitRun {
       const std::uint32_t bits = traded[owner][chunk / 2 % kLaneWords] >> chunk % 2 * kChunkPixels;
       Chunk<std::uint8_t> bytes;
 #pragma unroll
-      for (int i = 0; i < bytes.kSize; ++i) bytes.words[i] = bytes_of(bits, i) * 255;
+      for (int i = 0; i < Chunk<std::uint8_t>::kSize; ++i) bytes.words[i] = bytes_of(bits, i) * 255;
       write_chunk(planes_.target, x, y, bytes);
     }
   }

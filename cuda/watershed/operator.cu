@@ -127,7 +127,8 @@ __global__ void __launch_bounds__(kMergeThreads)
     merge_basins(const __grid_constant__ Basins basins) {
   const auto grid = cooperative_groups::this_grid();
   const auto share_out = [&](std::uint32_t count, auto visit) {
-    for (std::uint32_t i = grid.thread_rank(); i < count; i += grid.size()) visit(i);
+    const unsigned first = blockIdx.x * kMergeThreads + threadIdx.x;
+    for (std::uint32_t i = first; i < count; i += gridDim.x * kMergeThreads) visit(i);
   };
   const Counts counts = *basins.counts;
   for (std::uint32_t round = 1; latest(basins.counts->last_round) + 1 == round; ++round) {

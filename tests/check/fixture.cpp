@@ -94,8 +94,9 @@ void add_modes(GstElementFactory* factory, std::vector<Subject>& all) {
     all.push_back({name + " region=rects rects=<<5,3,50,30>> region-invert=true feather=3",
                    plain.output_caps});
   }
-  if (name == "cudacompare")
+  if (name == "cudacompare") {
     all.push_back({name + " reference=background op=differs", plain.output_caps});
+  }
   if (name == "cudalabel") all.push_back({name + " split=1 output=overlay", plain.output_caps});
   if (name == "cudaintegral") {
     all.push_back({name + " mode=threshold method=sauvola", plain.output_caps});

@@ -67,7 +67,7 @@ BufferPtr with_mask(const Fixture& /*fixture*/, const Video& video, int index) {
 /// A second apart, with a bar that has gone after the first.
 BufferPtr with_ghost(const Fixture& /*fixture*/, const Video& video, int index) {
   BufferPtr frame = make_frame(video, 0);
-  if (index == 0) gst_buffer_memset(frame.get(), 0, 3, 9 * video.info().stride[0]);
+  if (index == 0) gst_buffer_memset(frame.get(), 0, 3, gsize{9} * video.info().stride[0]);
   frame->pts = index * GST_SECOND;
   return frame;
 }
@@ -212,6 +212,7 @@ std::vector<Stop> stops() {
       {"cudamorph shape=square radius=6", both_depths},
       {"cudamorph shape=square radius=40", both_depths, {kOdd, {50, 1100}}},
       {"cudamorph mode=mask op=close radius=3", {"GRAY8"}, {kOdd, {4500, 9}}, "", with_mask},
+      {"cudamorph mode=mask op=dilate radius=40", {"GRAY8"}, {kOdd, {4500, 9}}, "", with_mask},
       {"cudamorph mode=mask op=black-hat radius=4", {"GRAY8"}, {kOdd, kAligned}, "", with_mask},
       {"cudamorph op=distance threshold=60 attach-plane=true", both_depths, {kOdd, {4500, 9}}},
       {"cudamorph op=fill-holes", {"NV12", "P010_10LE"}},

@@ -179,7 +179,7 @@ TEST(no_call_waits_for_the_queue) {
   const Pictures given(bench, format_named("RGBA"));
   const Luma luma(given.source);
   const Plane mask = bench.new_plane(kSize, k8);
-  const Plane other_mask = bench.new_plane(kSize, k8);
+  const Plane filtered = bench.new_plane(kSize, k8);
   const Leased<Plane> squares = bench.memory().lease(Relief::layout(kSize));
   const Leased<Plane> model = bench.memory().lease(BackgroundModel::layout(kSize));
   const Plane coefficients = bench.new_plane({152, 104}, {DataType::Int16, 0});
@@ -208,8 +208,8 @@ TEST(no_call_waits_for_the_queue) {
     static_cast<void>(bench.get<DctOperator>().count_zeros(coefficients));
     static_cast<void>(bench.get<DctOperator>().squared_error(luma, luma));
     const Morphology top_hat{{MorphShape::Square, 3}, {}, kOpening};
-    bench.get<MorphOperator>().filter(luma, top_hat, other_mask);
-    bench.get<MorphOperator>().filter_mask(other_mask, top_hat, mask);
+    bench.get<MorphOperator>().filter(luma, top_hat, mask);
+    bench.get<MorphOperator>().filter_mask(mask, top_hat, filtered);
     bench.get<DistanceOperator>().measure({luma, 99}, {.squares = squares.view});
     bench.get<WatershedOperator>().split({squares.view, true, 1}, mask);
     const ColorReader colors = ColorReader::yuv(given.source, {}, false);
@@ -217,7 +217,7 @@ TEST(no_call_waits_for_the_queue) {
       bench.get<BackgroundOperator>().subtract({colors, {model.view}, pace, 0}, mask);
     }
     bench.get<MaskOperator>().select(colors, {}, mask);
-    bench.get<MaskOperator>().combine(other_mask, Combination::Or, mask);
+    bench.get<MaskOperator>().combine(filtered, Combination::Or, mask);
     static_cast<void>(bench.get<MaskOperator>().count(mask));
     bench.get<CompareOperator>().compare(luma, {{CompareOp::Less, 0}, std::nullopt}, mask);
     return bench.get<CompareOperator>().compare_and_count(

@@ -70,7 +70,8 @@ def test_distances_as_floats_equal_scipys(tmp_path):
     [
         ("cudalabel measure=shape", 1e-6),
         (
-            "cudaresize keep-source=true video-direction=90r ! cudalabel measure=shape ! cudaresize restore=true",
+            "cudaresize keep-source=true video-direction=90r"
+            " ! cudalabel measure=shape ! cudaresize restore=true",
             1e-6,
         ),
         (

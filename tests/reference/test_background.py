@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import scenes
 from formats import FORMATS, GRAY8
+from launch import Launcher
 from scipy import ndimage
 
 BACKGROUND = "cudacompare reference=background op=differs"
@@ -42,6 +43,19 @@ def test_the_cars_on_a_road_are_counted(gst, data):
     clip = gst.link(data / "counting" / "cars.mp4")
     tracks, directions, _ = count(gst, f"filesrc location={clip} ! decodebin")
     assert (tracks, directions) == (4, [-1, -1, 1, 1])
+
+
+@pytest.mark.only_on("cuda")
+def test_both_backends_give_the_same_masks_of_the_road(gst, data):
+    clip = gst.link(data / "counting" / "cars.mp4")
+    masks = []
+    for launcher in gst, Launcher("cpu", gst.folder):
+        launcher.run(
+            f"filesrc location={clip} ! decodebin ! {BACKGROUND} ! filesink location=masks"
+        )
+        masks.append(np.fromfile(gst.folder / "masks", np.uint8))
+    assert masks[0].any()
+    assert np.array_equal(*masks)
 
 
 @pytest.mark.parametrize("room", ROOMS)
