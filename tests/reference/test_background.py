@@ -125,7 +125,7 @@ def only_the_thing():
     return mask
 
 
-@pytest.mark.parametrize("name", ["RGB", "NV12", "I420", "Y444_10LE", "YUY2", "GBR_16LE"])
+@pytest.mark.parametrize("name", ["RGB", "NV12", "I420", "Y444_10LE", "YUY2", "GBR_12LE"])
 def test_a_colour_of_the_same_luma_is_found_and_leaves_no_trail(gst, name):
     pictures = [floor()] * 10 + [with_thing([60, 160, 180])] * 50 + [floor()] * 2
     masks = masks_of(

@@ -10,16 +10,17 @@ OPS = {
     "dilate": morphology.dilation,
     "open": morphology.opening,
     "close": morphology.closing,
-    "gradient": lambda *a, **k: morphology.dilation(*a, **k) - morphology.erosion(*a, **k),
+    "gradient": lambda *given: morphology.dilation(*given) - morphology.erosion(*given),
     "top-hat": morphology.white_tophat,
     "black-hat": morphology.black_tophat,
 }
 
 
 def skimage_filter(op, image, shape, radius):
+    """It reflects the edges, which adds nothing that these shapes do not cover anyway."""
     square = np.ones((2 * radius + 1,) * 2, bool)
     footprint = morphology.disk(radius) if shape == "disc" else square
-    return OPS[op](image.astype(np.uint16), footprint, mode="ignore")
+    return OPS[op](image.astype(np.uint16), footprint)
 
 
 def dilated_by_rows(image, radius):

@@ -11,6 +11,12 @@ from skimage import measure
 SHAPE = "perimeter,orientation,major,minor,eccentricity,circularity,min,max"
 
 
+def orientation_of(region):
+    """scikit-image 0.19 has the wrong sign on an exact diagonal, where its tensor is right."""
+    (first, mixed), (_, second) = region.inertia_tensor
+    return np.copysign(np.pi / 4, -mixed) if first == second else region.orientation
+
+
 def assert_equals_regionprops(gst, form, image, properties, most=100000):
     element = (
         f"cudalabel output=labels measure=shape location=table.csv max-regions={most} {properties}"
@@ -32,9 +38,9 @@ def assert_equals_regionprops(gst, form, image, properties, most=100000):
             "max": region.intensity_max,
         }
         assert {name: row[name] for name in expected} == pytest.approx(expected, abs=1e-6)
-        # Half a turn is the same axis, and rounding alone gives a round region one.
-        if not 0 < region.eccentricity < 1e-6:
-            assert abs(np.sin(row["orientation"] - region.orientation)) < 1e-6
+        # Half a turn is the same axis, and a round region has none.
+        if region.eccentricity > 1e-6:
+            assert abs(np.sin(row["orientation"] - orientation_of(region))) < 1e-6
 
 
 def blobs(form, width, height, sigma):
