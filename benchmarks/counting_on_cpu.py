@@ -2,63 +2,34 @@
 """Times cudamorph and the background model beside OpenCV on one core, on the board and the road."""
 
 import os
-import statistics
-import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import cv2
-import gi
 import numpy as np
-from numpy.typing import NDArray
-
-gi.require_version("Gst", "1.0")
-from gi.repository import Gst  # noqa: E402
-
-Array = NDArray[Any]
-Work = Callable[[Array], Array]
-
-# More bytes than a core's share of the cache.
-COPIES = 8
-
-
-def milliseconds(call: Callable[[Any], Any], inputs: list[Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    for given in inputs:
-        result = call(given)
-    return 1000 * (time.perf_counter() - start) / len(inputs), result
+from one_core import COPIES, Array, Comparison, Work, start
 
 
 def compare(name: str, element: str, peer: Work, frames: list[Array], agreement: float) -> None:
     """`frames` are GRAY8, or BGR that we get as I420. `agreement` is a share of the pixels."""
     height, width = frames[0].shape[:2]
     is_color = frames[0].ndim > 2
-    pipeline = Gst.parse_launch(
-        f"appsrc name=source caps=video/x-raw,format={'I420' if is_color else 'GRAY8'},"
-        f"width={width},height={height},framerate=25/2"
-        f" ! {element} backend=cpu ! appsink name=sink sync=false"
-    )
-    pipeline.set_state(Gst.State.PLAYING)
 
-    def ours(frame: Gst.Buffer) -> Gst.Buffer:
-        pipeline.get_by_name("source").emit("push-buffer", frame)
-        return pipeline.get_by_name("sink").emit("pull-sample").get_buffer()
+    def agree(ours: bytes, expected: Array) -> bool:
+        levels = np.frombuffer(ours, np.uint8)
+        return bool((levels == np.rint(expected.ravel().clip(0, 255))).mean() >= agreement)
 
-    stored = [
-        cv2.cvtColor(frame, cv2.COLOR_BGR2YUV_I420) if is_color else frame for frame in frames
-    ]
-    buffers = [Gst.Buffer.new_wrapped(frame.tobytes()) for frame in stored]
-    times = []
-    for _ in range(4):
-        our_time, result = milliseconds(ours, buffers)
-        their_time, expected = milliseconds(peer, frames)
-        levels = np.frombuffer(result.extract_dup(0, result.get_size()), np.uint8)
-        assert (levels == np.rint(expected.ravel().clip(0, 255))).mean() >= agreement, name
-        times.append((our_time, their_time))
-    pipeline.set_state(Gst.State.NULL)
-    our_time, their_time = map(statistics.median, zip(*times[1:], strict=True))
-    print(f"| {name} | {our_time:.1f} | {their_time:.1f} | {their_time / our_time:.1f}× |")
+    Comparison(
+        name=name,
+        element=element,
+        caps=f"format={'I420' if is_color else 'GRAY8'},"
+        f"width={width},height={height},framerate=25/2",
+        frames=[
+            cv2.cvtColor(frame, cv2.COLOR_BGR2YUV_I420) if is_color else frame for frame in frames
+        ],
+        peer=peer,
+        peer_frames=frames,
+        agree=agree,
+    ).print_row(rounds=3)
 
 
 def morphology(op: str, shape: str, radius: int, frames: list[Array]) -> None:
@@ -82,9 +53,8 @@ def road(data: Path) -> list[Array]:
 
 def main() -> None:
     data = Path(os.environ["CUDAFILTERS_TEST_DATA"])
-    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    start()
     cv2.setNumThreads(1)
-    Gst.init([])
     board = cv2.imread(str(data / "nvidia/labels/PCB_1280x720.png"), cv2.IMREAD_GRAYSCALE)
     masks = [255 * (np.tile(board, (3, 3)) >= 128).astype(np.uint8) for _ in range(COPIES)]
     print("| CPU, one core | Ours, ms | OpenCV, ms | Speed against it |\n|---|--:|--:|--:|")
