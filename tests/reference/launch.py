@@ -98,6 +98,12 @@ class Launcher:
     def filter_gray(self, element, image, size=None, form=GRAY8):
         return self.filter(element, form, [np.asarray(image)[..., None]], size)[0][..., 0]
 
+    def labels(self, properties, form, frame):
+        """cudalabel's label image, as numbers."""
+        element = f"cudalabel output=labels {properties}"
+        (pixels,) = self.filter(element, form, frame, to=FORMATS["RGBA"])
+        return pixels @ 256 ** np.arange(4)
+
     def decode(self, path, size, element="identity"):
         return self.frames_of(
             f"filesrc location={path} ! decodebin ! {element} ! videoconvert", FORMATS["I420"], size

@@ -99,10 +99,10 @@ def test_those_who_were_there_at_the_start_leave_no_ghosts(gst, data, room):
     assert regions[-1] == 0
 
 
-def floor(top=255):
+def floor():
     """Of a warm colour, with some texture."""
     texture = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(64, 96)), 2)
-    return np.multiply.outer(1 + texture / 2, [0.6, 0.5, 0.4]) * top
+    return np.multiply.outer(1 + texture / 2, [0.6, 0.5, 0.4]) * 255
 
 
 def with_thing(colour, picture=None):

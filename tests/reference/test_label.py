@@ -48,14 +48,9 @@ def our_regions(gst, form, frame, properties):
     return np.array([row[2:] for row in rows], float).reshape(-1, 10)
 
 
-def our_labels(gst, form, frame, properties):
-    (pixels,) = gst.filter(f"cudalabel output=labels {properties}", form, frame, to=FORMATS["RGBA"])
-    return pixels @ 256 ** np.arange(4)
-
-
 def assert_labelled_as(labels, gst, image, properties, form=GRAY8):
     frame = [image[..., None]]
-    np.testing.assert_array_equal(our_labels(gst, form, frame, properties), labels)
+    np.testing.assert_array_equal(gst.labels(properties, form, frame), labels)
     regions = our_regions(gst, form, frame, properties)
     np.testing.assert_allclose(regions, table_of(labels, image), rtol=1e-12)
     return len(regions)
@@ -195,7 +190,7 @@ def test_every_format_is_read_as_luma(gst, name):
     luma, threshold = form.luma(frame), form.top // 3
     regions = our_regions(gst, form, frame, f"threshold={threshold} invert=true")
     np.testing.assert_allclose(regions, table_of(scipy_labels(luma < threshold), luma), rtol=1e-12)
-    np.testing.assert_array_equal(our_labels(gst, form, frame, "mode=equal"), equal_labels(luma))
+    np.testing.assert_array_equal(gst.labels("mode=equal", form, frame), equal_labels(luma))
 
 
 def test_the_overlay_changes_regions_and_boxes_only(gst):

@@ -18,11 +18,8 @@ def orientation_of(region):
 
 
 def assert_equals_regionprops(gst, form, image, properties, most=100000):
-    element = (
-        f"cudalabel output=labels measure=shape location=table.csv max-regions={most} {properties}"
-    )
-    (pixels,) = gst.filter(element, form, [image[..., None]], to=FORMATS["RGBA"])
-    regions = measure.regionprops(pixels @ 256 ** np.arange(4), image)[:most]
+    properties = f"measure=shape location=table.csv max-regions={most} {properties}"
+    regions = measure.regionprops(gst.labels(properties, form, [image[..., None]]), image)[:most]
     table = np.genfromtxt(gst.folder / "table.csv", delimiter=",", names=True, ndmin=1)
     assert ",".join(table.dtype.names).endswith(f"mean,touches_border,{SHAPE}")
     assert len(table) == len(regions) > 0

@@ -3,17 +3,13 @@
 import numpy as np
 import pytest
 from definitions import scipy_labels
-from formats import FORMATS, GRAY8
+from formats import GRAY8
 from scipy import ndimage
 from skimage import morphology, segmentation
 
 
 def our_labels(gst, image, properties):
-    frame = [255 * image[..., None]]
-    (pixels,) = gst.filter(
-        f"cudalabel output=labels {properties}", GRAY8, frame, to=FORMATS["RGBA"]
-    )
-    return pixels @ 256 ** np.arange(4)
+    return gst.labels(properties, GRAY8, [255 * image[..., None]])
 
 
 def touching_discs(seed, count=80, side=400):
