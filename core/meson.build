@@ -1,6 +1,7 @@
 core_lib = static_library(
   'cudafilters-core',
   'background/pace.cpp',
+  'cadence/cadence.cpp',
   'color/chroma.cpp',
   'color/color.cpp',
   'color/conversion.cpp',
@@ -21,6 +22,7 @@ core_lib = static_library(
   'image/image.cpp',
   'image/luma.cpp',
   'integral/statistics.cpp',
+  'interp/rate_limiter.cpp',
   'interp/schedule.cpp',
   'label/overlay.cpp',
   'label/regions.cpp',

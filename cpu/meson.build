@@ -21,6 +21,7 @@ endif
 cpu_lib = static_library(
   'cudafilters-cpu',
   'background/operator.cpp',
+  'cadence/operator.cpp',
   'background/rows.cpp',
   'color/operator.cpp',
   'color/rows.cpp',

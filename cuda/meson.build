@@ -39,6 +39,7 @@ if have_cuda
   cuda_lib = static_library(
     'cudafilters-cuda',
     'background/operator.cu',
+    'cadence/operator.cu',
     'color/affine.cu',
     'color/light.cu',
     'color/operator.cpp',

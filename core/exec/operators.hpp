@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/background/operator.hpp"
+#include "core/cadence/operator.hpp"
 #include "core/color/operator.hpp"
 #include "core/compare/operator.hpp"
 #include "core/copy/operator.hpp"
@@ -37,10 +38,10 @@ std::unique_ptr<Backend> backend_with(std::shared_ptr<BlockPool> memory, Create 
   return std::make_unique<Backend>(
       std::move(memory),
       factories.template
-      operator()<BackgroundOperator, ColorOperator, CompareOperator, CopyOperator, DctOperator,
-                 DistanceOperator, FlowOperator, IntegralOperator, InterpOperator, LabelOperator,
-                 MaskOperator, MorphOperator, PackingOperator, ResizeOperator, RoiBlurOperator,
-                 SeparableOperator, TensorOperator, WatershedOperator>());
+      operator()<BackgroundOperator, CadenceOperator, ColorOperator, CompareOperator, CopyOperator,
+                 DctOperator, DistanceOperator, FlowOperator, IntegralOperator, InterpOperator,
+                 LabelOperator, MaskOperator, MorphOperator, PackingOperator, ResizeOperator,
+                 RoiBlurOperator, SeparableOperator, TensorOperator, WatershedOperator>());
 }
 
 }  // namespace cudafilters

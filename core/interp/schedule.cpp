@@ -17,7 +17,7 @@ Nanoseconds FrameRate::time_of(std::int64_t index) const {
 }
 
 void Schedule::set_rules(const Rules& rules) {
-  if (held_ && rules.rate != rules_.rate) origin_ = output_time(std::exchange(index_, 0));
+  if (latest_ && rules.rate != rules_.rate) origin_ = output_time(std::exchange(index_, 0));
   if (rules.reverse != rules_.reverse) reset();
   rules_ = rules;
 }
@@ -66,9 +66,24 @@ Nanoseconds Schedule::turn_of(Nanoseconds time) const {
   return waits ? std::max(time, earliest) : time;
 }
 
-void Schedule::begin_segment() {
+void Schedule::begin_stream() {
   in_new_segment_ = true;
   delay_ = 0;
+}
+
+void Schedule::begin_segment() {
+  begin_stream();
+  at_start_ = true;
+}
+
+Schedule::Fill Schedule::fill_before(Nanoseconds time) const {
+  if (rules_.longest_fill == 0) return Fill::None;
+  // A new stream may go on with the times of the last, or start its segment again.
+  if (at_start_ || (in_new_segment_ && latest_ && time <= latest_->time)) {
+    const Nanoseconds start = rules_.reverse ? -rules_.stop : rules_.start;
+    return time - start <= rules_.longest_fill ? Fill::FromStart : Fill::None;
+  }
+  return latest_ && time - covered_ <= rules_.longest_fill ? Fill::FromLast : Fill::None;
 }
 
 bool Schedule::arrive(const Input& input) {
@@ -78,11 +93,11 @@ bool Schedule::arrive(const Input& input) {
   const bool near = held_ && std::abs(interval) <= rules_.max_gap + rules_.rounding;
   // In reverse, decoders flag every group of pictures although nothing is missing.
   const bool abuts = rules_.reverse && std::abs(interval - stated) <= rules_.rounding;
-  joined_ = near && (!input.discontinuous || abuts);
+  joined_ = near && !finished_ && (!input.discontinuous || abuts);
   if (joined_ && interval <= 0) return joined_ = false;
 
   // Dropping frames until the stream has caught up could take hours.
-  if (!std::exchange(in_new_segment_, false) && latest_ && time <= latest_->time) {
+  if (!in_new_segment_ && latest_ && time <= latest_->time) {
     const Nanoseconds next = time_after(*latest_, stated);
     if (next <= latest_->time) return false;
     delay_ += next - time;
@@ -90,17 +105,24 @@ bool Schedule::arrive(const Input& input) {
     interval = time - latest_->time;
   }
 
+  fill_ = joined_ ? Fill::None : fill_before(time);
+  in_new_segment_ = at_start_ = finished_ = false;
+
   // An unknown duration is taken to repeat the last interval, until the next frame tells.
   const Nanoseconds guess = joined_ ? interval : std::max<Nanoseconds>(rules_.rate.time_of(1), 1);
   arrived_ = Span{time, stated > 0 ? stated : guess};
   if (std::exchange(duration_is_guess_, stated <= 0) && held_ && near && interval > 0) {
     held_->duration = interval;
   }
-  arrived_turn_ = joined_ ? turn_of(time) : time;
+  // Either way a gap shows the frame before it, which in reverse is the one that has arrived.
+  const bool bridged = held_ && fill_ == Fill::FromLast && !rules_.reverse;
+  arrived_turn_ = joined_ || bridged ? turn_of(time) : time;
   run_joins_ = joined_ ? run_joins_ + 1 : 0;
   if (!joined_) run_start_ = time;
   if (joined_) {
     until_ = rules_.repeats ? arrived_turn_ : time;
+  } else if (bridged) {
+    until_ = arrived_turn_;
   } else if (held_) {
     until_ = end_of(*held_);
     if (interval > 0) until_ = std::min(until_, time);
@@ -115,7 +137,16 @@ Nanoseconds Schedule::end_of(Span held) const {
 void Schedule::finish() {
   arrived_.reset();
   joined_ = false;
+  finished_ = true;
   if (held_) until_ = end_of(*held_);
+}
+
+bool Schedule::fill(Span gap) {
+  const Nanoseconds end =
+      rules_.reverse ? -gap.time : std::min(gap.time + gap.duration, kLatestTime);
+  if (fill_before(end) == Fill::None) return false;
+  if (!rules_.reverse) until_ = std::max(until_, end);
+  return true;
 }
 
 std::optional<Schedule::Span> Schedule::joined() const {
@@ -143,8 +174,10 @@ std::optional<Schedule::Output> Schedule::next() {
   if (!due) return std::nullopt;
 
   const bool between = joined_ && !rules_.repeats && elapsed > tolerance;
+  const auto length = static_cast<double>(joined_ ? interval() : held_->duration);
   return Output{*due, between ? static_cast<float>(elapsed) / static_cast<float>(span) : 0,
-                next_is_due};
+                next_is_due, std::clamp(static_cast<double>(elapsed) / length, 0.0, 1.0),
+                static_cast<double>(tolerance) / length};
 }
 
 std::optional<Schedule::Span> Schedule::next_forward(Nanoseconds tolerance, Nanoseconds held_time) {
@@ -153,7 +186,8 @@ std::optional<Schedule::Span> Schedule::next_forward(Nanoseconds tolerance, Nano
 
   Nanoseconds end = output_time(++index_);
   const bool meets_next = arrived_ && arrived_->time > held_time && end >= arrived_->time;
-  if (!joined_ && !meets_next && end > until_ + tolerance) end = until_;
+  const bool is_last = !joined_ && !meets_next && rules_.longest_fill == 0;
+  if (is_last && end > until_ + tolerance) end = until_;
   covered_ = std::min(end, rules_.stop);
   const Nanoseconds begin = covered_ > rules_.start ? std::max(time, rules_.start) : time;
   return Span{begin, covered_ - begin};
@@ -170,8 +204,8 @@ std::optional<Schedule::Span> Schedule::next_in_reverse(Nanoseconds tolerance) {
 
 std::optional<Schedule::Span> Schedule::advance() {
   std::optional<Span> gap;
-  if (arrived_ && !joined_) {
-    const bool goes_on = latest_ && arrived_->time > latest_->time;
+  if (arrived_ && !joined_ && fill_ != Fill::FromLast) {
+    const bool goes_on = fill_ == Fill::None && latest_ && arrived_->time > latest_->time;
     const Nanoseconds begin =
         rules_.reverse ? begin_in_reverse(*arrived_, goes_on) : begin_forward(*arrived_, goes_on);
     if (held_ && begin > std::max(covered_, until_) + rules_.rounding) {
@@ -188,6 +222,7 @@ std::optional<Schedule::Span> Schedule::advance() {
 // At a lower rate the last output may reach past the break, and the next must not overlap it.
 Nanoseconds Schedule::begin_forward(Span first, bool goes_on) {
   index_ = 0;
+  if (fill_ == Fill::FromStart) return origin_ = std::min(first.time, rules_.start);
   return origin_ = goes_on ? std::max(first.time, covered_) : first.time;
 }
 
@@ -195,6 +230,7 @@ Nanoseconds Schedule::begin_forward(Span first, bool goes_on) {
 Nanoseconds Schedule::begin_in_reverse(Span first, bool goes_on) {
   origin_ = goes_on ? std::max(first.time, output_time(index_)) : first.time;
   Nanoseconds begin = std::max(first.time - first.duration, std::min(-rules_.stop, first.time));
+  if (fill_ == Fill::FromStart) begin = std::min(-rules_.stop, first.time);
   if (goes_on) begin = std::max(begin, covered_);
   const Nanoseconds lead = std::max<Nanoseconds>(origin_ - begin - rules_.rounding, 0);
   index_ = -static_cast<std::int64_t>(static_cast<double>(lead) * rules_.rate.frames /
@@ -207,6 +243,11 @@ void Schedule::reset() {
   arrived_.reset();
   latest_.reset();
   begin_segment();
+}
+
+void Schedule::skip() {
+  reset();
+  at_start_ = false;
 }
 
 Nanoseconds Schedule::output_time(std::int64_t index) const {

@@ -241,6 +241,7 @@ struct FilterCallbacks {
       }
       if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) filter.input_segment_ = segment_of(event);
       passed = filter.pass_downstream(std::move(passed));
+      if (!passed) return TRUE;
       if (has_to_wait(filter, GST_EVENT_TYPE(passed.get()))) {
         filter.waiting_events_.push_back(std::move(passed));
         return TRUE;

@@ -55,8 +55,8 @@ class EventHooks {
  public:
   virtual ~EventHooks() = default;
 
-  /// These return the event to go on with. Downstream, only serialised events are shown. Upstream,
-  /// null says that it has been dealt with.
+  /// These return the event to go on with. Null says that it has been dealt with. Downstream, only
+  /// serialised events are shown.
   virtual EventPtr pass_downstream(EventPtr event) { return event; }
   virtual EventPtr pass_upstream(EventPtr event) { return event; }
 

@@ -104,6 +104,23 @@ BufferPtr with_findings_recorded(BufferPtr buffer) {
   return buffer;
 }
 
+void replace_timed_metas(GstBuffer* from, GstBuffer* to) {
+  constexpr guint kFlags = GST_BUFFER_FLAG_DISCONT | GST_BUFFER_FLAG_RESYNC;
+  GST_BUFFER_FLAG_UNSET(to, kFlags);
+  GST_BUFFER_FLAG_SET(to, GST_BUFFER_FLAGS(from) & kFlags);
+
+  // A kept source has no tags either, but is a picture that has to match the boxes.
+  const auto is_timed = [](const GstMeta* meta) {
+    return copies_itself(meta) && gst_meta_api_type_get_tags(meta->info->api) == nullptr &&
+           std::string_view(g_type_name(meta->info->type)) != kSourceMeta;
+  };
+  remove_metas(to, is_timed);
+  gpointer state = nullptr;
+  while (GstMeta* meta = gst_buffer_iterate_meta(from, &state)) {
+    if (is_timed(meta)) copy_meta(meta, from, to);
+  }
+}
+
 void remove_unrepeatable_metas(GstBuffer* buffer) {
   // By name, because not every GStreamer version has all of them.
   static constexpr std::array<std::string_view, 4> kApis{

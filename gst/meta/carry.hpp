@@ -27,6 +27,10 @@ BufferPtr make_writable(BufferPtr buffer);
 /// For a buffer that goes on as it came: records its findings, so that a later loss shows.
 BufferPtr with_findings_recorded(BufferPtr buffer);
 
+/// Gives `to` what `from` says about its moment and not its picture, such as captions and the flag
+/// of a discontinuity, in place of its own.
+void replace_timed_metas(GstBuffer* from, GstBuffer* to);
+
 /// Removes what may appear only once in a stream: captions, timecodes and ancillary data.
 void remove_unrepeatable_metas(GstBuffer* buffer);
 

@@ -11,7 +11,6 @@
 namespace cudafilters {
 namespace {
 
-constexpr const char* kSourceMeta = "CudaFiltersSource";
 constexpr const char* kWatchMeta = "CudaFiltersSourceWatch";
 
 /// Calls `visit(name, value)` for each field that is an int or a bool.

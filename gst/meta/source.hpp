@@ -6,6 +6,8 @@
 
 namespace cudafilters {
 
+inline constexpr const char* kSourceMeta = "CudaFiltersSource";
+
 struct Source {
   BufferPtr buffer;
   BufferPtr staged;  ///< May be null; see `Frame`.

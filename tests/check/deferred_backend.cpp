@@ -51,6 +51,15 @@ template <class Interface>
 struct Deferred;
 
 template <>
+struct Deferred<CadenceOperator> final : Deferrer<CadenceOperator> {
+  using Deferrer::Deferrer;
+
+  Future<Difference> compare(const Picture& earlier, const Picture& next) override {
+    return promise(&CadenceOperator::compare, earlier, next);
+  }
+};
+
+template <>
 struct Deferred<ColorOperator> final : Deferrer<ColorOperator> {
   using Deferrer::Deferrer;
 

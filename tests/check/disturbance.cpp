@@ -87,7 +87,9 @@ TEST(a_frame_has_the_old_setting_or_the_new_one) {
       }
     }
     change.apply_to(fixture.element());
-    expect(play(3).back().samples == after, subject.element + change.text());
+    Shots shots = play(3);
+    std::ranges::copy(fixture.finish(), std::back_inserter(shots));
+    expect(shots.back().samples == after, subject.element + change.text());
   }
 }
 

@@ -253,6 +253,7 @@ std::vector<Stop> stops() {
       {"cudainterp flow-source=meta", {"GRAY8"}, {kOdd}, kTwice, with_flow_and_box},
       {"cudainterp preset=best", {"NV12"}, {kAligned}, kTwice},
       {"cudainterp", {"A420"}, {kOdd}, kTwice},
+      {"cudainterp mode=repeat cadence=auto", both_depths, {kOdd}, kTwice},
       {"cudainterp mode=blend", both_depths, {kOdd}, kTwice},
   };
 }

@@ -216,6 +216,7 @@ TEST(no_call_waits_for_the_queue) {
     for (const BackgroundPace& pace : {BackgroundPace(), {false, 0.1F, 1, 9, true}}) {
       bench.get<BackgroundOperator>().subtract({colors, {model.view}, pace, 0}, mask);
     }
+    static_cast<void>(bench.get<CadenceOperator>().compare(given.source, given.next));
     bench.get<MaskOperator>().select(colors, {}, mask);
     bench.get<MaskOperator>().combine(filtered, Combination::Or, mask);
     static_cast<void>(bench.get<MaskOperator>().count(mask));

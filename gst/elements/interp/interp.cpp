@@ -4,40 +4,27 @@
 #include <optional>
 #include <utility>
 
+#include "core/interp/rate_limiter.hpp"
 #include "core/interp/schedule.hpp"
 #include "core/util/error.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/elements/interp/deadline.hpp"
 #include "gst/elements/interp/frame_pair.hpp"
+#include "gst/elements/interp/input_queue.hpp"
+#include "gst/elements/interp/rate_chooser.hpp"
 #include "gst/elements/interp/retimer.hpp"
+#include "gst/elements/interp/settings.hpp"
+#include "gst/elements/interp/time_rules.hpp"
 #include "gst/meta/carry.hpp"
 #include "gst/util/errors.hpp"
 
 namespace cudafilters {
 namespace {
 
-constexpr int kMaxOutputRate = 10000;
-
-struct InterpSettings : PictureSettings {
-  double scene_threshold = 0.45;
-  bool attach_plane = false;
-  double rate = 1;
-  guint64 max_gap = GST_CLOCK_TIME_NONE;
-
-  guint64 in = 0;
-  guint64 out = 0;
-  guint64 drop = 0;
-  guint64 duplicate = 0;
-  guint64 interpolated = 0;
-};
-
 FrameRate rate_of(const VideoFormat& format) { return {format.info().fps_n, format.info().fps_d}; }
 
-Property<InterpSettings> counter(guint64 InterpSettings::* member, const char* name,
-                                 const char* nick, const char* description) {
-  return {member, {name, nick, description, Changes::Never}, guint64{0}, guint64{G_MAXUINT64}};
-}
-
+/// Each input waits in the queue, arrives in the schedule, and is then held for its turn, which the
+/// next arrival ends. The schedule says when outputs fall, and the queue what they are made from.
 class Interp final : public Filter, public Configured<InterpSettings> {
  public:
   using Filter::Filter;
@@ -52,80 +39,30 @@ class Interp final : public Filter, public Configured<InterpSettings> {
       .interlacing = Interlacing::Refused,
       .drops_late_frames = true};
 
-  static Properties<Settings> properties() {
-    const Condition<Settings> uses_flow{
-        "attach-plane, or mode=flow or warp", [](const Settings& now) {
-          return now.attach_plane || now.mode == InterpMode::Flow || now.mode == InterpMode::Warp;
-        }};
-    const Condition<Settings> estimates{"flow-source=estimate", [](const Settings& now) {
-                                          return now.flow_source == FlowSource::Estimate;
-                                        }};
-    const Condition<Settings> compares{
-        "attach-plane, or a mode other than repeat",
-        [](const Settings& now) { return now.attach_plane || now.mode != InterpMode::Repeat; }};
-    const Condition<Settings> warps{
-        "mode=warp", [](const Settings& now) { return now.mode == InterpMode::Warp; }};
-    return {
-        {&Settings::mode,
-         {"mode", "Mode", "How a frame between two others is made"},
-         enum_type<InterpMode>("GstCudaFiltersInterpMode",
-                               {{InterpMode::Flow, "flow", "Move both along the optical flow"},
-                                {InterpMode::Blend, "blend", "Cross-fade"},
-                                {InterpMode::Repeat, "repeat", "Repeat the earlier"},
-                                {InterpMode::Warp, "warp", "Push the earlier along its flow"}})},
-        {&Settings::preset,
-         {"preset", "Preset", "Trades time for quality"},
-         {estimates, uses_flow},
-         enum_type<InterpPreset>("GstCudaFiltersInterpPreset",
-                                 {{InterpPreset::Fast, "fast", "Coarser flow"},
-                                  {InterpPreset::Balanced, "balanced", "Balanced"},
-                                  {InterpPreset::Best, "best", "A wider search"}})},
-        {&Settings::flow_source,
-         {"flow-source", "Flow source", "Where the optical flow comes from"},
-         {uses_flow},
-         enum_type<FlowSource>(
-             "GstCudaFiltersFlowSource",
-             {{FlowSource::Estimate, "estimate", "From the pictures"},
-              {FlowSource::Meta, "meta", "From planes on each pair's later frame"}})},
-        {&Settings::footprint,
-         {"footprint", "Footprint", "Where a pixel lands when it is pushed"},
-         {warps},
-         enum_type<Footprint>("GstCudaFiltersInterpFootprint",
-                              {{Footprint::One, "1", "On the nearest pixel, unchanged"},
-                               {Footprint::Two, "2", "Between two by two pixels"}})},
-        {&Settings::alpha, kAlphaInfo, alpha_mode_type()},
-        {&Settings::scene_threshold,
-         {"scene-threshold", "Scene threshold", "A greater change is a cut (1: none is)"},
-         {compares},
-         0.0,
-         1.0},
-        {&Settings::attach_plane,
-         {"attach-plane", "Attach plane", R"(Attach planes "flow-forward" and "flow-backward")"}},
-        {&Settings::rate,
-         {"rate", "Rate", "Factor of speed; below 1 is slow motion"},
-         0.001,
-         1000.0},
-        {&Settings::max_gap,
-         {"max-gap", "Longest gap",
-          "Input frames further apart than this are not joined (ns; -1: a second, or 1.5 frames if "
-          "that is more)"},
-         guint64{0},
-         guint64{G_MAXUINT64}},
-        counter(&Settings::in, "in", "In", "Input frames"),
-        counter(&Settings::out, "out", "Out", "Output frames"),
-        counter(&Settings::drop, "drop", "Drop", "Inputs that no output needed, and late outputs"),
-        counter(&Settings::duplicate, "duplicate", "Duplicate", "Outputs that repeat an input"),
-        counter(&Settings::interpolated, "interpolated", "Interpolated", "Outputs that are new"),
-    };
-  }
+  static Properties<Settings> properties() { return interp_properties(); }
 
   void widen_caps(GstStructure* caps) const override {
-    gst_structure_remove_fields(caps, "framerate", "max-framerate", nullptr);
+    gst_structure_remove_field(caps, "max-framerate");
+  }
+
+  [[nodiscard]] CapsPtr add_formats(GstPadDirection direction, CapsPtr caps) const override {
+    return with_possible_rates(direction, caps.get(), settings());
   }
 
   void fixate_caps(const GstCaps* from, GstStructure* to) override {
-    const FrameRate rate = rate_of(VideoFormat(from));
-    gst_structure_fixate_field_nearest_fraction(to, "framerate", rate.frames, rate.seconds);
+    rate_chooser_.fixate(rate_of(VideoFormat(from)), to, settings());
+  }
+
+  bool needs_new_caps(GstBuffer* buffer) override {
+    latest_ = settings();
+    const bool has_new_limits = limits_ != static_cast<const RateLimits&>(latest_);
+    if (has_new_limits) {
+      limits_ = latest_;
+      const CapsPtr caps(gst_pad_get_current_caps(transform()->sinkpad));
+      if (caps) check_rate_limits(transform()->srcpad, caps.get(), limits_);
+      renew_upstream_allocation();
+    }
+    return rate_chooser_.look_at(GST_BUFFER_PTS(buffer)) || has_new_limits;
   }
 
   void configure() override {
@@ -134,23 +71,36 @@ class Interp final : public Filter, public Configured<InterpSettings> {
       throw Error(Error::Kind::Settings, "The output rate is ", to.frames, "/", to.seconds,
                   ". Ask for at most ", kMaxOutputRate, " frames a second.");
     }
-    if (to.frames == 0) {
-      if (held_) count(&Settings::drop);
-      flush();
+    if (to.frames == 0 && held_ != nullptr) {
+      schedule_.skip();
+      busy_ = false;
+      arrived_ = nullptr;
+      hold(nullptr);
     }
-    update_latency(settings().rate);
+    update_latency(settings());
   }
 
   [[nodiscard]] bool passes_frames_on() const override { return true; }
-  [[nodiscard]] guint held_frames() const override { return 1; }
+  [[nodiscard]] guint held_frames() const override {
+    return settings().cadence == CadenceMode::Auto ? InputQueue::kMostFrames : 1;
+  }
 
   EventPtr pass_downstream(EventPtr event) override {
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) deadline_.reset();
-    if (retimer_.begins_segment(event.get()) ||
-        GST_EVENT_TYPE(event.get()) == GST_EVENT_STREAM_START) {
+    const GstEventType type = GST_EVENT_TYPE(event.get());
+    const bool was_drained = std::exchange(draining_, false);
+    if (was_drained && type != GST_EVENT_GAP) advance();
+    if (type == GST_EVENT_CAPS) explain_conflict(event.get());
+    if (type == GST_EVENT_FLUSH_STOP) deadline_.reset();
+    if (type == GST_EVENT_STREAM_START) schedule_.begin_stream();
+    if (retimer_.begins_segment(event.get())) {
       schedule_.begin_segment();
+      limiter_.reset();
     }
-    return retimer_.pass_downstream(std::move(event), settings().rate);
+    event = retimer_.pass_downstream(std::move(event), settings().rate);
+    if (type != GST_EVENT_GAP) return event;
+    if (fill_gap(event.get())) return nullptr;
+    advance();
+    return event;
   }
 
   EventPtr pass_upstream(EventPtr event) override {
@@ -173,6 +123,8 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   void start() override {
     retimer_.reset();
     deadline_.reset();
+    rate_chooser_ = {};
+    limits_ = settings();
     longest_interval_ = 0;
     change_settings(
         [](Settings& all) { all.in = all.out = all.drop = all.duplicate = all.interpolated = 0; });
@@ -184,165 +136,243 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     if (busy_) advance();
 
     count(&Settings::in);
-    now_ = settings();
-    if (EventPtr update = retimer_.change_rate(now_.rate)) {
-      transform()->segment = retimer_.segment();
-      push_event(update.release());
+    const bool is_break = GST_BUFFER_IS_DISCONT(frame.buffer.get());
+    const bool passes = only_passes(latest_) && !rate_chooser_.is_waiting();
+    inputs_.push(std::move(frame), latest_);
+    if (!passes && latest_.cadence == CadenceMode::Auto) {
+      inputs_.seek_repeats_in_last(engine(), element(), segment().rate < 0,
+                                   max_input_gap(latest_, rate_of(input())));
     }
-    const GstBuffer* buffer = frame.buffer.get();
-    const GstClockTime time = retimer_.input_time(GST_BUFFER_PTS(buffer));
-    if (rate_of(output()).frames == 0) {
-      const GstClockTime duration = retimer_.length(GST_BUFFER_DURATION(buffer));
-      unchanged_ = stamp(make_writable(pass_on(std::move(frame))), time, duration);
-      return;
-    }
-
-    const Schedule::Input timing{known(time), known(retimer_.length(GST_BUFFER_DURATION(buffer))),
-                                 GST_BUFFER_IS_DISCONT(buffer)};
-    schedule_.set_rules(rules());
-    if (!schedule_.arrive(timing)) {
-      GST_DEBUG_OBJECT(element(), "dropping a frame that is not later than the last");
-      count(&Settings::drop);
-      return;
-    }
-    arrived_.emplace(std::move(frame));
-    busy_ = true;
-    longest_interval_ = std::max(longest_interval_, schedule_.interval());
-    update_latency(retimer_.rate());
-    if (now_.attach_plane) study_pair();
     // GstBaseTransform would flag the next output, which still belongs before the break.
-    if (timing.discontinuous) push_pending();
+    if (is_break && !passes) push_pending();
   }
 
   BufferPtr produce() override {
-    if (!busy_) return std::move(unchanged_);
-    while (const std::optional<Schedule::Output> due = schedule_.next()) {
-      if (BufferPtr result = held_ ? make(*held_, *due) : nullptr) return result;
+    while (true) {
+      if (busy_) {
+        if (BufferPtr result = next_output_of_turn()) return result;
+        // A gap event may yet prolong the last turn.
+        if (draining_ && arrived_ == nullptr && passing_ == nullptr) break;
+        advance();
+      }
+      if (passing_ != nullptr) {
+        if (BufferPtr result = pass(*std::exchange(passing_, nullptr))) return result;
+      } else if (Input* next = rate_chooser_.is_waiting() ? nullptr : inputs_.take()) {
+        admit(*next);
+      } else if (draining_) {
+        end_last_turn();
+      } else {
+        break;
+      }
     }
-    advance();
+    busy_ = false;
     return nullptr;
   }
 
   void drain() override {
     if (busy_) flush();
-    if (held_) schedule_.set_rules(rules());
-    schedule_.finish();
-    busy_ = true;
+    rate_chooser_.interrupt();
+    inputs_.end_run();
+    draining_ = true;
   }
 
   void flush() override {
     schedule_.reset();
+    limiter_.reset();
+    rate_chooser_.interrupt();
     pair_.reset();
-    held_.reset();
-    arrived_.reset();
-    busy_ = skipped_ = false;
+    inputs_.clear();
+    held_ = arrived_ = passing_ = nullptr;
+    busy_ = draining_ = skipped_ = false;
   }
 
   void drop_leases() override {
     pair_.reset();
-    if (held_) held_->drop_leases();
-    if (arrived_) arrived_->drop_leases();
+    inputs_.drop_leases();
   }
 
  private:
-  struct Input : PairedFrame {
-    explicit Input(Frame input) : PairedFrame{std::move(input)} {}
-
-    std::optional<FlowPlanes> flow;  ///< Of the pair that ends here.
-    bool starts_scene = false;
-    bool needed = false;
-    bool shown = false;  ///< As itself.
-    bool metas_went_on = false;
-  };
-
-  void count(guint64 Settings::* member) {
-    change_settings([&](Settings& all) { ++(all.*member); });
+  void count(guint64 Settings::* member, int frames = 1) {
+    change_settings([&](Settings& all) { all.*member += frames; });
   }
 
-  /// How long an input frame lasts in the output by its caps, or 0 at a variable rate.
-  [[nodiscard]] Nanoseconds nominal_duration(double speed) const {
-    const FrameRate rate = rate_of(input());
-    if (rate.frames == 0) return 0;
-    return static_cast<Nanoseconds>(
-        std::min<long double>(static_cast<long double>(rate.time_of(1)) / speed, kLatestTime));
-  }
-
-  void update_latency(double speed) {
-    const FrameRate to = rate_of(output());
-    const Nanoseconds nominal = nominal_duration(speed);
-    if (to.frames == 0) {
-      set_latency(0);
-    } else {
-      set_latency(nominal > 0 ? nominal : std::max(to.time_of(1), longest_interval_));
-    }
-  }
-
-  /// In the output's time. Half a frame is left for jitter.
-  [[nodiscard]] Nanoseconds max_gap() const {
-    if (GST_CLOCK_TIME_IS_VALID(now_.max_gap)) {
-      return static_cast<Nanoseconds>(
-          retimer_.length(std::min<GstClockTime>(now_.max_gap, kLatestTime)));
-    }
-    return std::clamp(nominal_duration(retimer_.rate()) * 3 / 2,
-                      static_cast<Nanoseconds>(retimer_.length(GST_SECOND)), kLatestTime);
+  /// Whether frames go on with their own times, and none is made.
+  [[nodiscard]] bool only_passes(const Settings& with) const {
+    return with.drop_only || rate_of(output()).frames == 0;
   }
 
   [[nodiscard]] Schedule::Rules rules() const {
-    const GstSegment& bounds = retimer_.segment();
-    const bool timed = bounds.format == GST_FORMAT_TIME;
-    return {.rate = rate_of(output()),
-            .nominal = nominal_duration(retimer_.rate()),
-            .max_gap = max_gap(),
-            .rounding = static_cast<Nanoseconds>(retimer_.length(kRounding)),
-            .start = timed ? known(bounds.start).value_or(0) : 0,
-            .stop = timed ? known(bounds.stop).value_or(kLatestTime) : kLatestTime,
-            .reverse = bounds.rate < 0,
-            .repeats = now_.mode == InterpMode::Repeat};
+    return time_rules(now_, rate_of(input()), rate_of(output()), retimer_);
   }
 
-  void study_pair() {
-    const std::optional<Schedule::Span> later = schedule_.joined();
-    if (pair_ || !later || !held_ || !arrived_) return;
-    pair_.emplace(engine(), element(), *held_, *arrived_, now_);
-    const double change = now_.scene_threshold < 1 ? pair_->measure_scene_change() : 0;
-    arrived_->starts_scene = change > now_.scene_threshold;
-    if (arrived_->starts_scene) {
-      post_result(later->time, later->duration,
-                  StructurePtr(gst_structure_new(kInfo.name, "scene-cut", G_TYPE_BOOLEAN, TRUE,
-                                                 "score", G_TYPE_DOUBLE, change, nullptr)));
+  /// Negotiation is about to fail, and would not say why.
+  void explain_conflict(GstEvent* event) {
+    GstCaps* caps = nullptr;
+    gst_event_parse_caps(event, &caps);
+    run_guarded(element(), [&] { check_rate_limits(transform()->srcpad, caps, settings()); });
+  }
+
+  void update_latency(const Settings& with) {
+    if (only_passes(with)) {
+      set_latency(0);
+      return;
     }
-    if (now_.attach_plane) arrived_->flow = pair_->export_flow();
+    const Nanoseconds nominal = nominal_duration(rate_of(input()), with.rate);
+    const Nanoseconds frame =
+        nominal > 0 ? nominal : std::max(rate_of(output()).time_of(1), longest_interval_);
+    const int frames = with.cadence == CadenceMode::Auto ? Cadence::kLookahead : 1;
+    set_latency(std::min(frame, kLatestTime / frames) * frames);
+  }
+
+  void admit(Input& next) {
+    now_ = next.settings;
+    if (EventPtr update = retimer_.change_rate(now_.rate)) {
+      transform()->segment = retimer_.segment();
+      push_event(update.release());
+    }
+    // In reverse a new rate waits for the next segment.
+    now_.rate = retimer_.rate();
+    if (only_passes(now_)) {
+      passing_ = &next;
+      if (held_ != nullptr) end_last_turn();
+      return;
+    }
+
+    const GstBuffer* buffer = next.frame.buffer.get();
+    schedule_.set_rules(rules());
+    if (!schedule_.arrive({known(retimer_.input_time(GST_BUFFER_PTS(buffer))),
+                           known(retimer_.length(GST_BUFFER_DURATION(buffer))),
+                           GST_BUFFER_IS_DISCONT(buffer)})) {
+      GST_DEBUG_OBJECT(element(), "dropping a frame that is not later than the last");
+      count(&Settings::drop);
+      inputs_.discard(next);
+      return;
+    }
+    arrived_ = &next;
+    busy_ = true;
+    longest_interval_ = std::max(longest_interval_, schedule_.interval());
+    update_latency(now_);
+    if (held_ == nullptr) return;
+    inputs_.settle(*held_);
+    if (now_.attach_plane && !next.flow && schedule_.joined()) {
+      if (Input* before = inputs_.picture_before(next, *held_)) study(*before, next);
+    }
+    post_cut();
+  }
+
+  /// Null if the frame is one too many for the output's rate.
+  BufferPtr pass(Input& next) {
+    schedule_.skip();
+    update_latency(now_);
+    Frame frame = std::move(next.frame);
+    inputs_.discard(next);
+
+    const GstClockTime time = retimer_.input_time(GST_BUFFER_PTS(frame.buffer.get()));
+    GstClockTime duration = retimer_.length(GST_BUFFER_DURATION(frame.buffer.get()));
+    Schedule::Rules limits = rules();
+    if (limits.rate.frames > 0) duration = limits.rate.time_of(1);
+    if (limits.rate.frames == 0) limits.rate = {now_.max_rate, 1};
+    if (limits.rate.frames != G_MAXINT && !limiter_.keeps(known(time), limits)) {
+      count(&Settings::drop);
+      return nullptr;
+    }
+    return stamp(make_writable(pass_on(std::move(frame))), time, duration);
+  }
+
+  void end_last_turn() {
+    if (held_ != nullptr) {
+      schedule_.set_rules(rules());
+      inputs_.settle(*held_);
+    }
+    schedule_.finish();
+    busy_ = true;
+  }
+
+  /// Whether frames take the place of the event, now or with the next input.
+  bool fill_gap(GstEvent* event) {
+    GstClockTime time = 0;
+    GstClockTime duration = 0;
+    gst_event_parse_gap(event, &time, &duration);
+    const std::optional<Nanoseconds> start = known(time);
+    now_ = settings();
+    if (!now_.fill_gaps || !start) return false;
+    if (only_passes(now_)) {
+      schedule_.skip();
+      return false;
+    }
+    schedule_.set_rules(rules());
+    if (!schedule_.fill({*start, known(duration).value_or(0)})) return false;
+    draining_ = busy_ = true;
+    if (run_guarded(element(), [&] { push_pending(); }) != GST_FLOW_OK) {
+      // The rest of the gap is not offered again, and nor is the stream before it.
+      flush();
+      schedule_.skip();
+    }
+    draining_ = false;
+    return true;
+  }
+
+  FramePair& study(Input& earlier, Input& later) {
+    if (pair_ && paired_ == Pair<std::int64_t>{earlier.number, later.number}) return *pair_;
+    paired_ = {earlier.number, later.number};
+    FramePair& pair = pair_.emplace(engine(), element(), earlier, later, now_);
+    const double change = now_.scene_threshold < 1 ? pair.measure_scene_change() : 0;
+    later.cut = change > now_.scene_threshold ? std::optional(change) : std::nullopt;
+    post_cut();
+    if (now_.attach_plane) later.flow = pair.export_flow();
+    return pair;
+  }
+
+  /// A frame's time is known only once it has arrived, which may be after its pair was studied.
+  void post_cut() {
+    const std::optional<Schedule::Span> span = schedule_.joined();
+    if (!span || arrived_ == nullptr || !arrived_->cut) return;
+    if (std::exchange(arrived_->cut_was_posted, true)) return;
+    post_result(span->time, span->duration,
+                StructurePtr(gst_structure_new(kInfo.name, "scene-cut", G_TYPE_BOOLEAN, TRUE,
+                                               "score", G_TYPE_DOUBLE, *arrived_->cut, nullptr)));
+  }
+
+  BufferPtr next_output_of_turn() {
+    while (const std::optional<Schedule::Output> due = schedule_.next()) {
+      if (BufferPtr result = make(*due)) return result;
+    }
+    return nullptr;
   }
 
   /// Null if it would come too late.
-  BufferPtr make(Input& held, const Schedule::Output& due) {
-    const bool between = due.phase > 0;
-    held.needed = true;
-    Input* next = between && arrived_ ? &*arrived_ : nullptr;
-    if (next != nullptr) next->needed = true;
+  BufferPtr make(const Schedule::Output& due) {
+    Sources sources = inputs_.sources_of(due, *held_, schedule_.joined() ? arrived_ : nullptr);
+    if (now_.mode == InterpMode::Repeat) sources.later = nullptr;
+    const auto [earlier, later, phase] = sources;
+    earlier->needed = true;
+    if (later != nullptr) later->needed = true;
     if (const Settings counts = settings();
         deadline_.rules_out(transform(), due, counts.out, counts.drop)) {
       count(&Settings::drop);
       skipped_ = true;
       return nullptr;
     }
-    if (between) study_pair();
 
-    const bool at_cut = next != nullptr && next->starts_scene;
-    Input& origin = at_cut && due.next_is_due ? *next : held;
+    FramePair* pair = later != nullptr ? &study(*earlier, *later) : nullptr;
+    Input* current = held_;
+    Input* origin = earlier;
     BufferPtr result;
-    if (next != nullptr && !at_cut && pair_) {
-      FramePair& pair = *pair_;
+    if (pair != nullptr && !later->cut) {
       result = new_output();
-      pair.draw(due.phase, result.get(), output());
-      if (next->flow) attach_flow(result.get(), *next->flow);
+      pair->draw(phase, result.get(), output());
+      if (later->flow) attach_flow(result.get(), *later->flow);
       count(&Settings::interpolated);
     } else {
-      result = make_writable(pass_on(origin.frame.share()));
-      if (origin.flow) attach_flow(result.get(), *origin.flow);
-      if (std::exchange(origin.shown, true)) count(&Settings::duplicate);
+      if (later != nullptr && due.next_is_due) current = arrived_;
+      if (later != nullptr && current->number >= later->number) origin = later;
+      result = make_writable(pass_on(origin->frame.share()));
+      if (origin->flow) attach_flow(result.get(), *origin->flow);
+      if (std::exchange(origin->shown, true)) count(&Settings::duplicate);
     }
-    if (std::exchange(origin.metas_went_on, true)) {
+    // A cadence moves the pictures, but what belongs to a time stays there.
+    if (current != origin) replace_timed_metas(current->frame.buffer.get(), result.get());
+    if (std::exchange(current->metas_went_on, true)) {
       remove_unrepeatable_metas(result.get());
       GST_BUFFER_FLAG_UNSET(result.get(), GST_BUFFER_FLAG_DISCONT | GST_BUFFER_FLAG_RESYNC);
     }
@@ -363,25 +393,41 @@ class Interp final : public Filter, public Configured<InterpSettings> {
 
   void advance() {
     if (const auto gap = schedule_.advance()) {
+      if (now_.fill_gaps) {
+        post_warning(element(), GST_RESOURCE_ERROR_FAILED,
+                     concat("A gap of ", gap->duration / GST_SECOND, " s is too long to fill."));
+      }
       push_event(gst_event_new_gap(gap->time, gap->duration));
     }
-    if (held_ && !held_->needed) count(&Settings::drop);
-    pair_.reset();
-    held_ = std::exchange(arrived_, std::nullopt);
+    hold(std::exchange(arrived_, nullptr));
     busy_ = false;
   }
 
-  Settings now_;  ///< As they were when the last input came.
+  void hold(Input* next) {
+    held_ = next;
+    const std::int64_t first_needed = inputs_.first_needed(held_ != nullptr ? held_ : passing_);
+    if (paired_[0] < first_needed) pair_.reset();
+    count(&Settings::drop, inputs_.discard_before(first_needed));
+  }
+
+  Settings latest_;    ///< As they were when the last input came.
+  Settings now_;       ///< As they were when the last one that has left the queue came.
+  RateLimits limits_;  ///< Those that the caps were fixed for.
+  RateChooser rate_chooser_;
   Retimer retimer_;
   Deadline deadline_;
   Schedule schedule_;
-  std::optional<Input> held_;
-  std::optional<Input> arrived_;
+  RateLimiter limiter_;
+  InputQueue inputs_;
+  Input* held_ = nullptr;
+  Input* arrived_ = nullptr;
+  Input* passing_ = nullptr;  ///< Goes on as it is, after the held frame's last outputs.
   std::optional<FramePair> pair_;
+  Pair<std::int64_t> paired_{};  ///< The numbers of its frames.
   Nanoseconds longest_interval_ = 0;
-  BufferPtr unchanged_;   ///< A frame for which there is no rate to convert to.
-  bool busy_ = false;     ///< Whether outputs from the held frame are due.
-  bool skipped_ = false;  ///< Whether the last one was left out.
+  bool busy_ = false;      ///< Whether outputs from the held frame are due.
+  bool draining_ = false;  ///< Whether an event waits for all outputs.
+  bool skipped_ = false;   ///< Whether the last output was left out.
 };
 
 }  // namespace
