@@ -1,9 +1,9 @@
 #include "core/cadence/cadence.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <limits>
-#include <numeric>
 
 namespace cudafilters {
 namespace {
@@ -11,13 +11,16 @@ namespace {
 /// Stands for what the first frame differs from.
 constexpr float kUnknown = std::numeric_limits<float>::infinity();
 
-/// Whether a frame that differs by `small` repeats a picture that comes or goes by `step`.
-///
-/// Coding noise on a repeat may exceed slow motion elsewhere, so the steps next to it are the
-/// yardstick. The absolute limits, in 8-bit levels, are those of H.264 down to CRF 28.
-bool is_repeat(const Difference& small, const Difference& step) {
-  // A key frame renews the noise everywhere. A change in one place alone is a thing that moves.
-  const float most_noise = std::min(8 + 6 * small.mean, 20.0F);
+/// Peaks up to this may always be coding noise. All limits are in 8-bit levels, and leave room for
+/// H.264 at CRF 28.
+constexpr float kQuiet = 8;
+
+/// Whether a frame that differs by `small` repeats a picture that comes or goes by `step`. Coding
+/// noise on a repeat may exceed slow motion elsewhere, so the steps next to it are the yardstick.
+/// `ever_rests` says that some frame in sight is quiet.
+bool is_repeat(const Difference& small, const Difference& step, bool ever_rests) {
+  // A key frame renews the noise everywhere. What changes one place in every frame is no noise.
+  const float most_noise = ever_rests ? 2 * kQuiet : std::min(kQuiet + 6 * small.mean, 2 * kQuiet);
   // The noise of a still scene comes and goes too, but between exact copies there is none.
   const float least_motion = small.fine_peak > 0 ? 6 : 0;
   return small.peak <= most_noise && step.peak > std::max(3 * small.peak, least_motion) &&
@@ -54,12 +57,12 @@ Cadence::Moment Cadence::at(double position, double tolerance) const {
 }
 
 // The longest that qualifies, since a key frame within a hold looks like a small step.
-int Cadence::hold_at(int start) const {
+int Cadence::hold_at(int start, bool ever_rests) const {
   const auto first = undecided_.begin() + start;
   const auto room = static_cast<int>(undecided_.end() - first) - 1;
   for (int hold = std::min(kLongestHold, room); hold > 1; --hold) {
     const auto repeats = [&](const Difference& frame) {
-      return is_repeat(frame, *first) && is_repeat(frame, first[hold]);
+      return is_repeat(frame, *first, ever_rests) && is_repeat(frame, first[hold], ever_rests);
     };
     if (std::all_of(first + 1, first + hold, repeats)) return hold;
   }
@@ -68,12 +71,17 @@ int Cadence::hold_at(int start) const {
 
 // They stop at a hold whose end is not in sight.
 std::vector<int> Cadence::visible_holds() const {
+  const bool ever_rests = std::ranges::min(undecided_, {}, &Difference::peak).peak <= kQuiet;
   std::vector<int> holds;
   for (int start = 0; start + 1 < std::ssize(undecided_); start += holds.back()) {
-    const int hold = hold_at(start);
-    const bool has_step = undecided_[start].peak != kUnknown;
-    if (hold == 1 && has_step && is_repeat(undecided_[start + 1], undecided_[start])) break;
-    holds.push_back(hold);
+    const auto first = undecided_.begin() + start;
+    const auto end = first + std::min<std::ptrdiff_t>(kLongestHold + 1, undecided_.end() - first);
+    const auto repeats = [&](const Difference& frame) {
+      return is_repeat(frame, *first, ever_rests);
+    };
+    const bool follows_step = first->peak != kUnknown;
+    if (follows_step && std::all_of(first + 1, end, repeats)) break;
+    holds.push_back(hold_at(start, ever_rests));
   }
   return holds;
 }
@@ -88,28 +96,38 @@ bool Cadence::is_in_cadence(std::span<const int> holds) const {
 }
 
 std::optional<Cadence::Pattern> Cadence::find_pattern(std::span<const int> holds) {
-  // The longest period is that of 25 in 60.
-  constexpr Pattern kLongest{5, 12};
+  // Those between usual rates. Where several explain as much, the first is the likeliest.
+  constexpr auto kPatterns = std::to_array<Pattern>({{1, 2},
+                                                     {1, 3},
+                                                     {1, 4},
+                                                     {1, 5},
+                                                     {1, 6},
+                                                     {4, 5},
+                                                     {2, 5},
+                                                     {5, 6},
+                                                     {2, 3},
+                                                     {3, 4},
+                                                     {3, 5},
+                                                     {5, 12},
+                                                     {3, 10}});
+  // Two periods are evidence, and so is as much of a longer one as the lookahead shows.
+  constexpr int kEnoughFrames = 12;
   std::optional<Pattern> best;
   int most_explained = 0;
-  for (int pictures = 1; pictures <= kLongest.pictures; ++pictures) {
-    for (int frames = pictures + 1; frames <= kLongest.frames; ++frames) {
-      if (std::gcd(pictures, frames) > 1) continue;
-      Pattern pattern{pictures, frames};
-      int least = 0;
-      int most = 0;
-      int explained = 0;
-      for (const int hold : holds) {
-        pattern.step(hold);
-        if (std::max(most, pattern.lag) - std::min(least, pattern.lag) >= pictures) break;
-        least = std::min(least, pattern.lag);
-        most = std::max(most, pattern.lag);
-        explained += hold;
-      }
-      if (explained > most_explained && explained >= std::min(2 * frames, kLongest.frames)) {
-        best = Pattern{pictures, frames, -least};
-        most_explained = explained;
-      }
+  for (Pattern pattern : kPatterns) {
+    int least = 0;
+    int most = 0;
+    int explained = 0;
+    for (const int hold : holds) {
+      pattern.step(hold);
+      if (std::max(most, pattern.lag) - std::min(least, pattern.lag) >= pattern.pictures) break;
+      least = std::min(least, pattern.lag);
+      most = std::max(most, pattern.lag);
+      explained += hold;
+    }
+    if (explained > most_explained && explained >= std::min(2 * pattern.frames, kEnoughFrames)) {
+      best = Pattern{pattern.pictures, pattern.frames, -least};
+      most_explained = explained;
     }
   }
   return best;

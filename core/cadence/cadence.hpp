@@ -69,8 +69,8 @@ class Cadence {
   /// The one that explains most of `holds` from their start, with the first picture's lag.
   static std::optional<Pattern> find_pattern(std::span<const int> holds);
 
-  /// These count frames from the first that is undecided.
-  [[nodiscard]] int hold_at(int start) const;
+  /// `start` counts frames from the first that is undecided.
+  [[nodiscard]] int hold_at(int start, bool ever_rests) const;
   [[nodiscard]] std::vector<int> visible_holds() const;
   [[nodiscard]] bool is_in_cadence(std::span<const int> holds) const;
 

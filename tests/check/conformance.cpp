@@ -159,6 +159,7 @@ TEST(metas_are_kept_and_follow_the_picture) {
     gst_buffer_add_reference_timestamp_meta(frame.get(), clock.get(), 42, GST_CLOCK_TIME_NONE);
     fixture.push(std::move(frame));
   }
+  if (subject.looks_ahead()) fixture.send(gst_event_new_eos());
   const std::vector<Output> outputs = fixture.take_outputs();
   expect(outputs.size() >= 2, name_of(subject));
   for (const Output& output : outputs) {
@@ -225,6 +226,7 @@ TEST(upstream_learns_how_many_of_its_buffers_downstream_holds) {
   const BufferPtr first = make_frame({}, 0);
   fixture.push(share(first.get()));
   fixture.push(make_frame({}, 1));
+  if (subjects()[instance].looks_ahead()) fixture.send(gst_event_new_eos());
   const bool passed_on = gst_buffer_peek_memory(fixture.take_outputs().at(0).buffer.get(), 0) ==
                          gst_buffer_peek_memory(first.get(), 0);
   // That mode passes on the frames in which nothing was found.

@@ -75,6 +75,10 @@ struct Subject {
   [[nodiscard]] bool sets(std::initializer_list<std::string_view> words) const;
 
   [[nodiscard]] bool estimates_flow() const;
+
+  /// Whether it holds many frames back, and asks upstream's pool for them.
+  [[nodiscard]] bool looks_ahead() const { return sets({"cadence=auto"}); }
+
   [[nodiscard]] Fixture fixture() const;
   [[nodiscard]] Shots run(const Video& video) const { return fixture().run(video); }
 };

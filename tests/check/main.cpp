@@ -70,6 +70,8 @@ int run(std::span<char*> arguments) {
       {"interop", add_interop_tests},
       {"time", add_interp_time_tests},
       {"playback", add_interp_playback_tests},
+      {"videorate", add_interp_videorate_tests},
+      {"cadence", add_interp_cadence_tests},
       {"motion", add_interp_motion_tests},
       {"memory", add_memory_tests},
       {"mirror", add_mirror_tests},

@@ -15,10 +15,12 @@ suites_lib = static_library(
   'geometry.cpp',
   'integral.cpp',
   'interop.cpp',
+  'interp_cadence.cpp',
   'interp_motion.cpp',
   'interp_playback.cpp',
   'interp_random_times.cpp',
   'interp_time.cpp',
+  'interp_videorate.cpp',
   'kernel_tour.cpp',
   'label.cpp',
   'label_batches.cpp',
@@ -79,6 +81,7 @@ simulated_check = executable(
 
 on_any_backend = [
   'bad-input',
+  'cadence',
   'compare',
   'conformance',
   'dct',
@@ -98,6 +101,7 @@ on_any_backend = [
   'tensor',
   'time',
   'track',
+  'videorate',
 ]
 of_kernels = ['batches', 'integral', 'privacy-chains', 'real-batches']
 runs = {

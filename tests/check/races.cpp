@@ -79,8 +79,7 @@ void check_pool_of_two(const Video& video, const std::string& element, const std
 
 TEST(a_pool_of_two_is_recycled_at_full_speed) {
   const Subject& subject = subjects()[instance];
-  // It asks for more frames than that, to look ahead.
-  if (subject.sets({"cadence=auto"})) return;
+  if (subject.looks_ahead()) return;
   check_pool_of_two({}, subject.element, subject.output_caps);
 }
 

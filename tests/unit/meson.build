@@ -2,6 +2,7 @@ unit = executable(
   'unit',
   'assignment.cpp',
   'block_pool.cpp',
+  'cadence.cpp',
   'formats.cpp',
   'main.cpp',
   'privacy_plan.cpp',
