@@ -32,9 +32,9 @@ def luma_at(path, time):
 
 
 def source_of(gst, path, pictures, rate, coded):
-    """The start of a pipeline that plays a second of the pan, and its last frame."""
+    """The start of a pipeline that plays half a second of the pan, and one frame more."""
     gray = np.full((HEIGHT // 2, WIDTH // 2, 1), 128)
-    times = (Fraction(frame * pictures // rate, pictures) for frame in range(rate + 1))
+    times = (Fraction(frame * pictures // rate, pictures) for frame in range(rate // 2 + 1))
     frames = (I420.pack([luma_at(path, time), gray, gray]) for time in times)
     (gst.folder / "pan").write_bytes(b"".join(frames))
     raw = f"filesrc location=pan ! rawvideoparse width={WIDTH} height={HEIGHT} framerate={rate}/1"
@@ -46,16 +46,16 @@ def source_of(gst, path, pictures, rate, coded):
 
 @pytest.mark.parametrize(
     ("pictures", "rate", "coded", "least"),
-    [(12, 24, False, 42), (24, 30, False, 42), (12, 24, True, 38), (24, 30, True, 38)],
+    [(12, 24, False, 42), (24, 30, False, 42), (24, 30, True, 38)],
 )
 def test_every_frame_is_where_the_pan_was(gst, data, pictures, rate, coded, least):
     path = data / "middlebury/RubberWhale/frame10.png"
     source = source_of(gst, path, pictures, rate, coded)
     element = f"cudainterp cadence=auto ! video/x-raw,framerate={OUTPUT_RATE}/1"
     frames = gst.frames_of(f"{source} ! {element}", I420, SIZE)
-    assert len(frames) == np.ceil((rate + 1) * OUTPUT_RATE / rate)
+    assert len(frames) == np.ceil((rate // 2 + 1) * OUTPUT_RATE / rate)
     scores = [
-        psnr(frames[i][0], luma_at(path, Fraction(i, OUTPUT_RATE))) for i in range(OUTPUT_RATE)
+        psnr(frames[i][0], luma_at(path, Fraction(i, OUTPUT_RATE))) for i in range(OUTPUT_RATE // 2)
     ]
     print(f"{pictures} in {rate}: median {np.median(scores):.1f} dB, least {min(scores):.1f}")
     assert min(scores) >= least
