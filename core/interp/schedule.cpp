@@ -114,6 +114,11 @@ bool Schedule::arrive(const Input& input) {
   if (std::exchange(duration_is_guess_, stated <= 0) && held_ && near && interval > 0) {
     held_->duration = interval;
   }
+  end_turn_by(time);
+  return true;
+}
+
+void Schedule::end_turn_by(Nanoseconds time) {
   // Either way a gap shows the frame before it, which in reverse is the one that has arrived.
   const bool bridged = held_ && fill_ == Fill::FromLast && !rules_.reverse;
   arrived_turn_ = joined_ || bridged ? turn_of(time) : time;
@@ -125,9 +130,8 @@ bool Schedule::arrive(const Input& input) {
     until_ = arrived_turn_;
   } else if (held_) {
     until_ = end_of(*held_);
-    if (interval > 0) until_ = std::min(until_, time);
+    if (time > held_->time) until_ = std::min(until_, time);
   }
-  return true;
 }
 
 Nanoseconds Schedule::end_of(Span held) const {
@@ -168,13 +172,13 @@ std::optional<Schedule::Output> Schedule::next() {
     ++index_;
   }
   const Nanoseconds elapsed = output_time(index_) - held_->time;
+  const auto length = static_cast<double>(joined_ ? interval() : held_->duration);
   const bool next_is_due = joined_ && output_time(index_) >= arrived_turn_ - tolerance;
   const std::optional<Span> due =
       rules_.reverse ? next_in_reverse(tolerance) : next_forward(tolerance, held_->time);
   if (!due) return std::nullopt;
 
   const bool between = joined_ && !rules_.repeats && elapsed > tolerance;
-  const auto length = static_cast<double>(joined_ ? interval() : held_->duration);
   return Output{*due, between ? static_cast<float>(elapsed) / static_cast<float>(span) : 0,
                 next_is_due, std::clamp(static_cast<double>(elapsed) / length, 0.0, 1.0),
                 static_cast<double>(tolerance) / length};

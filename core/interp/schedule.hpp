@@ -110,6 +110,9 @@ class Schedule {
   /// When it is the turn of an input at `time` that is joined to the held one.
   [[nodiscard]] Nanoseconds turn_of(Nanoseconds time) const;
 
+  /// Settles where the held input's outputs end, for an input that arrives at `time`.
+  void end_turn_by(Nanoseconds time);
+
   /// Where the outputs of the held input end if no other is joined to it.
   [[nodiscard]] Nanoseconds end_of(Span held) const;
 

@@ -111,7 +111,7 @@ TEST(filling_leaves_only_gaps_of_minutes) {
   const Run run(instance, instance % 3 == 0 ? "fill-gaps=true cadence=auto" : "fill-gaps=true");
   for (std::size_t i = 1; i < run.shots.size(); ++i) {
     const Shot& last = run.shots[i - 1];
-    const GstClockTimeDiff gap = GST_CLOCK_DIFF(last.time + last.duration, run.shots[i].time);
+    const auto gap = GST_CLOCK_DIFF(last.time + last.duration, run.shots[i].time);
     expect(gap == 0 || gap > 500 * GST_SECOND, concat(run.name, ": ", gap, " after ", last.time));
   }
 }

@@ -18,8 +18,9 @@ Nanoseconds nominal_duration(FrameRate input, double speed) {
 
 // Half a frame is left for jitter.
 Nanoseconds max_input_gap(const InterpSettings& settings, FrameRate input) {
-  if (GST_CLOCK_TIME_IS_VALID(settings.max_gap))
+  if (GST_CLOCK_TIME_IS_VALID(settings.max_gap)) {
     return known(settings.max_gap).value_or(kLatestTime);
+  }
   return std::clamp<Nanoseconds>(nominal_duration(input, 1) * 3 / 2, GST_SECOND, kLatestTime);
 }
 
