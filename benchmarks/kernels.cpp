@@ -10,8 +10,6 @@
 #include "benchmarks/benchmarks.hpp"
 #include "benchmarks/work.hpp"
 #include "core/dct/operator.hpp"
-#include "core/flow/operator.hpp"
-#include "core/interp/operator.hpp"
 #include "core/privacy/operator.hpp"
 #include "core/separable/convolve.hpp"
 #include "core/separable/gauss.hpp"
@@ -91,42 +89,6 @@ Work denoise(int shifts) {
           }};
 }
 
-/// As in a stream, a frame's pyramid is left from the pair before.
-Work interpolate(const char* name, Size size) {
-  struct Later {
-    const std::byte* pixels = nullptr;
-    Leased<Pyramid> pyramid;
-  };
-  return {
-      .name = name,
-      .from = video("NV12", size),
-      .to = video("NV12", size),
-      .run = [size, last = std::make_shared<Later>()](Backend& backend, const Picture& source,
-                                                      const Picture& next, const Picture& target) {
-        const Effort effort = kBalancedEffort;
-        auto& estimator = backend.get<FlowOperator>();
-        const auto pyramid_of = [&](const Picture& frame) {
-          if (last->pixels == frame.planes[0].data) return last->pyramid;
-          Leased<Pyramid> pyramid =
-              lease_pyramid(backend.memory(), size, pyramid_shift(size, effort.finest));
-          estimator.build_pyramid(Luma(frame), {}, pyramid.view);
-          return pyramid;
-        };
-        const Leased<Pyramid> earlier = pyramid_of(source);
-        *last = {next.planes[0].data, pyramid_of(next)};
-        const Pair<Pyramid> both{earlier.view, last->pyramid.view};
-
-        const Leased<CoarseFlow> coarse = lease_coarse_flow(backend.memory(), both[0]);
-        estimator.search_coarse(both, effort.passes, coarse.view);
-        static_cast<void>(estimator.measure_scene_change(both, coarse.view).get());
-        const Leased<FlowField> flow = lease_flow_field(backend.memory(), both[0]);
-        estimator.refine(both, effort.passes, coarse.view, flow.view);
-        backend.get<InterpOperator>().interpolate(
-            {source, next}, {{both[0].levels[0], both[1].levels[0]}, flow.view}, effort.candidates,
-            {target, 0.5F, AlphaMode::Straight});
-      }};
-}
-
 std::vector<Work> all_work(const Gpu& gpu) {
   // Sigmas just below 8, 32 and 256 have the longest taps of their pyramid level.
   std::vector all{gauss(gpu, "RGBA", 0.5),
@@ -162,9 +124,7 @@ std::vector<Work> all_work(const Gpu& gpu) {
                   quantize(),
                   denoise(4),
                   denoise(16),
-                  denoise(64),
-                  interpolate("Motion and one new frame, 1080p NV12", k1080p),
-                  interpolate("Motion and one new frame, 4K NV12", k4K)};
+                  denoise(64)};
   std::ranges::move(resize_work(gpu), std::back_inserter(all));
   std::ranges::move(label_work(gpu), std::back_inserter(all));
   std::ranges::move(mask_work(gpu), std::back_inserter(all));

@@ -22,6 +22,8 @@ core_lib = static_library(
   'image/image.cpp',
   'image/luma.cpp',
   'integral/statistics.cpp',
+  'interp/layers.cpp',
+  'interp/motion.cpp',
   'interp/rate_limiter.cpp',
   'interp/schedule.cpp',
   'label/overlay.cpp',

@@ -30,31 +30,4 @@ struct ExportFlow {
   }
 };
 
-/// Where the content of box `y` ends up. Cell `x` covers a share of its rows.
-struct FollowBox {
-  const Rect* boxes;  ///< Each within the frame.
-  Grid<Vec2> flow;
-  int shift;
-  Grid<Corners> ends;
-
-  CF_PORTABLE void operator()(int x, int y) const {
-    const Rect box = boxes[y];
-    const int right = box.x + box.width;
-    const int bottom = box.y + box.height;
-    Corners end;
-    for (int row = (box.y >> shift) + x; row << shift < bottom; row += ends.size.width) {
-      for (int column = box.x >> shift; column << shift < right; ++column) {
-        const Vec2 motion = flow(column, row) * static_cast<float>(1 << shift);
-        const auto corner = [&](int i) {
-          return point(clamp((column + i) << shift, box.x, right),
-                       clamp((row + i) << shift, box.y, bottom)) +
-                 motion;
-        };
-        end.cover({corner(0), corner(1)});
-      }
-    }
-    ends(x, y) = end;
-  }
-};
-
 }  // namespace cudafilters

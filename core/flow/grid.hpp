@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <memory>
 
 #include "core/exec/executor.hpp"
 #include "core/image/image.hpp"
@@ -23,12 +24,19 @@ struct alignas(8) Vec2 {
   [[nodiscard]] CF_PORTABLE float length() const { return std::abs(x) + std::abs(y); }
 };
 
+CF_PORTABLE float dot(Vec2 first, Vec2 second) { return first.x * second.x + first.y * second.y; }
+CF_PORTABLE float squared(float value) { return value * value; }
+
 CF_PORTABLE Vec2 point(int x, int y) { return {static_cast<float>(x), static_cast<float>(y)}; }
 
 /// Unlike std::floor it needs no library call on a baseline x86-64.
 CF_PORTABLE int floor_to_int(float value) {
+#ifdef __CUDA_ARCH__
+  return __float2int_rd(value);
+#else
   const auto truncated = static_cast<int>(value);
   return static_cast<float>(truncated) > value ? truncated - 1 : truncated;
+#endif
 }
 
 /// A position split into the sample at or before it and the fraction beyond.
@@ -54,6 +62,12 @@ CF_PORTABLE bool shows(Size size, Vec2 position) {
   return position.x > -1 && position.y > -1 && position.x < end.x && position.y < end.y;
 }
 
+/// The cell that lies `distance` from (x, y) in one of four directions.
+CF_PORTABLE std::array<int, 2> beside(int x, int y, int direction, int distance) {
+  const int offset = direction % 2 == 0 ? -distance : distance;
+  return {direction < 2 ? x + offset : x, direction < 2 ? y : y + offset};
+}
+
 template <class T>
 struct Grid {
   T* cells = nullptr;
@@ -66,21 +80,47 @@ struct Grid {
   [[nodiscard]] CF_PORTABLE T clamped(int x, int y) const {
     return (*this)(clamp(x, 0, size.width - 1), clamp(y, 0, size.height - 1));
   }
+  /// The column and row that are nearest to `position`.
+  [[nodiscard]] CF_PORTABLE std::array<int, 2> cell_at(Vec2 position) const {
+    // Truncation differs from rounding down only for what is clamped.
+    return {clamp(static_cast<int>(position.x + 0.5F), 0, size.width - 1),
+            clamp(static_cast<int>(position.y + 0.5F), 0, size.height - 1)};
+  }
   [[nodiscard]] CF_PORTABLE T nearest(Vec2 position) const {
-    const Between at(position + Vec2{0.5F, 0.5F});
-    return clamped(at.x, at.y);
+    const auto [x, y] = cell_at(position);
+    return (*this)(x, y);
   }
 };
 
-/// `Count` grids, one after the other, of which the first `used` get memory.
+/// `Count` grids, one after the other.
 template <class T, std::size_t Count>
-Leased<std::array<Grid<T>, Count>> lease_grids(BlockPool& memory, Size size,
-                                               std::size_t used = Count) {
-  const Lease<T> cells = memory.lease<T>(used * size.area());
+Leased<std::array<Grid<T>, Count>> lease_grids(BlockPool& memory, Size size) {
+  const Lease<T> cells = memory.lease<T>(Count * size.area());
   std::array<Grid<T>, Count> grids;
-  for (std::size_t i = 0; i < used; ++i) grids[i] = {cells.get() + i * size.area(), size};
+  for (std::size_t i = 0; i < Count; ++i) grids[i] = {cells.get() + i * size.area(), size};
   return {grids, cells};
 }
+
+template <class T>
+Leased<Grid<T>> lease_grid(BlockPool& memory, Size size) {
+  const Lease<T> cells = memory.lease<T>(size.area());
+  return {{cells.get(), size}, cells};
+}
+
+/// One lease that lasts as long as several.
+template <class... Views>
+Lease<const void> joined(const Leased<Views>&... parts) {
+  return std::make_shared<std::array<Lease<const void>, sizeof...(Views)>>(
+      std::array{parts.memory...});
+}
+
+template <class T>
+struct Fill {
+  Grid<T> grid;
+  T value;
+
+  CF_PORTABLE void operator()(int x, int y) const { grid(x, y) = value; }
+};
 
 /// Something of the earlier frame of a pair, and the same of the later.
 template <class T>
@@ -96,6 +136,22 @@ struct ForBoth {
   CF_PORTABLE void operator()(int x, int y, const Context&... context) const {
     const int side = y < height ? 0 : 1;
     steps[side](x, y - side * height, context...);
+  }
+};
+
+/// Two steps that do not depend on each other, in one launch. The first has the top `height` rows.
+template <class Upper, class Lower>
+struct Stacked {
+  Upper upper;
+  int height;
+  Lower lower;
+
+  CF_PORTABLE void operator()(int x, int y) const {
+    if (y < height) {
+      upper(x, y);
+    } else {
+      lower(x, y - height);
+    }
   }
 };
 

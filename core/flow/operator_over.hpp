@@ -1,12 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "core/exec/executor.hpp"
+#include "core/flow/background_steps.hpp"
+#include "core/flow/dense_steps.hpp"
 #include "core/flow/exchange_steps.hpp"
 #include "core/flow/operator.hpp"
 #include "core/flow/pyramid_steps.hpp"
+#include "core/flow/rescue_steps.hpp"
 #include "core/flow/scene_change.hpp"
 #include "core/flow/search_steps.hpp"
 
@@ -19,9 +23,19 @@ class FlowOperatorOver final : public FlowOperator {
  public:
   explicit FlowOperatorOver(Executor executor) : executor_(executor) {}
 
+  Future<int> measure_range(const Luma& frame) override {
+    const auto parts = lease_grid<LevelRange>(executor_.memory(), {64, 64});
+    executor_.for_each(parts.view.size, FindRange{frame, parts.view});
+    return executor_.fetch(std::span<const LevelRange>(parts.view.cells, parts.view.size.area()),
+                           [](std::span<const LevelRange> all) {
+                             return std::ranges::max(all, {}, &LevelRange::high).high -
+                                    std::ranges::min(all, {}, &LevelRange::low).low;
+                           });
+  }
+
   void build_pyramid(const Luma& frame, const Matte& matte, const Pyramid& pyramid) override {
     const std::vector<Level>& levels = pyramid.levels;
-    const ReadLuma read{frame, 1 << pyramid.shift, levels[0]};
+    const ReadLuma read{frame, 1 << pyramid.shift, pyramid.depth, levels[0]};
     if (matte.view.alpha.exists()) {
       executor_.for_each(Level::with_border(levels[0].size()), ReadMattedLuma{read, matte});
     } else {
@@ -32,10 +46,11 @@ class FlowOperatorOver final : public FlowOperator {
     }
   }
 
-  void search_coarse(const Pair<Pyramid>& frames, int passes, const CoarseFlow& coarse) override {
+  void search_coarse(const Pair<Pyramid>& frames, const FlowSearch& search,
+                     const CoarseFlow& coarse) override {
     const Leased<Patches> above =
-        search_down(frames, passes, {}, frames[0].levels.size(), coarse.level + 1);
-    search(level_of(frames, coarse.level), passes, above.view, coarse.patches);
+        search_down(frames, search, {}, {}, frames[0].levels.size(), coarse.level + 1);
+    search_level(level_of(frames, coarse.level), search, above.view, {}, coarse.patches);
   }
 
   Future<double> measure_scene_change(const Pair<Pyramid>& frames,
@@ -50,17 +65,44 @@ class FlowOperatorOver final : public FlowOperator {
                            &scene_change);
   }
 
-  void refine(const Pair<Pyramid>& frames, int passes, const CoarseFlow& coarse,
+  void refine(const Pair<Pyramid>& frames, const FlowSearch& search, const CoarseFlow& coarse,
               const FlowField& flow) override {
     const Pair<Level> finest = level_of(frames, 0);
-    const Leased<Patches> found = search_down(frames, passes, coarse.patches, coarse.level, 0);
-    const Leased<Patches> filled = lease_patches(finest);
-    for_both_frames(executor_, filled.view[0].size, [&](int side, int other) {
-      return FillCovered{found.view[side], found.view[other], filled.view[side]};
+    const Pair<Level> middle = level_of(frames, coarse.level);
+    const auto camera = lease_grid<Vec2>(executor_.memory(), {2, 1});
+    for_both_frames(executor_, {1, 1}, [&](int side, int /*other*/) {
+      return FindCameraMotion{middle[side], coarse.patches[side],
+                              static_cast<float>(1 << coarse.level), camera.view.cells + side};
     });
+    const Leased<Patches> rescued = rescue(middle, coarse.patches);
+    const Leased<Patches> found =
+        search_down(frames, search, coarse.patches, rescued.view, coarse.level, 0);
+    const Leased<Patches> rivals = lease_patches(finest);
+    for_both_frames(executor_, rivals.view[0].size, [&](int side, int other) {
+      return FindAlternatives{found.view[side], found.view[other], camera.view.cells + side,
+                              flow.behind[side], rivals.view[side]};
+    });
+    const Leased<Patches> spare = lease_grids<Vec2, 2>(executor_.memory(), flow.size());
+    // Each round goes from one to the other, and the last to `flow`.
+    Patches dense = search.votes % 2 == 0 ? flow.motions : spare.view;
+    Patches next = search.votes % 2 == 0 ? spare.view : flow.motions;
     for_both_frames(executor_, flow.size(), [&](int side, int other) {
-      return Densify{finest[side], finest[other], filled.view[side], flow.motions[side]};
+      return Densify{finest[side],      finest[other],     found.view[side],
+                     flow.behind[side], rivals.view[side], dense[side]};
     });
+    for (int round = search.votes; round > 0; --round) {
+      constexpr float kVoteReach = 6.6F;
+      constexpr float kBestReach = 2.5F;
+      for_both_frames(executor_, flow.size(), [&](int side, int other) {
+        return Vote{finest[side],
+                    finest[other],
+                    dense[side],
+                    dense[other],
+                    int(0.5F + (search.votes == 1 ? kVoteReach : kBestReach * (1 << round >> 1))),
+                    next[side]};
+      });
+      std::swap(dense, next);
+    }
   }
 
   void import_flow(const Pair<Plane>& planes, const FlowField& flow) override {
@@ -73,24 +115,6 @@ class FlowOperatorOver final : public FlowOperator {
     for_both_frames(executor_, planes[0].size(), [&](int side, int /*other*/) {
       return ExportFlow{flow.motions[side], flow.shift, planes[side]};
     });
-  }
-
-  Future<std::vector<Corners>> follow_boxes(const FlowField& flow, int side,
-                                            std::span<const Rect> boxes) override {
-    constexpr int kParts = 32;
-    if (boxes.empty()) return Future(std::vector<Corners>());
-    const Size size{kParts, static_cast<int>(boxes.size())};
-    const auto [ends, cells] = lease_grids<Corners, 1>(executor_.memory(), size);
-    const Lease<const Rect> shared = executor_.share(boxes);
-    executor_.for_each(size, FollowBox{shared.get(), flow.motions[side], flow.shift, ends[0]});
-    return executor_.fetch(std::span<const Corners>(ends[0].cells, size.area()),
-                           [](std::span<const Corners> parts) {
-                             std::vector<Corners> result(parts.size() / kParts);
-                             for (std::size_t i = 0; i < parts.size(); ++i) {
-                               result[i / kParts].cover(parts[i]);
-                             }
-                             return result;
-                           });
   }
 
  private:
@@ -110,23 +134,26 @@ class FlowOperatorOver final : public FlowOperator {
   }
 
   /// From what is `known` of level `from` to the patches of level `to`.
-  [[nodiscard]] Leased<Patches> search_down(const Pair<Pyramid>& frames, int passes,
-                                            const Patches& known, std::size_t from,
-                                            std::size_t to) const {
+  [[nodiscard]] Leased<Patches> search_down(const Pair<Pyramid>& frames, const FlowSearch& search,
+                                            const Patches& known, const Patches& rescued,
+                                            std::size_t from, std::size_t to) const {
     Leased<Patches> found{known, nullptr};
     for (std::size_t index = from; index > to; --index) {
       const Pair<Level> level = level_of(frames, index - 1);
       Leased<Patches> finer = lease_patches(level);
-      search(level, passes, found.view, finer.view);
+      search_level(level, search, found.view, index == from ? rescued : Patches{}, finer.view);
       found = std::move(finer);
     }
     return found;
   }
 
   /// `coarser` is empty for the coarsest level.
-  void search(const Pair<Level>& level, int passes, const Patches& coarser,
-              const Patches& result) const {
+  void search_level(const Pair<Level>& level, const FlowSearch& search, const Patches& coarser,
+                    const Patches& rescued, const Patches& result) const {
     const Size size = result[0].size;
+    // Up there the flow is known but for a fraction of a pixel, and a pass takes longest.
+    constexpr Size kLarge{1920, 1080};
+    const int passes = level[0].size().area() > kLarge.area() ? 1 : search.passes;
     const Leased<Patches> spare = lease_patches(level);
     // Each pass goes from one to the other, and the last to `result`.
     Patches found = passes % 2 == 0 ? result : spare.view;
@@ -135,12 +162,18 @@ class FlowOperatorOver final : public FlowOperator {
       scan(level, found);
     } else {
       for_patches(size, [&](int side, int other) {
-        return Inherit{level[side], level[other], coarser[side], found[side]};
+        return Inherit{level[side], level[other], coarser[side], rescued[side], found[side]};
       });
     }
     for (int reach = 1 << passes >> 1; reach > 0; reach /= 2) {
+      constexpr float kLoneReach = 1.2F;
       for_patches(size, [&](int side, int other) {
-        return Propagate{level[side], level[other], found[side], found[other], reach, next[side]};
+        return Propagate{level[side],
+                         level[other],
+                         found[side],
+                         found[other],
+                         passes == 1 ? int(kLoneReach + 0.5F) : reach,
+                         next[side]};
       });
       std::swap(found, next);
     }
@@ -156,6 +189,20 @@ class FlowOperatorOver final : public FlowOperator {
     for_patches(size, [&](int side, int other) {
       return PickWinner{level[side], level[other], winners.view[side], result[side]};
     });
+  }
+
+  [[nodiscard]] Leased<Patches> rescue(const Pair<Level>& level, const Patches& found) const {
+    const Size size = found[0].size;
+    const auto finds =
+        lease_grids<Find, 2>(executor_.memory(), {size.width, size.height * kRescueRows});
+    for_patches(finds.view[0].size, [&](int side, int other) {
+      return RescueRow{level[side], level[other], found[side], finds.view[side]};
+    });
+    Leased<Patches> result = lease_patches(level);
+    for_both_frames(executor_, size, [&](int side, int /*other*/) {
+      return PickFind{finds.view[side], result.view[side]};
+    });
+    return result;
   }
 
   Executor executor_;

@@ -17,12 +17,18 @@ inline constexpr int kPatchSide = 8;
 inline constexpr int kPatchStride = 4;
 inline constexpr float kPerPatchPixel = 1.0F / (kPatchSide * kPatchSide);
 
+inline constexpr float kAnyMean = 1000;
+
 static_assert(kPatchSide < Level::kBorder);
 
 /// Patch (x, y) is centred on the corner (x, y) * kPatchStride, so four cover every pixel.
 inline Size patch_grid(Size image) {
   return {ceil_div(image.width, kPatchStride) + 1, ceil_div(image.height, kPatchStride) + 1};
 }
+
+CF_PORTABLE int nearest_patch(int pixel) { return (pixel + kPatchStride / 2) / kPatchStride; }
+
+CF_PORTABLE int first_pixel_near(int patch) { return patch * kPatchStride - kPatchStride / 2; }
 
 template <class Lanes>
 class Patch {
@@ -40,6 +46,12 @@ class Patch {
                                       int vertical = 0) const {
     return rows(
         [&](int y) { return lanes_.load(&image(left_ + horizontal, top_ + vertical + y)); });
+  }
+
+  /// `flow` is in whole pixels.
+  [[nodiscard]] CF_PORTABLE Rows read_moved(const Level& image, Vec2 flow) const {
+    const float* window = image.window(Between(point(left_, top_) + flow));
+    return rows([&](int y) { return lanes_.load(window + y * image.stride()); });
   }
 
   [[nodiscard]] CF_PORTABLE Rows sample(const Level& image, Vec2 flow) const {
@@ -71,11 +83,11 @@ class Patch {
     return mean([&](int y) { return abs(values[y]); });
   }
 
-  /// `first - second`, less `share` of its mean.
+  /// `first - second`, less as much of its mean as is within `forgiven` levels.
   [[nodiscard]] CF_PORTABLE Rows difference(const Rows& first, const Rows& second,
-                                            float share) const {
+                                            float forgiven) const {
     const Rows plain = rows([&](int y) { return first[y] - second[y]; });
-    const Row offset(share * mean([&](int y) { return plain[y]; }));
+    const Row offset(clamp(mean([&](int y) { return plain[y]; }), -forgiven, forgiven));
     return rows([&](int y) { return plain[y] - offset; });
   }
 
@@ -96,6 +108,9 @@ class Patch {
 template <class Lanes>
 class PatchMatch {
  public:
+  /// Lighting changes between frames.
+  static constexpr float kForgivenMean = 10;
+
   /// Where the picture leaves a doubt, the result is near `expected`.
   CF_PORTABLE PatchMatch(const Patch<Lanes>& patch, const Level& from, const Level& to,
                          Vec2 expected)
@@ -113,15 +128,14 @@ class PatchMatch {
   CF_PORTABLE void refine() {
     constexpr int kMaxSteps = 4;
     constexpr float kMaxStride = 2;
-    constexpr float kDamping = 32;  // Keeps flat patches and straight edges from sliding.
+    constexpr float kDamping = 40;  // Keeps flat patches and straight edges from sliding.
     constexpr float kSettled = 0.02F;
 
     // These are twice the gradients.
     const Rows horizontal =
-        patch_.difference(patch_.read(from_, 1, 0), patch_.read(from_, -1, 0),  //
-                          kForgivenMean);
-    const Rows vertical = patch_.difference(patch_.read(from_, 0, 1), patch_.read(from_, 0, -1),  //
-                                            kForgivenMean);
+        patch_.difference(patch_.read(from_, 1, 0), patch_.read(from_, -1, 0), kAnyMean);
+    const Rows vertical =
+        patch_.difference(patch_.read(from_, 0, 1), patch_.read(from_, 0, -1), kAnyMean);
     const float xx = dot(horizontal, horizontal) + kDamping;
     const float xy = dot(horizontal, vertical);
     const float yy = dot(vertical, vertical) + kDamping;
@@ -142,9 +156,6 @@ class PatchMatch {
 
  private:
   using Rows = Patch<Lanes>::Rows;
-
-  /// Lighting changes between frames.
-  static constexpr float kForgivenMean = 0.7F;
 
   [[nodiscard]] CF_PORTABLE float dot(const Rows& first, const Rows& second) const {
     return patch_.mean([&](int y) { return first[y] * second[y]; });

@@ -20,7 +20,7 @@ int pyramid_shift(Size frame, Size finest) {
   return shift;
 }
 
-Leased<Pyramid> lease_pyramid(BlockPool& memory, Size frame, int shift) {
+Leased<Pyramid> lease_pyramid(BlockPool& memory, Size frame, int shift, int depth) {
   std::vector sizes{shrunk(frame, shift)};
   while (std::max(sizes.back().width, sizes.back().height) > kCoarsestSide) {
     sizes.push_back(shrunk(sizes.back(), 1));
@@ -29,7 +29,7 @@ Leased<Pyramid> lease_pyramid(BlockPool& memory, Size frame, int shift) {
   for (const Size size : sizes) total += Level::with_border(size).area();
 
   const Lease<float> cells = memory.lease<float>(total);
-  Pyramid pyramid{.levels = {}, .shift = shift};
+  Pyramid pyramid{.levels = {}, .shift = shift, .depth = depth};
   float* next = cells.get();
   for (const Size size : sizes) {
     pyramid.levels.emplace_back(next, size);

@@ -1,15 +1,42 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/flow/level.hpp"
 #include "core/image/alpha.hpp"
 #include "core/image/luma.hpp"
 
 namespace cudafilters {
 
+/// The least and the greatest level among a share of every few pixels of a frame.
+struct LevelRange {
+  int low;
+  int high;
+};
+
+struct FindRange {
+  static constexpr int kStep = 3;
+
+  Luma luma;
+  Grid<LevelRange> parts;
+
+  CF_PORTABLE void operator()(int column, int row) const {
+    LevelRange range{luma.at(0, 0), luma.at(0, 0)};
+    for (int y = row * kStep; y < luma.size().height; y += parts.size.height * kStep) {
+      for (int x = column * kStep; x < luma.size().width; x += parts.size.width * kStep) {
+        const int level = luma.at(x, y);
+        range = {std::min(range.low, level), std::max(range.high, level)};
+      }
+    }
+    parts(column, row) = range;
+  }
+};
+
 /// The mean luma of a square of `factor` pixels a side.
 struct ReadLuma {
   Luma luma;
   int factor;
+  int depth;
   Level target;
 
   CF_PORTABLE void operator()(int column, int row) const {
@@ -31,8 +58,7 @@ struct ReadLuma {
           }
         }
       });
-      return static_cast<float>(sum) /
-             static_cast<float>(factor * factor << (luma.sample().depth - 8));
+      return static_cast<float>(sum) / static_cast<float>(factor * factor << (depth - 8));
     });
   }
 };

@@ -15,6 +15,7 @@ struct PatchChange {
   float contrast;         ///< The distance from that brightness.
   float shared_contrast;  ///< The lesser of its own and its match's.
   float unexplained;      ///< The distance from its match, with both at that contrast.
+  float restless = 0;     ///< The share of its pixels that are not still.
 };
 
 struct MeasureChange {
@@ -31,15 +32,23 @@ struct MeasureChange {
     const PatchChange still = measure(patch, {});
     const bool fades =
         still.unexplained * moved.shared_contrast < moved.unexplained * still.shared_contrast;
-    changes(x, y) = fades ? still : moved;
+    PatchChange change = fades ? still : moved;
+    const auto in_place = patch.difference(patch.read(to), patch.read(from), 0);
+    const typename Lanes::Row one(1.0F);
+    change.restless = patch.mean([&](int row) {
+      using std::abs;
+      // The lesser of the difference and one.
+      return (abs(in_place[row]) + one - abs(abs(in_place[row]) - one)) * 0.5F;
+    });
+    changes(x, y) = change;
   }
 
  private:
   template <class Lanes>
   [[nodiscard]] CF_PORTABLE PatchChange measure(const Patch<Lanes>& patch, Vec2 flow) const {
     const auto levels = patch.read(from);
-    const auto before = patch.difference(levels, {}, 1);
-    const auto after = patch.difference(patch.sample(to, flow), {}, 1);
+    const auto before = patch.difference(levels, {}, kAnyMean);
+    const auto after = patch.difference(patch.sample(to, flow), {}, kAnyMean);
     const Pair<float> contrasts{patch.mean_magnitude(before), patch.mean_magnitude(after)};
     const float shared = std::min(contrasts[0], contrasts[1]);
     const auto gain = [&](int side) { return shared > 0 ? shared / contrasts[side] : 0; };

@@ -7,9 +7,12 @@
 
 namespace cudafilters {
 
-/// A weighted sum of bicubic samples for a square of pixels that move as one, and so share their
+inline constexpr int kCubicTaps = 4;
+inline constexpr int kSharpTaps = 6;
+
+/// A weighted sum of samples for a square of pixels that move as one, and so share their
 /// taps and most of their loads.
-template <class Sample, int Channels, int Side>
+template <class Sample, int Channels, int Side, int TapCount>
 class TileSum {
  public:
   static constexpr int kSide = Side;
@@ -18,7 +21,7 @@ class TileSum {
 
   /// `corner` is where the tile's first pixel lies in `plane`.
   CF_PORTABLE void add(const Plane& plane, Vec2 corner, float weight) {
-    const Between at(corner - Vec2{1, 1});
+    const Between at(corner - point(TapCount / 2 - 1, TapCount / 2 - 1));
     Window window = read(plane, at.x, at.y);
     if (is_weighted()) {
       CF_UNROLL
@@ -65,10 +68,10 @@ class TileSum {
 
  private:
   static constexpr int kRow = Side * Channels;
-  static constexpr int kWindowSide = Side + 3;
+  static constexpr int kWindowSide = Side + TapCount - 1;
   static constexpr int kWindowRow = kWindowSide * Channels;
 
-  using Taps = std::array<float, 4>;
+  using Taps = std::array<float, TapCount>;
   using Window = std::array<float, std::size_t{kWindowSide} * kWindowRow>;
 
   /// Only RGBA and its like, and pairs with alpha, can be.
@@ -103,19 +106,33 @@ class TileSum {
     return window;
   }
 
-  /// Keys' kernel, a little sharper than Catmull-Rom, because averaging frames softens them.
+  /// Keys' kernel, a little sharper than Catmull-Rom, because averaging frames softens them. With
+  /// six taps it has one more lobe, and is near Lanczos'.
   CF_PORTABLE static Taps taps(float t, float gain) {
-    constexpr float kSharpness = -0.7F;
+    constexpr float kFirstLobe = TapCount == kCubicTaps ? -0.7F : -1.1F;
+    constexpr float kSecondLobe = 0.2F;
     const float u = 1 - t;
-    const float outer = kSharpness * t * u * gain;
+    const float outer = kFirstLobe * t * u * gain;
     const float smooth = t * t * (3 - 2 * t) * gain;
-    return {outer * u, gain - smooth - outer * t, smooth - outer * u, outer * t};
+    if constexpr (TapCount == kCubicTaps) {
+      return {outer * u, gain - smooth - outer * t, smooth - outer * u, outer * t};
+    } else {
+      const float far = kSecondLobe * t * u * gain;
+      return {
+          far * u,   outer * u, gain - smooth - outer * t - far * u, smooth - outer * u - far * t,
+          outer * t, far * t};
+    }
   }
 
   template <class Values>
   CF_PORTABLE static float filter(const Taps& weights, const Values& values, int first, int step) {
     const auto term = [&](int i) { return weights[i] * values[first + i * step]; };
-    return term(0) + term(1) + (term(2) + term(3));
+    const float four = term(0) + term(1) + (term(2) + term(3));
+    if constexpr (TapCount == kCubicTaps) {
+      return four;
+    } else {
+      return four + (term(4) + term(5));
+    }
   }
 
   int weight_channel_;

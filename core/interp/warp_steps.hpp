@@ -1,38 +1,13 @@
-// The steps that write the pixels of a new frame.
+// The steps that move pixels into a new frame.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
-#include "core/interp/motion_steps.hpp"
+#include "core/interp/candidate_steps.hpp"
 #include "core/interp/tile_sum.hpp"
 
 namespace cudafilters {
-
-struct BlendPixel {
-  Pair<Plane> sources;
-  float phase;
-  Plane target;
-  int weight_channel;
-
-  CF_PORTABLE void operator()(int x, int y) const {
-    const auto level = [&](int side, int channel) {
-      return static_cast<float>(sources[side].level(x, y, channel));
-    };
-    float color_phase = phase;
-    if (weight_channel != kNoChannel) {
-      const float earlier = opacity_of(level(0, weight_channel), target.sample);
-      const float later = opacity_of(level(1, weight_channel), target.sample);
-      color_phase = phase * later / mix(earlier, later, phase);
-    }
-    for (int channel = 0; channel < target.channels; ++channel) {
-      const float share = channel == weight_channel ? phase : color_phase;
-      target.set_level(
-          x, y, channel,
-          nearest_level(mix(level(0, channel), level(1, channel), share), target.sample));
-    }
-  }
-};
 
 /// Where the pixels of one plane lie among the cells of the flow.
 class CellMap {
@@ -61,84 +36,78 @@ class CellMap {
   Vec2 cell_;
 };
 
-template <class Sample, int Channels, class Function>
+template <class Sample, int Channels, int Taps, class Function>
 void with_tile_of(const CellMap& cells, const Function& function) {
-  if (Channels == 1 && cells.holds_tile(4)) {
-    function(TileSum<Sample, 1, 4>());
+  if constexpr (Taps == kSharpTaps) {
+    function(TileSum<Sample, Channels, 1, Taps>());
+  } else if (Channels == 1 && cells.holds_tile(4)) {
+    function(TileSum<Sample, 1, 4, Taps>());
   } else if (cells.holds_tile(2)) {
-    function(TileSum<Sample, Channels, 2>());
+    function(TileSum<Sample, Channels, 2, Taps>());
   } else {
-    function(TileSum<Sample, Channels, 1>());
+    function(TileSum<Sample, Channels, 1, Taps>());
   }
 }
 
 /// Calls `function` with the largest `TileSum` for `plane` that fits a cell and the registers.
-template <class Function>
+template <int Taps, class Function>
 void with_tile(const Plane& plane, const CellMap& cells, const Function& function) {
   with_channel_count(plane.channels, [&](auto channels) {
     constexpr int kChannels = decltype(channels)::value;
     if (plane.sample.bytes() == 1) {
-      with_tile_of<std::uint8_t, kChannels>(cells, function);
+      with_tile_of<std::uint8_t, kChannels, Taps>(cells, function);
     } else if constexpr (kChannels <= 2) {  // No pixel has more than four bytes.
-      with_tile_of<std::uint16_t, kChannels>(cells, function);
+      with_tile_of<std::uint16_t, kChannels, Taps>(cells, function);
     }
   });
 }
 
-/// Samples both frames along each candidate, and blends the results.
+struct Recipes {
+  Grid<Recipe> cells;
+  Candidates candidates;
+  PerCandidate<ShortVec2> weights;
+};
+
+/// Samples both frames as the recipe of a tile's cell says.
 template <class Tile>
 struct WarpTile {
   Pair<Plane> sources;
   CellMap cells;
-  Candidates candidates;
-  Evidence evidence;
+  Recipes recipes;
   float phase;
   Plane target;
   int weight_channel;
 
   CF_PORTABLE void operator()(int x, int y) const {
-    // Candidates this close to the first join it. In most of a picture all do.
-    constexpr float kSameMotion = 1;
+    // A frame that counts for less than this, against the other, is not read.
+    constexpr float kBlind = 0.01F;
     const int left = x * Tile::kSide;
     const int top = y * Tile::kSide;
     const int column = cells.column(left);
     const int row = cells.row(top);
-    const float sight = evidence[0](column, row);
-    const float later_share = mix(phase, sight > 0 ? 1.0F : 0.0F, std::abs(sight));
-    const Vec2 first = cells.in_pixels(candidates(0, column, row));
-
+    Recipe recipe = recipes.cells(column, row);
     Tile tile(weight_channel);
-    Vec2 joined_offset;
-    float joined_weight = 0;
-    for (int i = candidates.count - 1; i >= 0; --i) {
-      Vec2 motion = cells.in_pixels(candidates(i, column, row));
-      float weight = candidates.count > 1 ? evidence[1 + i](column, row) : 1;
-      if ((motion - first).length() <= kSameMotion) {
-        joined_offset = joined_offset + (motion - first) * weight;
-        joined_weight += weight;
-        if (i > 0) continue;
-        weight = joined_weight;
-        motion = first + joined_offset * (1 / weight);
+    // Each turn puts the next path into the recipe, so that the sampling is compiled once.
+    for (int i = 0;;) {
+      CF_KEEP_LOOP
+      for (int side = 0; side < 2; ++side) {
+        const float weight = side == 0 ? recipe.weights.x : recipe.weights.y;
+        if (std::abs(weight) <= kBlind * recipe.weights.length()) continue;
+        tile.add(sources[side], point(left, top) + cells.in_pixels(recipe.path.to(side)), weight);
       }
-      follow(tile, point(left, top), motion, later_share, weight);
+      if (recipe.others == Recipe::kCrossed) {
+        recipe = {{recipe.path.onward, recipe.path.back}, -recipe.weights, recipe.fade, 0};
+      } else if (recipe.others != 0) {
+        while ((recipe.others >> i & 1) == 0) ++i;
+        recipe = {recipes.candidates.all[i](column, row), recipes.weights[i](column, row).get(),
+                  recipe.fade, recipe.others & (recipe.others - 1)};
+      } else if (recipe.fade > 0) {
+        recipe = {{}, Vec2{1 - phase, phase} * recipe.fade, 0, 0};
+      } else {
+        break;
+      }
     }
     tile.write(target, left, top);
-  }
-
- private:
-  CF_PORTABLE void follow(Tile& tile, Vec2 corner, Vec2 motion, float later_share,
-                          float weight) const {
-    const Vec2 before = corner - motion * phase;
-    const Vec2 after = before + motion;
-    const auto reaches = [&](Vec2 place) {
-      return shows({target.width - Tile::kSide + 1, target.height - Tile::kSide + 1}, place);
-    };
-    // What enters or leaves the frame is taken from the side that shows it.
-    if (reaches(before) != reaches(after)) later_share = reaches(after) ? 1 : 0;
-    for (int side = 0; side < 2; ++side) {
-      tile.add(sources[side], side == 0 ? before : after,
-               weight * (side == 0 ? 1 - later_share : later_share));
-    }
   }
 };
 
@@ -147,9 +116,7 @@ template <class Tile>
 struct PushTile {
   Plane source;
   CellMap cells;
-  Grid<Arrival> arrivals;
-  Grid<Vec2> flow;
-  float phase;
+  Arrivals arrivals;
   Plane target;
   int weight_channel;
   bool by_whole_pixels;
@@ -157,11 +124,9 @@ struct PushTile {
   CF_PORTABLE void operator()(int x, int y) const {
     const int left = x * Tile::kSide;
     const int top = y * Tile::kSide;
-    const Vec2 motion =
-        cells.in_pixels(carried(arrivals, flow, cells.column(left), cells.row(top)));
+    const Vec2 way = -cells.in_pixels(arrivals(0, cells.column(left), cells.row(top)).path.back);
     Tile tile(weight_channel);
-    tile.add(source,
-             point(left, top) - (by_whole_pixels ? rounded(motion * phase) : motion * phase), 1);
+    tile.add(source, point(left, top) - (by_whole_pixels ? rounded(way) : way), 1);
     tile.write(target, left, top);
   }
 };

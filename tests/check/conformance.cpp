@@ -17,8 +17,8 @@ std::string name_of(const Subject& subject, const Video& video = {}) {
 bool rearranges(const Subject& subject) { return subject.sets({"fit=", "video-direction="}); }
 
 bool remembers_frames(const Subject& subject) {
-  return subject.sets(
-      {"reference=average", "reference=background", "reference=first", "reference=previous"});
+  return subject.sets({"cudainterp", "reference=average", "reference=background", "reference=first",
+                       "reference=previous"});
 }
 
 /// As the manual says. The other subjects keep their input's format.

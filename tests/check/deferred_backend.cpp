@@ -288,29 +288,29 @@ template <>
 struct Deferred<FlowOperator> final : Deferrer<FlowOperator> {
   using Deferrer::Deferrer;
 
+  Future<int> measure_range(const Luma& frame) override {
+    return promise(&FlowOperator::measure_range, frame);
+  }
   void build_pyramid(const Luma& frame, const Matte& matte, const Pyramid& pyramid) override {
     later(&FlowOperator::build_pyramid, frame, matte, pyramid);
   }
-  void search_coarse(const Pair<Pyramid>& frames, int passes, const CoarseFlow& coarse) override {
-    later(&FlowOperator::search_coarse, frames, passes, coarse);
+  void search_coarse(const Pair<Pyramid>& frames, const FlowSearch& search,
+                     const CoarseFlow& coarse) override {
+    later(&FlowOperator::search_coarse, frames, search, coarse);
   }
   Future<double> measure_scene_change(const Pair<Pyramid>& frames,
                                       const CoarseFlow& coarse) override {
     return promise(&FlowOperator::measure_scene_change, frames, coarse);
   }
-  void refine(const Pair<Pyramid>& frames, int passes, const CoarseFlow& coarse,
+  void refine(const Pair<Pyramid>& frames, const FlowSearch& search, const CoarseFlow& coarse,
               const FlowField& flow) override {
-    later(&FlowOperator::refine, frames, passes, coarse, flow);
+    later(&FlowOperator::refine, frames, search, coarse, flow);
   }
   void import_flow(const Pair<Plane>& planes, const FlowField& flow) override {
     later(&FlowOperator::import_flow, planes, flow);
   }
   void export_flow(const FlowField& flow, const Pair<Plane>& planes) override {
     later(&FlowOperator::export_flow, flow, planes);
-  }
-  Future<std::vector<Corners>> follow_boxes(const FlowField& flow, int side,
-                                            std::span<const Rect> boxes) override {
-    return promise(&FlowOperator::follow_boxes, flow, side, copy_of(boxes));
   }
 };
 
@@ -321,13 +321,24 @@ struct Deferred<InterpOperator> final : Deferrer<InterpOperator> {
   void blend(const Pair<Picture>& frames, const NewFrame& target) override {
     later(&InterpOperator::blend, frames, target);
   }
-  void interpolate(const Pair<Picture>& frames, const PairMotion& motion, int count,
-                   const NewFrame& target) override {
-    later(&InterpOperator::interpolate, frames, motion, count, target);
+  void find_layers(const Scale& scale, const std::optional<AdjacentLayers>& past) override {
+    later(&InterpOperator::find_layers, scale, past);
   }
-  void push_forward(const Picture& earlier, const PairMotion& motion, Footprint footprint,
+  void accept_flow(const Scale& scale) override { later(&InterpOperator::accept_flow, scale); }
+  void look_ahead(const Layers& layers, bool has_past, const AdjacentLayers& next) override {
+    later(&InterpOperator::look_ahead, layers, has_past, next);
+  }
+  void interpolate(const Pair<Picture>& frames, std::span<const Scale> scales, Synthesis synthesis,
+                   const NewFrame& target) override {
+    later(&InterpOperator::interpolate, frames, copy_of(scales), synthesis, target);
+  }
+  void push_forward(const Picture& earlier, const Scale& scale, Footprint footprint,
                     const NewFrame& target) override {
-    later(&InterpOperator::push_forward, earlier, motion, footprint, target);
+    later(&InterpOperator::push_forward, earlier, scale, footprint, target);
+  }
+  Future<std::vector<Corners>> follow_boxes(const Scale& scale, int side,
+                                            std::span<const Rect> boxes) override {
+    return promise(&InterpOperator::follow_boxes, scale, side, copy_of(boxes));
   }
 };
 

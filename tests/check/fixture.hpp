@@ -76,8 +76,8 @@ struct Subject {
 
   [[nodiscard]] bool estimates_flow() const;
 
-  /// Whether it holds many frames back, and asks upstream's pool for them.
-  [[nodiscard]] bool looks_ahead() const { return sets({"cadence=auto"}); }
+  /// Whether it holds several frames back, and asks upstream's pool for them.
+  [[nodiscard]] bool looks_ahead() const { return sets({"cadence=auto", "preset=best"}); }
 
   [[nodiscard]] Fixture fixture() const;
   [[nodiscard]] Shots run(const Video& video) const { return fixture().run(video); }

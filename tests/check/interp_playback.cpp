@@ -106,9 +106,11 @@ TEST(a_gap_in_reverse_is_not_filled) {
 }
 
 TEST(late_outputs_are_left_out_and_their_inputs_kept) {
-  const Shots all = Fixture(on_backend("cudainterp"), kDoubleRate).run({});
+  // A cross-fade does not depend on the pairs before, as curved paths do.
+  const std::string element = "cudainterp mode=blend";
+  const Shots all = Fixture(on_backend(element), kDoubleRate).run({});
   for (const bool qos : {true, false}) {
-    Fixture fixture(on_backend(qos ? "cudainterp" : "cudainterp qos=false"), kDoubleRate);
+    Fixture fixture(on_backend(qos ? element : element + " qos=false"), kDoubleRate);
     fixture.set_input(Video().caps());
     fixture.push(make_frame({}, 0));
     gst_harness_push_upstream_event(

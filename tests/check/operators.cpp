@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/interp/motion.hpp"
 #include "core/separable/gauss.hpp"
 #include "core/util/error.hpp"
 #include "tests/check/bench.hpp"
@@ -113,20 +114,22 @@ void convert(Bench& bench, const Pictures& given) {
 
 void interpolate(Bench& bench, const Pictures& given) {
   auto& estimator = bench.get<FlowOperator>();
-  const std::array pyramids{lease_pyramid(bench.memory(), kSize, 1),
-                            lease_pyramid(bench.memory(), kSize, 1)};
+  const std::array pyramids{lease_pyramid(bench.memory(), kSize, 1, 8),
+                            lease_pyramid(bench.memory(), kSize, 1, 8)};
   const Pair<Pyramid> both{pyramids[0].view, pyramids[1].view};
   const Leased<CoarseFlow> coarse = lease_coarse_flow(bench.memory(), both[0]);
-  const Leased<FlowField> flow = lease_flow_field(bench.memory(), both[0]);
+  const PairMotion motion = lease_motion(bench.memory(), both, 1);
+  const FlowSearch search = kFastEffort.search;
+  static_cast<void>(estimator.measure_range(Luma(given.source)));
   estimator.build_pyramid(Luma(given.source), {}, both[0]);
   estimator.build_pyramid(Luma(given.next), {}, both[1]);
-  estimator.search_coarse(both, 1, coarse.view);
+  estimator.search_coarse(both, search, coarse.view);
   static_cast<void>(estimator.measure_scene_change(both, coarse.view));
-  estimator.refine(both, 1, coarse.view, flow.view);
-  static_cast<void>(estimator.follow_boxes(flow.view, 0, std::array{whole(kSize)}));
-  bench.get<InterpOperator>().interpolate({given.source, given.next},
-                                          {{both[0].levels[0], both[1].levels[0]}, flow.view}, 2,
-                                          {given.target, 0.5F, AlphaMode::Independent});
+  auto& interpolator = bench.get<InterpOperator>();
+  estimate_motion(estimator, interpolator, both, coarse.view, search, {}, motion.view);
+  static_cast<void>(interpolator.follow_boxes(motion.view.front(), 0, std::array{whole(kSize)}));
+  interpolator.interpolate({given.source, given.next}, motion.view, Synthesis::Fast,
+                           {given.target, 0.5F, AlphaMode::Independent});
 }
 
 std::vector<Drawing> drawings() {

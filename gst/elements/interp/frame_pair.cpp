@@ -1,6 +1,7 @@
 #include "gst/elements/interp/frame_pair.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -15,7 +16,9 @@ namespace {
 Effort effort_for(const PictureSettings& settings) {
   if (settings.flow_source == FlowSource::Meta) return kGivenFlow;
   constexpr std::array kEfforts{kFastEffort, kBalancedEffort, kBestEffort};
-  return kEfforts.at(static_cast<std::size_t>(settings.preset));
+  Effort effort = kEfforts.at(static_cast<std::size_t>(settings.preset));
+  if (settings.mode != InterpMode::Flow) effort.scales = 1;
+  return effort;
 }
 
 /// Empty if the box lies outside.
@@ -57,7 +60,7 @@ double FramePair::measure_scene_change() {
 
 FlowPlanes FramePair::export_flow() {
   Job job(engine_, element_);
-  const FlowField& flow = motion(job).flow;
+  const FlowField& flow = motion(job).front().flow;
   FlowPlanes planes;
   for (OwnedPlane& plane : planes) {
     plane = job.write_plane(frames_[0]->frame.format.size(), kFloatSample, 2);
@@ -65,6 +68,18 @@ FlowPlanes FramePair::export_flow() {
   job.get<FlowOperator>().export_flow(flow, {planes[0].view, planes[1].view});
   job.finish();
   return planes;
+}
+
+void FramePair::look_ahead(FramePair& next) {
+  if (paths_) return;
+  Job job(engine_, element_);
+  const std::vector<Scale>& own = motion(job);
+  const std::vector<Scale>& following = next.motion(job);
+  for (std::size_t i = 0; next.ratio_to_past_ && i < own.size(); ++i) {
+    job.get<InterpOperator>().look_ahead(own[i].layers, ratio_to_past_.has_value(),
+                                         {following[i].layers, *next.ratio_to_past_});
+  }
+  job.finish();
 }
 
 void FramePair::draw(float phase, GstBuffer* result, const VideoFormat& format) {
@@ -86,9 +101,9 @@ void FramePair::draw(float phase, GstBuffer* result, const VideoFormat& format) 
   if (settings_.mode == InterpMode::Blend) {
     interpolator.blend(pictures, target);
   } else if (settings_.mode == InterpMode::Warp) {
-    interpolator.push_forward(pictures[0], motion(job), settings_.footprint, target);
+    interpolator.push_forward(pictures[0], motion(job).front(), settings_.footprint, target);
   } else {
-    interpolator.interpolate(pictures, motion(job), effort_for(settings_).candidates, target);
+    interpolator.interpolate(pictures, motion(job), effort_for(settings_).synthesis, target);
   }
   paired.finish();
   job.finish();
@@ -101,12 +116,33 @@ void FramePair::draw(float phase, GstBuffer* result, const VideoFormat& format) 
   GST_BUFFER_FLAG_UNSET(result, GST_BUFFER_FLAG_GAP);
 }
 
+// Cameras and instruments put 10 to 14 bits into GRAY16_LE, and all that is judged in levels would
+// take that for black. The depth never shrinks, so a fade does not end in a cut.
+int FramePair::depth(Job& job) {
+  constexpr int kMostPartial = 14;
+  for (PairedFrame* paired : frames_) {
+    if (paired->depth > 0) continue;
+    const Picture picture = job.read(paired->frame);
+    const Luma luma(picture);
+    paired->depth = luma.sample().depth;
+    if (paired->depth < 16 || picture.format->has(Component::U)) continue;
+    const int range = job.get<FlowOperator>().measure_range(luma).get();
+    const int used = static_cast<int>(std::bit_width(static_cast<unsigned>(range)));
+    if (used <= kMostPartial) paired->depth = std::max(used, 8);
+  }
+  return frames_[1]->depth = std::max(frames_[0]->depth, frames_[1]->depth);
+}
+
 Pair<Pyramid> FramePair::pyramids(Job& job) {
+  const int bits = depth(job);
   for (PairedFrame* paired : frames_) {
     const Size size = paired->frame.format.size();
     const int shift = pyramid_shift(size, effort_for(settings_).finest);
-    if (paired->pyramid.memory && paired->pyramid.view.shift == shift) continue;
-    Leased<Pyramid> pyramid = lease_pyramid(job.memory(), size, shift);
+    if (paired->pyramid.memory && paired->pyramid.view.shift == shift &&
+        paired->pyramid.view.depth == bits) {
+      continue;
+    };
+    Leased<Pyramid> pyramid = lease_pyramid(job.memory(), size, shift, bits);
     const Picture picture = job.read(paired->frame);
     job.get<FlowOperator>().build_pyramid(Luma(picture), Matte::of(picture, settings_.alpha),
                                           pyramid.view);
@@ -119,23 +155,41 @@ const CoarseFlow& FramePair::coarse_flow(Job& job) {
   if (!coarse_flow_.memory) {
     const Pair<Pyramid> both = pyramids(job);
     coarse_flow_ = lease_coarse_flow(job.memory(), both[0]);
-    job.get<FlowOperator>().search_coarse(both, effort_for(settings_).passes, coarse_flow_.view);
+    job.get<FlowOperator>().search_coarse(both, effort_for(settings_).search, coarse_flow_.view);
   }
   return coarse_flow_.view;
 }
 
-const PairMotion& FramePair::motion(Job& job) {
+const std::vector<Scale>& FramePair::motion(Job& job) {
   if (!motion_.memory) {
-    const Pair<Pyramid> both = pyramids(job);
-    const auto [flow, cells] = lease_flow_field(job.memory(), both[0]);
+    PairMotion motion = lease_motion(job.memory(), pyramids(job), effort_for(settings_).scales);
     if (settings_.flow_source == FlowSource::Estimate) {
-      job.get<FlowOperator>().refine(both, effort_for(settings_).passes, coarse_flow(job), flow);
+      estimate_flow(job, motion.view);
+      frames_[1]->arrival = motion;
+      frames_[1]->arrival_interval = interval_;
     } else {
-      import_flow(job, flow);
+      import_flow(job, motion.view.front().flow);
+      job.get<InterpOperator>().accept_flow(motion.view.front());
     }
-    motion_ = {{{both[0].levels.front(), both[1].levels.front()}, flow}, cells};
+    motion_ = std::move(motion);
   }
   return motion_.view;
+}
+
+void FramePair::estimate_flow(Job& job, const std::vector<Scale>& scales) {
+  // A much shorter or longer interval says little about this one.
+  constexpr double kMostRatio = 3;
+  const PairMotion arrival = std::exchange(frames_[0]->arrival, {});
+  const double last = frames_[0]->arrival_interval;
+  PastMotion past;
+  const auto size_of = [](const Scale& scale) { return scale.layers.size(); };
+  if (interval_ < last * kMostRatio && last < interval_ * kMostRatio &&
+      std::ranges::equal(arrival.view, scales, {}, size_of, size_of)) {
+    past = {arrival.view, static_cast<float>(interval_ / last)};
+    ratio_to_past_ = past.ratio;
+  }
+  estimate_motion(job.get<FlowOperator>(), job.get<InterpOperator>(), pyramids(job),
+                  coarse_flow(job), effort_for(settings_).search, past, scales);
 }
 
 void FramePair::import_flow(Job& job, const FlowField& flow) {
@@ -155,7 +209,7 @@ FramePair::Paths FramePair::follow_boxes(Job& job, int side) {
     parts.push_back(moves ? part_within(found.outline(), frames_[side]->frame.format.size())
                           : Rect{});
   }
-  return {parts, moves ? job.get<FlowOperator>().follow_boxes(motion(job).flow, side, parts)
+  return {parts, moves ? job.get<InterpOperator>().follow_boxes(motion(job).front(), side, parts)
                        : Future(std::vector<Corners>(parts.size()))};
 }
 

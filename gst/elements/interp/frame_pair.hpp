@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/interp/operator.hpp"
+#include "core/interp/motion.hpp"
 #include "gst/memory/attached_plane.hpp"
 #include "gst/meta/findings.hpp"
 
@@ -20,6 +20,12 @@ struct PictureSettings {
   FlowSource flow_source = FlowSource::Estimate;
   Footprint footprint = Footprint::Two;
   AlphaMode alpha = AlphaMode::Straight;
+
+  /// Whether new frames also depend on the frame after their pair.
+  [[nodiscard]] bool looks_ahead() const {
+    return preset == InterpPreset::Best && mode == InterpMode::Flow &&
+           flow_source == FlowSource::Estimate;
+  }
 };
 
 /// Forward and backward.
@@ -32,29 +38,39 @@ struct PairedFrame {
   void drop_leases() {
     pyramid = {};
     rearranged = {};
+    arrival = {};
   }
 
   Frame frame;
   Leased<Pyramid> pyramid = {};
   Leased<Picture> rearranged = {};  ///< Without memory if the warp reads the frame as it is.
+  int depth = 0;  ///< Of its levels, and of those before it; 0 until that is needed.
+
+  /// The motion of the pair that ends here, if it was estimated, and that pair's interval.
+  PairMotion arrival = {};
+  double arrival_interval = 0;
 };
 
 /// Two frames in a row, and what is found out about them: each thing once, when it is first needed.
 class FramePair : Immovable {
  public:
-  /// The frames outlive the pair.
+  /// The frames outlive the pair. Only the ratios of the intervals of pairs count.
   FramePair(Engine& engine, GstElement* element, PairedFrame& earlier, PairedFrame& later,
-            const PictureSettings& settings)
+            double interval, const PictureSettings& settings)
       : engine_(engine),
         element_(element),
         frames_{&earlier, &later},
         findings_{Findings(earlier.frame.buffer.get()), Findings(later.frame.buffer.get())},
+        interval_(interval),
         settings_(settings) {}
 
   /// From 0 to 1.
   double measure_scene_change();
 
   FlowPlanes export_flow();
+
+  /// Before the first `draw`, lets the paths lead into those of the pair that follows.
+  void look_ahead(FramePair& next);
 
   /// Gives an empty output the picture at `phase`, and its metas.
   void draw(float phase, GstBuffer* result, const VideoFormat& format);
@@ -66,9 +82,11 @@ class FramePair : Immovable {
     Future<std::vector<Corners>> ends;
   };
 
+  int depth(Job& job);
   Pair<Pyramid> pyramids(Job& job);
   const CoarseFlow& coarse_flow(Job& job);
-  const PairMotion& motion(Job& job);
+  const std::vector<Scale>& motion(Job& job);
+  void estimate_flow(Job& job, const std::vector<Scale>& scales);
   void import_flow(Job& job, const FlowField& flow);
   Paths follow_boxes(Job& job, int side);
   [[nodiscard]] Findings findings_at(int side, const Paths& paths, float phase) const;
@@ -77,9 +95,11 @@ class FramePair : Immovable {
   GstElement* element_;
   Pair<PairedFrame*> frames_;
   Pair<Findings> findings_;
+  double interval_;
   PictureSettings settings_;
   Leased<CoarseFlow> coarse_flow_;
-  Leased<PairMotion> motion_;
+  PairMotion motion_;
+  std::optional<float> ratio_to_past_;  ///< If the motion continues that of the pair before.
   std::optional<Pair<Paths>> paths_;
   std::vector<AttachedPlane> given_flow_;
 };

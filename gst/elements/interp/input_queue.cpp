@@ -51,8 +51,22 @@ void add_boxes(Frame& picture, const Frame& repeat) {
 
 }  // namespace
 
-void InputQueue::push(Frame frame, const InterpSettings& settings) {
-  frames_.try_emplace(pushed_, std::move(frame), settings, pushed_);
+double interval_of(const Input& earlier, const Input& later) {
+  if (!later.cadence || later.cadence != earlier.cadence) {
+    return static_cast<double>(
+        std::abs(interval_between(earlier.frame, later.frame, false).value_or(1)));
+  }
+  const auto position = [&](const Input& input) {
+    const auto& pictures = later.cadence->pictures();
+    const auto own = std::ranges::find(pictures, input.number, &Cadence::Picture::frame);
+    return own != pictures.end() ? own->position : static_cast<double>(input.number);
+  };
+  return position(later) - position(earlier);
+}
+
+void InputQueue::push(Frame frame, const InterpSettings& settings, bool awaits_next) {
+  frames_.try_emplace(pushed_, std::move(frame), settings, pushed_).first->second.awaits_next =
+      awaits_next;
   ++pushed_;
 }
 
@@ -82,6 +96,7 @@ void InputQueue::seek_repeats_in_last(Engine& engine, GstElement* element, bool 
 Input* InputQueue::take() {
   Input* next = find(taken_);
   if (next == nullptr) return nullptr;
+  if (next->awaits_next && taken_ + 1 == pushed_ && taken_ >= run_start_) return nullptr;
   const bool run_goes_on = next->cadence && next->cadence->last_frame() == pushed_ - 1;
   if (run_goes_on && taken_ > run_start_ && pushed_ - taken_ < Cadence::kLookahead) return nullptr;
   ++taken_;
@@ -117,6 +132,19 @@ Input* InputQueue::picture_before(const Input& arrived, Input& held) {
   const auto& pictures = held.cadence->pictures();
   const auto own = std::ranges::find(pictures, arrived.number, &Cadence::Picture::frame);
   return own != pictures.end() && own != pictures.begin() ? find(std::prev(own)->frame) : nullptr;
+}
+
+Input* InputQueue::picture_after(const Input& input, bool reverse, Nanoseconds max_gap) {
+  if (input.cadence) {
+    const auto& pictures = input.cadence->pictures();
+    const auto next =
+        std::ranges::upper_bound(pictures, input.number, {}, &Cadence::Picture::frame);
+    return next != pictures.end() ? find(next->frame) : nullptr;
+  }
+  Input* next = find(input.number + 1);
+  if (next == nullptr || GST_BUFFER_IS_DISCONT(next->frame.buffer.get())) return nullptr;
+  const Nanoseconds interval = interval_between(input.frame, next->frame, reverse).value_or(1);
+  return interval > 0 && interval <= max_gap ? next : nullptr;
 }
 
 void InputQueue::drop_leases() {

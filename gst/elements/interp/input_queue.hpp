@@ -24,12 +24,16 @@ struct Input : PairedFrame {
 
   std::optional<FlowPlanes> flow;  ///< Of the pair that ends here.
   std::optional<double> cut;       ///< The score, if it starts a scene.
+  bool awaits_next = false;
   bool cut_was_posted = false;
   bool has_boxes_of_repeats = false;
   bool needed = false;
   bool shown = false;  ///< As itself.
   bool metas_went_on = false;
 };
+
+/// The time that passes between two pictures: within a cadence in frames, or else in nanoseconds.
+double interval_of(const Input& earlier, const Input& later);
 
 /// The frames that an output is made from.
 struct Sources {
@@ -45,8 +49,9 @@ class InputQueue {
   /// The most that are held at a time while repeats are sought.
   static constexpr int kMostFrames = Cadence::kLookahead + Cadence::kLongestHold;
 
-  /// A frame that need not wait, unless `seek_repeats_in_last` follows.
-  void push(Frame frame, const InterpSettings& settings);
+  /// The frame waits for one more if it `awaits_next`, and longer if `seek_repeats_in_last`
+  /// follows.
+  void push(Frame frame, const InterpSettings& settings, bool awaits_next);
 
   /// Makes the last frame part of a run: that of the one before if it follows that in step, or else
   /// a new one.
@@ -73,6 +78,9 @@ class InputQueue {
 
   /// The picture before that of `arrived`. Null if that frame is a repeat.
   Input* picture_before(const Input& arrived, Input& held);
+
+  /// The picture that continues that of `input`, if it has come.
+  Input* picture_after(const Input& input, bool reverse, Nanoseconds max_gap);
 
   void drop_leases();
   void clear();

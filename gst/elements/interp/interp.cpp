@@ -1,6 +1,7 @@
 #include "gst/elements/interp/interp.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -62,6 +63,10 @@ class Interp final : public Filter, public Configured<InterpSettings> {
       if (caps) check_rate_limits(transform()->srcpad, caps.get(), limits_);
       renew_upstream_allocation();
     }
+    if (latest_.awaited_frames() > awaited_) {
+      awaited_ = latest_.awaited_frames();
+      renew_upstream_allocation();
+    }
     return rate_chooser_.look_at(GST_BUFFER_PTS(buffer)) || has_new_limits;
   }
 
@@ -82,7 +87,8 @@ class Interp final : public Filter, public Configured<InterpSettings> {
 
   [[nodiscard]] bool passes_frames_on() const override { return true; }
   [[nodiscard]] guint held_frames() const override {
-    return settings().cadence == CadenceMode::Auto ? InputQueue::kMostFrames : 1;
+    const Settings now = settings();
+    return now.cadence == CadenceMode::Auto ? InputQueue::kMostFrames : now.awaited_frames();
   }
 
   EventPtr pass_downstream(EventPtr event) override {
@@ -125,6 +131,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     deadline_.reset();
     rate_chooser_ = {};
     limits_ = settings();
+    awaited_ = settings().awaited_frames();
     longest_interval_ = 0;
     change_settings(
         [](Settings& all) { all.in = all.out = all.drop = all.duplicate = all.interpolated = 0; });
@@ -138,7 +145,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     count(&Settings::in);
     const bool is_break = GST_BUFFER_IS_DISCONT(frame.buffer.get());
     const bool passes = only_passes(latest_) && !rate_chooser_.is_waiting();
-    inputs_.push(std::move(frame), latest_);
+    inputs_.push(std::move(frame), latest_, latest_.looks_ahead() && !passes && !is_break);
     if (!passes && latest_.cadence == CadenceMode::Auto) {
       inputs_.seek_repeats_in_last(engine(), element(), segment().rate < 0,
                                    max_input_gap(latest_, rate_of(input())));
@@ -180,14 +187,14 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     schedule_.reset();
     limiter_.reset();
     rate_chooser_.interrupt();
-    pair_.reset();
+    pairs_.clear();
     inputs_.clear();
     held_ = arrived_ = passing_ = nullptr;
     busy_ = draining_ = skipped_ = false;
   }
 
   void drop_leases() override {
-    pair_.reset();
+    pairs_.clear();
     inputs_.drop_leases();
   }
 
@@ -220,7 +227,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     const Nanoseconds nominal = nominal_duration(rate_of(input()), with.rate);
     const Nanoseconds frame =
         nominal > 0 ? nominal : std::max(rate_of(output()).time_of(1), longest_interval_);
-    const int frames = with.cadence == CadenceMode::Auto ? Cadence::kLookahead : 1;
+    const int frames = with.awaited_frames();
     set_latency(std::min(frame, kLatestTime / frames) * frames);
   }
 
@@ -313,14 +320,25 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   }
 
   FramePair& study(Input& earlier, Input& later) {
-    if (pair_ && paired_ == Pair<std::int64_t>{earlier.number, later.number}) return *pair_;
-    paired_ = {earlier.number, later.number};
-    FramePair& pair = pair_.emplace(engine(), element(), earlier, later, now_);
+    const auto [entry, is_new] =
+        pairs_.try_emplace({earlier.number, later.number}, engine(), element(), earlier, later,
+                           interval_of(earlier, later), now_);
+    FramePair& pair = entry->second;
+    if (!is_new) return pair;
+    if (earlier.cut) earlier.arrival = {};
     const double change = now_.scene_threshold < 1 ? pair.measure_scene_change() : 0;
     later.cut = change > now_.scene_threshold ? std::optional(change) : std::nullopt;
     post_cut();
     if (now_.attach_plane) later.flow = pair.export_flow();
     return pair;
+  }
+
+  void look_ahead(FramePair& pair, Input& later) {
+    Input* next =
+        inputs_.picture_after(later, segment().rate < 0, max_input_gap(now_, rate_of(input())));
+    if (next == nullptr) return;
+    FramePair& following = study(later, *next);
+    if (!next->cut) pair.look_ahead(following);
   }
 
   /// A frame's time is known only once it has arrived, which may be after its pair was studied.
@@ -359,6 +377,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
     Input* origin = earlier;
     BufferPtr result;
     if (pair != nullptr && !later->cut) {
+      if (now_.looks_ahead()) look_ahead(*pair, *later);
       result = new_output();
       pair->draw(phase, result.get(), output());
       if (later->flow) attach_flow(result.get(), *later->flow);
@@ -406,13 +425,14 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   void hold(Input* next) {
     held_ = next;
     const std::int64_t first_needed = inputs_.first_needed(held_ != nullptr ? held_ : passing_);
-    if (paired_[0] < first_needed) pair_.reset();
+    pairs_.erase(pairs_.begin(), pairs_.lower_bound({first_needed, 0}));
     count(&Settings::drop, inputs_.discard_before(first_needed));
   }
 
   Settings latest_;    ///< As they were when the last input came.
   Settings now_;       ///< As they were when the last one that has left the queue came.
   RateLimits limits_;  ///< Those that the caps were fixed for.
+  int awaited_ = 1;    ///< The frames that upstream's pool was last asked to cover.
   RateChooser rate_chooser_;
   Retimer retimer_;
   Deadline deadline_;
@@ -422,8 +442,7 @@ class Interp final : public Filter, public Configured<InterpSettings> {
   Input* held_ = nullptr;
   Input* arrived_ = nullptr;
   Input* passing_ = nullptr;  ///< Goes on as it is, after the held frame's last outputs.
-  std::optional<FramePair> pair_;
-  Pair<std::int64_t> paired_{};  ///< The numbers of its frames.
+  std::map<Pair<std::int64_t>, FramePair> pairs_;  ///< By the numbers of their frames.
   Nanoseconds longest_interval_ = 0;
   bool busy_ = false;      ///< Whether outputs from the held frame are due.
   bool draining_ = false;  ///< Whether an event waits for all outputs.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/cadence/cadence.hpp"
 #include "gst/base/properties.hpp"
 #include "gst/elements/interp/frame_pair.hpp"
 #include "gst/elements/interp/rate_chooser.hpp"
@@ -17,6 +18,12 @@ struct InterpSettings : PictureSettings, RateLimits {
   guint64 max_gap = GST_CLOCK_TIME_NONE;
   bool fill_gaps = false;
   CadenceMode cadence = CadenceMode::Keep;
+
+  /// The inputs after a frame that have to come before all of its outputs can be made.
+  [[nodiscard]] int awaited_frames() const {
+    if (cadence == CadenceMode::Auto) return Cadence::kLookahead;
+    return looks_ahead() ? 2 : 1;
+  }
 
   guint64 in = 0;
   guint64 out = 0;

@@ -1,0 +1,72 @@
+// Coarser levels do not show a small thing, so its patches inherit the flow of what is round it.
+// Those that their flow does not explain search in full, and offer the next level what they find.
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "core/flow/patch_match.hpp"
+
+namespace cudafilters {
+
+inline constexpr int kRescueRadius = 12;
+inline constexpr int kRescueRows = 2 * kRescueRadius + 1;
+
+/// A displacement, and what it leaves unexplained.
+struct alignas(16) Find {
+  Vec2 flow;
+  float cost;
+};
+
+/// The best displacement in one row of that search. A patch has `kRescueRows` cells, downwards.
+struct RescueRow {
+  Level from;
+  Level to;
+  Grid<Vec2> found;
+  Grid<Find> finds;
+
+  template <class Lanes>
+  CF_PORTABLE void operator()(int x, int y, const Lanes& lanes) const {
+    constexpr float kUnexplained = 4;
+    constexpr float kPerPixel = 0.55F;
+    const Patch patch(lanes, x, y / kRescueRows);
+    const Vec2 known = found(x, y / kRescueRows);
+    const auto levels = patch.read(from);
+    // Only the pixels that are unexplained count, since the rest are the background's.
+    const auto misfit = patch.difference(patch.sample(to, known), levels, 0);
+    const float unexplained = patch.mean_magnitude(misfit);
+    const auto cost_of = [&](const auto& other) {
+      using std::abs;
+      return patch.mean([&](int row) { return abs((other[row] - levels[row]) * misfit[row]); }) /
+             unexplained;
+    };
+    Find best{known, std::numeric_limits<float>::infinity()};
+    if (unexplained > kUnexplained) {
+      const Between start(known + Vec2{0.5F, 0.5F});
+      for (int i = -kRescueRadius; i <= kRescueRadius; ++i) {
+        const Vec2 flow = point(start.x + i, start.y + y % kRescueRows - kRescueRadius);
+        const float cost =
+            cost_of(patch.read_moved(to, flow)) + kPerPixel * (flow - known).length();
+        if (cost < best.cost) best = {flow, cost};
+      }
+    }
+    finds(x, y) = best;
+  }
+};
+
+/// The best of those rows.
+struct PickFind {
+  Grid<Find> finds;
+  Grid<Vec2> patches;
+
+  CF_PORTABLE void operator()(int x, int y) const {
+    Find best = finds(x, y * kRescueRows);
+    CF_UNROLL
+    for (int j = 1; j < kRescueRows; ++j) {
+      if (const Find find = finds(x, y * kRescueRows + j); find.cost < best.cost) best = find;
+    }
+    patches(x, y) = best.flow;
+  }
+};
+
+}  // namespace cudafilters
