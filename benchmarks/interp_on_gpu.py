@@ -44,6 +44,7 @@ def new_frames_per_second(ring: list[Frame], preset: str, pairs: int) -> float:
         source.set_property("caps", ring[0].sample.get_caps())
         for index in range(WARM_UP + pairs + 1):
             buffer = ring[2 * index % len(ring)].sample.get_buffer().copy()
+            buffer.make_writable()
             buffer.pts, buffer.duration = index * SECOND // INPUT_RATE, SECOND // INPUT_RATE
             source.emit("push-buffer", buffer)
         source.emit("end-of-stream")

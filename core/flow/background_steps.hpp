@@ -57,10 +57,10 @@ struct FindAlternatives {
   Grid<Vec2> rivals;  ///< The nearest that differs.
 
   CF_PORTABLE void operator()(int x, int y) const {
-    constexpr float kPerPatchAway = 0.42F;
+    constexpr float kPerPatchAway = 0.59F;
     constexpr float kPerStrayPixel = 3.2F;
-    constexpr float kRivalStray = 18;
-    constexpr float kDiffers = 0.92F;
+    constexpr float kRivalStray = 6.8F;
+    constexpr float kDiffers = 1.5F;
     constexpr int kReach = 16;
     const Vec2 own = found(x, y);
     Vec2 background = own;
@@ -95,10 +95,8 @@ struct FindAlternatives {
   }
 
  private:
-  /// How many pixels from its start a patch ends when it goes there and back.
   [[nodiscard]] CF_PORTABLE float stray(int x, int y) const {
-    const Vec2 flow = found(x, y);
-    return (flow + opposite.nearest(point(x, y) + flow * (1.0F / kPatchStride))).length();
+    return stray_of(point(x, y), found(x, y), opposite, kPatchStride);
   }
 };
 

@@ -10,6 +10,44 @@
 
 namespace cudafilters {
 
+/// Motions that a pixel may have, each with a weight.
+template <int Count>
+struct Ballot {
+  std::array<Vec2, Count> motions{};
+  std::array<float, Count> weights{};
+
+  /// Summed as differences, so that a uniform flow stays exactly what it is.
+  [[nodiscard]] CF_PORTABLE Vec2 mean(Vec2 origin) const {
+    Vec2 sum;
+    float total = 0;
+    CF_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      sum = sum + (motions[i] - origin) * weights[i];
+      total += weights[i];
+    }
+    return origin + sum * (1 / total);
+  }
+
+  /// The mean of the heaviest and of those within about `alike` pixels of it.
+  [[nodiscard]] CF_PORTABLE Vec2 winner(float alike) const {
+    Vec2 best;
+    float most = 0;
+    CF_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (weights[i] > most) {
+        most = weights[i];
+        best = motions[i];
+      }
+    }
+    Ballot near = *this;
+    CF_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      near.weights[i] /= 1 + squared(squared((motions[i] - best).length() * (1 / alike)));
+    }
+    return near.mean(best);
+  }
+};
+
 /// A pixel's flow is the mean of its four patches', unless they disagree or do not fit it. Then the
 /// motion that fits best is chosen, so that an edge of the flow is as sharp as the picture's.
 struct Densify {
@@ -27,77 +65,48 @@ struct Densify {
       const int within = pixel % kPatchStride;
       return static_cast<float>(patch == 0 ? kPatchStride - within : within + 1);
     };
-    Choices motions;
-    Shares shares{};
+    Choices choices;
     float spread = 0;
     CF_UNROLL
     for (int i = 0; i < kOwn; ++i) {
-      motions[i] = patches(x / kPatchStride + i % 2, y / kPatchStride + i / 2);
-      shares[i] = nearness(x, i % 2) * nearness(y, i / 2) * (1.0F / 25);
-      spread = std::max(spread, (motions[i] - motions[0]).length());
+      choices.motions[i] = patches(x / kPatchStride + i % 2, y / kPatchStride + i / 2);
+      choices.weights[i] = nearness(x, i % 2) * nearness(y, i / 2);
+      spread = std::max(spread, (choices.motions[i] - choices.motions[0]).length());
     }
-    const Vec2 smooth = mean(motions, shares, motions[0]);
+    const Vec2 smooth = choices.mean(choices.motions[0]);
     const bool fits =
         spread < kAgreed && std::abs(to.bilinear(point(x, y) + smooth) - from(x, y)) < kFits;
-    flow(x, y) = fits ? smooth : choose(x, y, motions, shares);
+    flow(x, y) = fits ? smooth : choose(x, y, choices);
   }
 
  private:
   static constexpr int kOwn = 4;
   static constexpr int kChoices = kOwn + 3;
-  using Choices = std::array<Vec2, kChoices>;
-  using Shares = std::array<float, kChoices>;
+  using Choices = Ballot<kChoices>;
 
-  /// Summed as differences, so that a uniform flow stays exactly what it is.
-  CF_PORTABLE static Vec2 mean(const Choices& motions, const Shares& shares, Vec2 origin) {
-    Vec2 sum;
-    float total = 0;
-    CF_UNROLL
-    for (int i = 0; i < kChoices; ++i) {
-      sum = sum + (motions[i] - origin) * shares[i];
-      total += shares[i];
-    }
-    return origin + sum * (1 / total);
-  }
-
-  CF_PORTABLE Vec2 choose(int x, int y, Choices motions, Shares shares) const {
-    constexpr float kNoiseLevel = 5.4F;
-    constexpr float kBehindShare = 0.14F;
-    constexpr float kRivalShare = 0.028F;
-    constexpr float kStillShare = 0.043F;
-    constexpr float kShareFloor = 0.17F;
-    constexpr float kSameSurfaceFlow = 8.2F;
-    motions[kOwn] = behind(nearest_patch(x), nearest_patch(y));
-    motions[kOwn + 1] = rivals(nearest_patch(x), nearest_patch(y));
-    motions[kOwn + 2] = {};
+  /// Adds the background's motion, a rival's and none, as if from patches that are not near.
+  [[nodiscard]] CF_PORTABLE Vec2 choose(int x, int y, Choices choices) const {
+    constexpr float kNoiseLevel = 4.6F;
+    constexpr float kFarPatch = 4.3F;
+    constexpr float kUnlikely = 1;
+    constexpr float kAlike = 8;
+    choices.motions[kOwn] = behind(nearest_patch(x), nearest_patch(y));
+    choices.motions[kOwn + 1] = rivals(nearest_patch(x), nearest_patch(y));
     const Window window(from, x, y);
-    Vec2 best;
-    float most = 0;
     CF_UNROLL
     for (int i = 0; i < kChoices; ++i) {
-      const float prior = i < kOwn        ? shares[i] + kShareFloor
-                          : i == kOwn     ? kBehindShare
-                          : i == kOwn + 1 ? kRivalShare
-                                          : kStillShare;
-      const float error = kNoiseLevel + window.mismatch(to, motions[i]);
-      shares[i] = prior / (error * error);
-      if (shares[i] > most) {
-        most = shares[i];
-        best = motions[i];
-      }
+      choices.weights[i] = (choices.weights[i] + (i <= kOwn ? kFarPatch : kUnlikely)) /
+                           squared(kNoiseLevel + window.mismatch(to, choices.motions[i]));
     }
-    CF_UNROLL
-    for (int i = 0; i < kChoices; ++i) {
-      const float apart = squared((motions[i] - best).length() * (1 / kSameSurfaceFlow));
-      shares[i] /= 1 + apart * apart;
-    }
-    return mean(motions, shares, best);
+    return choices.winner(kAlike);
   }
 };
 
 /// Where the flow of neighbours differs, those of a pixel's own level whose flow leads back vote on
 /// its motion. That moves the edges of the flow onto the picture's, also in what is being covered.
 struct Vote {
+  static constexpr int kFarthest = Level::kBorder;
+
   Level from;
   Level to;
   Grid<Vec2> found;
@@ -107,63 +116,42 @@ struct Vote {
 
   CF_PORTABLE void operator()(int x, int y) const {
     constexpr float kUnanimous = 3;
-    constexpr float kVoterLevels = 8;
-    constexpr float kVoterStray = 2.8F;
-    constexpr float kOwnVote = 2.3F;
-    constexpr float kSameVote = 3.1F;
-    constexpr float kVoteNoise = 3.8F;
-    constexpr float kNoisePerStray = 1.1F;
-    constexpr float kVoteMerge = 1.6F;
-    constexpr int kVoters = 9;
     const Vec2 own = found(x, y);
-    std::array<Vec2, kVoters> motions;
+    Ballot<kVoters> ballot;
     float spread = 0;
     CF_UNROLL
     for (int i = 0; i < kVoters; ++i) {
-      motions[i] = found.clamped(x + (i % 3 - 1) * reach, y + (i / 3 - 1) * reach);
-      spread = std::max(spread, (motions[i] - own).length());
+      ballot.motions[i] = found.clamped(x + (i % 3 - 1) * reach, y + (i / 3 - 1) * reach);
+      spread = std::max(spread, (ballot.motions[i] - own).length());
     }
-    flow(x, y) = own;
-    if (spread < kUnanimous) return;
-    std::array<float, kVoters> votes;
-    float noise = kVoteNoise;
+    flow(x, y) = spread < kUnanimous ? own : count(x, y, ballot);
+  }
+
+ private:
+  static constexpr int kVoters = 9;
+
+  [[nodiscard]] CF_PORTABLE Vec2 count(int x, int y, Ballot<kVoters> ballot) const {
+    constexpr float kLikeLevels = 8;
+    constexpr float kLeadsBack = 3;
+    constexpr float kOwnVote = 3.8F;
+    constexpr float kNoiseLevel = 4.8F;
+    constexpr float kNoisePerStray = 1.6F;
+    constexpr float kAlike = 1.6F;
+    // What is being covered fits no motion, so there the votes alone decide.
+    const float noise = kNoiseLevel + kNoisePerStray * stray_of(point(x, y), found(x, y), opposite);
+    const Window window(from, x, y);
     CF_UNROLL
     for (int i = 0; i < kVoters; ++i) {
       const int column = x + (i % 3 - 1) * reach;
       const int row = y + (i / 3 - 1) * reach;
-      const float stray = (motions[i] + opposite.nearest(point(column, row) + motions[i])).length();
-      if (i == kVoters / 2) noise += kNoisePerStray * stray;
-      votes[i] = (i == kVoters / 2 ? kOwnVote : 1) /
-                 ((1 + squared((from(column, row) - from(x, y)) * (1 / kVoterLevels))) *
-                  (1 + squared(stray * (1 / kVoterStray))));
+      const float unlike = (from(column, row) - from(x, y)) * (1 / kLikeLevels);
+      const float stray =
+          stray_of(point(column, row), ballot.motions[i], opposite) * (1 / kLeadsBack);
+      ballot.weights[i] = (i == kVoters / 2 ? kOwnVote : 1) /
+                          ((1 + squared(unlike)) * (1 + squared(stray)) *
+                           squared(noise + window.mismatch(to, ballot.motions[i])));
     }
-    const Window window(from, x, y);
-    CF_UNROLL
-    for (int i = 0; i < kVoters; ++i) votes[i] /= squared(noise + window.mismatch(to, motions[i]));
-    Vec2 best;
-    float most = 0;
-    CF_UNROLL
-    for (int i = 0; i < kVoters; ++i) {
-      float support = 0;
-      CF_UNROLL
-      for (int j = 0; j < kVoters; ++j)
-        support +=
-            votes[j] * std::max(1 - (motions[i] - motions[j]).length() * (1 / kSameVote), 0.0F);
-      if (support > most) {
-        most = support;
-        best = motions[i];
-      }
-    }
-    Vec2 sum;
-    float total = 0;
-    CF_UNROLL
-    for (int i = 0; i < kVoters; ++i) {
-      const float weight =
-          votes[i] / (1 + squared(squared((motions[i] - best).length() * (1 / kVoteMerge))));
-      sum = sum + (motions[i] - best) * weight;
-      total += weight;
-    }
-    flow(x, y) = best + sum * (1 / total);
+    return ballot.winner(kAlike);
   }
 };
 

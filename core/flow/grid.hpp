@@ -101,6 +101,12 @@ Leased<std::array<Grid<T>, Count>> lease_grids(BlockPool& memory, Size size) {
   return {grids, cells};
 }
 
+/// How far from its start `flow` ends when the `opposite` flow takes it back. That has a cell for
+/// every `stride` pixels, and `start` is one of them.
+CF_PORTABLE float stray_of(Vec2 start, Vec2 flow, const Grid<Vec2>& opposite, float stride = 1) {
+  return (flow + opposite.nearest(start + flow * (1 / stride))).length();
+}
+
 template <class T>
 Leased<Grid<T>> lease_grid(BlockPool& memory, Size size) {
   const Lease<T> cells = memory.lease<T>(size.area());

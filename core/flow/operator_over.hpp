@@ -74,7 +74,7 @@ class FlowOperatorOver final : public FlowOperator {
       return FindCameraMotion{middle[side], coarse.patches[side],
                               static_cast<float>(1 << coarse.level), camera.view.cells + side};
     });
-    const Leased<Patches> rescued = rescue(middle, coarse.patches);
+    const auto rescued = coarse.level > 0 ? rescue(middle, coarse.patches) : Leased<Patches>{};
     const Leased<Patches> found =
         search_down(frames, search, coarse.patches, rescued.view, coarse.level, 0);
     const Leased<Patches> rivals = lease_patches(finest);
@@ -82,27 +82,7 @@ class FlowOperatorOver final : public FlowOperator {
       return FindAlternatives{found.view[side], found.view[other], camera.view.cells + side,
                               flow.behind[side], rivals.view[side]};
     });
-    const Leased<Patches> spare = lease_grids<Vec2, 2>(executor_.memory(), flow.size());
-    // Each round goes from one to the other, and the last to `flow`.
-    Patches dense = search.votes % 2 == 0 ? flow.motions : spare.view;
-    Patches next = search.votes % 2 == 0 ? spare.view : flow.motions;
-    for_both_frames(executor_, flow.size(), [&](int side, int other) {
-      return Densify{finest[side],      finest[other],     found.view[side],
-                     flow.behind[side], rivals.view[side], dense[side]};
-    });
-    for (int round = search.votes; round > 0; --round) {
-      constexpr float kVoteReach = 6.6F;
-      constexpr float kBestReach = 2.5F;
-      for_both_frames(executor_, flow.size(), [&](int side, int other) {
-        return Vote{finest[side],
-                    finest[other],
-                    dense[side],
-                    dense[other],
-                    int(0.5F + (search.votes == 1 ? kVoteReach : kBestReach * (1 << round >> 1))),
-                    next[side]};
-      });
-      std::swap(dense, next);
-    }
+    densify(finest, search, found.view, rivals.view, flow);
   }
 
   void import_flow(const Pair<Plane>& planes, const FlowField& flow) override {
@@ -147,7 +127,7 @@ class FlowOperatorOver final : public FlowOperator {
     return found;
   }
 
-  /// `coarser` is empty for the coarsest level.
+  /// `coarser` is empty for the coarsest level, and `rescued` for all but one.
   void search_level(const Pair<Level>& level, const FlowSearch& search, const Patches& coarser,
                     const Patches& rescued, const Patches& result) const {
     const Size size = result[0].size;
@@ -165,15 +145,10 @@ class FlowOperatorOver final : public FlowOperator {
         return Inherit{level[side], level[other], coarser[side], rescued[side], found[side]};
       });
     }
-    for (int reach = 1 << passes >> 1; reach > 0; reach /= 2) {
-      constexpr float kLoneReach = 1.2F;
+    for (int pass = 0; pass < passes; ++pass) {
+      const int reach = std::max(1 << (passes - 1), 2) >> pass;
       for_patches(size, [&](int side, int other) {
-        return Propagate{level[side],
-                         level[other],
-                         found[side],
-                         found[other],
-                         passes == 1 ? int(kLoneReach + 0.5F) : reach,
-                         next[side]};
+        return Propagate{level[side], level[other], found[side], found[other], reach, next[side]};
       });
       std::swap(found, next);
     }
@@ -181,8 +156,8 @@ class FlowOperatorOver final : public FlowOperator {
 
   void scan(const Pair<Level>& level, const Patches& result) const {
     const Size size = result[0].size;
-    const Leased<Patches> winners =
-        lease_grids<Vec2, 2>(executor_.memory(), {size.width, size.height * kScanRows});
+    const auto winners =
+        lease_grids<Find, 2>(executor_.memory(), {size.width, size.height * kScanRows});
     for_patches(winners.view[0].size, [&](int side, int other) {
       return ScanRow{level[side], level[other], winners.view[side]};
     });
@@ -203,6 +178,25 @@ class FlowOperatorOver final : public FlowOperator {
       return PickFind{finds.view[side], result.view[side]};
     });
     return result;
+  }
+
+  void densify(const Pair<Level>& level, const FlowSearch& search, const Patches& patches,
+               const Patches& rivals, const FlowField& flow) const {
+    const auto spare = lease_grids<Vec2, 2>(executor_.memory(), flow.size());
+    // Each round goes from one to the other, and the last to `flow`.
+    auto found = search.votes % 2 == 0 ? flow.motions : spare.view;
+    auto next = search.votes % 2 == 0 ? spare.view : flow.motions;
+    for_both_frames(executor_, flow.size(), [&](int side, int other) {
+      return Densify{level[side],       level[other], patches[side],
+                     flow.behind[side], rivals[side], found[side]};
+    });
+    for (int round = 0; round < search.votes; ++round) {
+      const int reach = Vote::kFarthest >> (search.votes == 1 ? 1 : round);
+      for_both_frames(executor_, flow.size(), [&](int side, int other) {
+        return Vote{level[side], level[other], found[side], found[other], reach, next[side]};
+      });
+      std::swap(found, next);
+    }
   }
 
   Executor executor_;

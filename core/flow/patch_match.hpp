@@ -109,7 +109,7 @@ template <class Lanes>
 class PatchMatch {
  public:
   /// Lighting changes between frames.
-  static constexpr float kForgivenMean = 10;
+  static constexpr float kForgivenMean = 12;
 
   /// Where the picture leaves a doubt, the result is near `expected`.
   CF_PORTABLE PatchMatch(const Patch<Lanes>& patch, const Level& from, const Level& to,
@@ -122,6 +122,11 @@ class PatchMatch {
   CF_PORTABLE void consider(Vec2 flow) {
     constexpr float kLeftToRefine = 0.2F;
     if ((flow - best_).length() > kLeftToRefine) take_if_better(flow, residual(flow));
+  }
+
+  /// Of a displacement by whole pixels.
+  [[nodiscard]] CF_PORTABLE float cost_of_whole(Vec2 flow) const {
+    return cost_of(flow, patch_.difference(patch_.read_moved(to_, flow), levels_, kForgivenMean));
   }
 
   /// Inverse Gauss-Newton steps for as long as they help.
@@ -165,11 +170,15 @@ class PatchMatch {
     return patch_.difference(patch_.sample(to_, flow), levels_, kForgivenMean);
   }
 
-  CF_PORTABLE bool take_if_better(Vec2 flow, const Rows& error) {
+  [[nodiscard]] CF_PORTABLE float cost_of(Vec2 flow, const Rows& error) const {
     constexpr float kLevelsPerPixel = 0.1F;
-    constexpr float kAnotherObject = 5;
+    constexpr float kAnotherObject = 6.6F;
     const float surprise = clamp((flow - expected_).length(), 0.0F, kAnotherObject);
-    const float cost = patch_.mean_magnitude(error) + kLevelsPerPixel * surprise;
+    return patch_.mean_magnitude(error) + kLevelsPerPixel * surprise;
+  }
+
+  CF_PORTABLE bool take_if_better(Vec2 flow, const Rows& error) {
+    const float cost = cost_of(flow, error);
     if (cost >= cost_) return false;
     best_ = flow;
     cost_ = cost;

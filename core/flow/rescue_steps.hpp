@@ -3,20 +3,13 @@
 #pragma once
 
 #include <cmath>
-#include <limits>
 
-#include "core/flow/patch_match.hpp"
+#include "core/flow/search_steps.hpp"
 
 namespace cudafilters {
 
 inline constexpr int kRescueRadius = 12;
 inline constexpr int kRescueRows = 2 * kRescueRadius + 1;
-
-/// A displacement, and what it leaves unexplained.
-struct alignas(16) Find {
-  Vec2 flow;
-  float cost;
-};
 
 /// The best displacement in one row of that search. A patch has `kRescueRows` cells, downwards.
 struct RescueRow {
@@ -28,7 +21,7 @@ struct RescueRow {
   template <class Lanes>
   CF_PORTABLE void operator()(int x, int y, const Lanes& lanes) const {
     constexpr float kUnexplained = 4;
-    constexpr float kPerPixel = 0.55F;
+    constexpr float kPerPixel = 1;
     const Patch patch(lanes, x, y / kRescueRows);
     const Vec2 known = found(x, y / kRescueRows);
     const auto levels = patch.read(from);
@@ -40,14 +33,15 @@ struct RescueRow {
       return patch.mean([&](int row) { return abs((other[row] - levels[row]) * misfit[row]); }) /
              unexplained;
     };
-    Find best{known, std::numeric_limits<float>::infinity()};
+    Find best{known};
     if (unexplained > kUnexplained) {
       const Between start(known + Vec2{0.5F, 0.5F});
+      CF_UNROLL
       for (int i = -kRescueRadius; i <= kRescueRadius; ++i) {
         const Vec2 flow = point(start.x + i, start.y + y % kRescueRows - kRescueRadius);
         const float cost =
             cost_of(patch.read_moved(to, flow)) + kPerPixel * (flow - known).length();
-        if (cost < best.cost) best = {flow, cost};
+        best.take_if_better({flow, cost});
       }
     }
     finds(x, y) = best;
@@ -60,12 +54,7 @@ struct PickFind {
   Grid<Vec2> patches;
 
   CF_PORTABLE void operator()(int x, int y) const {
-    Find best = finds(x, y * kRescueRows);
-    CF_UNROLL
-    for (int j = 1; j < kRescueRows; ++j) {
-      if (const Find find = finds(x, y * kRescueRows + j); find.cost < best.cost) best = find;
-    }
-    patches(x, y) = best.flow;
+    patches(x, y) = best_find<kRescueRows>(finds, x, y);
   }
 };
 

@@ -17,20 +17,48 @@ namespace cudafilters {
 inline constexpr int kScanRadius = 8;
 inline constexpr int kScanRows = 2 * kScanRadius + 1;
 
-/// The best displacement in one row of the full search. A patch has `kScanRows` cells, downwards.
+/// A displacement, and what it leaves unexplained.
+struct alignas(16) Find {
+  Vec2 flow;
+  float cost = std::numeric_limits<float>::infinity();
+
+  /// Ties keep the earlier.
+  CF_PORTABLE void take_if_better(const Find& other) {
+    if (other.cost < cost) *this = other;
+  }
+};
+
+/// Of a full search whose `Rows` rows lie below each other in `finds`.
+template <int Rows>
+CF_PORTABLE Vec2 best_find(const Grid<Find>& finds, int x, int y) {
+  int best = 0;
+  float least = finds(x, y * Rows).cost;
+  CF_UNROLL
+  for (int j = 1; j < Rows; ++j) {
+    const float cost = finds(x, y * Rows + j).cost;
+    best = cost < least ? j : best;
+    least = lesser(cost, least);
+  }
+  return finds(x, y * Rows + best).flow;
+}
+
+/// The best displacement in one row of the full search.
 struct ScanRow {
   Level from;
   Level to;
-  Grid<Vec2> winners;
+  Grid<Find> finds;
 
   template <class Lanes>
   CF_PORTABLE void operator()(int x, int y, const Lanes& lanes) const {
     const Patch patch(lanes, x, y / kScanRows);
-    PatchMatch match(patch, from, to, {});
+    const PatchMatch match(patch, from, to, {});
+    Find best;
+    CF_UNROLL
     for (int i = -kScanRadius; i <= kScanRadius; ++i) {
-      match.consider(point(i, y % kScanRows - kScanRadius));
+      const Vec2 flow = point(i, y % kScanRows - kScanRadius);
+      best.take_if_better({flow, match.cost_of_whole(flow)});
     }
-    winners(x, y) = match.flow();
+    finds(x, y) = best;
   }
 };
 
@@ -38,14 +66,14 @@ struct ScanRow {
 struct PickWinner {
   Level from;
   Level to;
-  Grid<Vec2> winners;
+  Grid<Find> finds;
   Grid<Vec2> patches;
 
   template <class Lanes>
   CF_PORTABLE void operator()(int x, int y, const Lanes& lanes) const {
     const Patch patch(lanes, x, y);
     PatchMatch match(patch, from, to, {});
-    for (int j = 0; j < kScanRows; ++j) match.consider(winners(x, y * kScanRows + j));
+    match.consider(best_find<kScanRows>(finds, x, y));
     match.refine();
     patches(x, y) = match.flow();
   }
@@ -66,7 +94,7 @@ struct Inherit {
   Level from;
   Level to;
   Grid<Vec2> coarser;
-  Grid<Vec2> rescued;
+  Grid<Vec2> rescued;  ///< More for each patch of the coarser level, if it has any.
   Grid<Vec2> patches;
 
   template <class Lanes>
@@ -109,6 +137,7 @@ struct Propagate {
       const Vec2 way = i == 0 ? Vec2{} : moving;
       match.consider(-opposite.nearest(point(x, y) + way * (1.0F / kPatchStride)));
     }
+    // What the patch had is refined already.
     constexpr float kRefined = 0.05F;
     if ((match.flow() - found(x, y)).length() > kRefined) match.refine();
     patches(x, y) = match.flow();

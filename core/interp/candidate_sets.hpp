@@ -27,21 +27,13 @@ inline Candidates candidates_for(Synthesis synthesis,
     add(scale, -horizontal, -vertical, prior);
     add(scale, vertical, -horizontal, prior);
   };
-  constexpr float kRingA = 4.8F;
-  constexpr float kPriorA = 2.2F;
-  constexpr float kRingB = 4;
-  constexpr float kPriorB = 1.6F;
-  constexpr float kRingC = 8.7F;
-  constexpr float kPriorC = 1.6F;
-  constexpr float kPriorHalf = 0.91F;
-  constexpr float kPriorQuarter = 1;
   add_own(0, 1);
-  if (synthesis == Synthesis::Balanced) add_ring(0, int(kRingA + 0.5F), 0, kPriorA);
+  if (synthesis == Synthesis::Balanced) add_ring(0, 4, 0, 2.2F);
   if (synthesis == Synthesis::Best) {
-    add_ring(0, int(kRingB + 0.5F), int(kRingB + 0.5F), kPriorB);
-    add_own(1, kPriorHalf);
-    add_ring(1, int(kRingC + 0.5F), 0, kPriorC);
-    add_own(2, kPriorQuarter);
+    add_ring(0, 4, 4, 2.1F);
+    add_own(1, 0.9F);
+    add_ring(1, 9, 0, 1.6F);
+    add_own(2, 1);
   }
   return candidates;
 }

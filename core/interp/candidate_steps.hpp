@@ -71,7 +71,7 @@ struct Visibility {
   /// A place that surely has another motion shows another thing.
   [[nodiscard]] CF_PORTABLE float in_frame(int side, Vec2 place, Vec2 motion) const {
     constexpr float kOutside = 0.002F;
-    constexpr float kSlack = 6;
+    constexpr float kSlack = 9.9F;
     constexpr float kTighten = 0.1F;
     constexpr float kFarOff = 18;
     const Surface surface = surfaces[side].nearest(place);
@@ -124,7 +124,7 @@ struct CompareFrames {
 
  private:
   [[nodiscard]] CF_PORTABLE float mismatch(int x, int y, const Path& path, Vec2 seen) const {
-    constexpr float kUnseen = 1.6F;  // Stands in where a frame does not show the cell.
+    constexpr float kUnseen = 2.6F;  // Stands in where a frame does not show the cell.
     constexpr float kBothSee = 5;
     const float difference = std::abs(frames[0].bilinear(point(x, y) + path.back) -
                                       frames[1].bilinear(point(x, y) + path.onward));
@@ -182,10 +182,9 @@ struct Weigh {
 
   CF_PORTABLE void operator()(int x, int y) const {
     constexpr float kMismatchFloor = 9.9F;
-    constexpr float kFloorPerCell = 0.5F;
+    constexpr float kFloorPerCell = 0.82F;
     constexpr float kOwnCell = 0.31F;
     constexpr float kSightGain = 0.6F;
-    constexpr float kOwnSight = 0.03F;
     constexpr float kLeastFade = 0.0086F;
     constexpr float kNegligible = 0.02F;
     const Role role = roles(x, y);
@@ -196,9 +195,7 @@ struct Weigh {
     }
     Recipe recipe = recipes(x, y);
     const float exposed = 1 - static_cast<float>(role.front) * (1.0F / Role::kInFront);
-    const float sight = clamp(kSightGain * between_patches(pooled[count], x, y) +
-                                  kOwnSight * static_cast<float>(role.sight),
-                              -0.98F, 0.98F);
+    const float sight = kSightGain * between_patches(pooled[count], x, y);
     const float later = mix(phase, sight > 0 ? 1.0F : 0.0F, std::abs(sight) * exposed);
     // The faster things move, the less a good match says of where they are in between.
     const float floor = kMismatchFloor + kFloorPerCell * recipe.path.motion().length();

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "core/image/alpha.hpp"
-#include "core/interp/splat_steps.hpp"
+#include "core/interp/candidate_steps.hpp"
 
 namespace cudafilters {
 
@@ -44,6 +44,7 @@ struct HoldRim {
   };
 
   Grid<Role> roles;
+  Grid<Recipe> recipes;
   Grid<Stillness> stillness;
   int shift;  ///< A cell is 2^shift luma pixels a side.
   int depth;
@@ -58,6 +59,9 @@ struct HoldRim {
     const bool along_rows = held(0, -1) || held(0, 1);
     const bool along_columns = held(-1, 0) || held(1, 0);
     if (!along_rows && !along_columns) return;
+    constexpr float kAtRest = 0.2F;
+    const Recipe recipe = recipes(column, row);
+    if (recipe.others == 0 && recipe.path.motion().length() < kAtRest) return;
     for (int i = 0; i < plane_count; ++i) {
       const auto& [blend, step] = planes[i];
       const int right = std::min(ceil_div((column + 1) << shift, step.x), blend.target.width);

@@ -29,8 +29,7 @@ class InterpOperatorOver final : public InterpOperator {
   void find_layers(const Scale& scale, const std::optional<AdjacentLayers>& past) override {
     const Layers& layers = scale.layers;
     const Size patches = layers.accelerations.size;
-    constexpr float kCodedLevels = 3.5F;
-    const InPlace pair{scale.luma, kCodedLevels};
+    const InPlace pair{scale.luma};
     const auto edges = lease_grid<EdgeTally>(executor_.memory(), patches);
     const Layers before = past ? past->layers : Layers{};
     executor_.for_each(patches, TallyEdges{pair, edges.view});
@@ -115,7 +114,7 @@ class InterpOperatorOver final : public InterpOperator {
     } else {
       warp<kCubicTaps>(frames, finest, all, target);
     }
-    if (finest.flow.shift > 0) hold_rims(frames, finest, roles.view, target);
+    if (finest.flow.shift > 0) hold_rims(frames, finest, roles.view, recipes.view, target);
   }
 
   void push_forward(const Picture& earlier, const Scale& scale, Footprint footprint,
@@ -176,8 +175,8 @@ class InterpOperatorOver final : public InterpOperator {
                                        Footprint footprint) const {
     const auto winners = lease_grids<Arrival, 2>(executor_.memory(), layers.size());
     const Trajectories trajectories{layers.accelerations, phase};
-    for_both_frames(executor_, layers.size(),
-                    [&](int side, int /*other*/) { return Fill{winners.view[side], kNoArrival}; });
+    executor_.for_each({layers.size().width, ceil_div(layers.size().height, ClearArrivals::kRows)},
+                       ClearArrivals{winners.view});
     for_both_frames(executor_, layers.size(), [&](int side, int /*other*/) {
       return Splat{layers.surfaces[side], side, trajectories, winners.view[side],
                    footprint == Footprint::One};
@@ -210,8 +209,12 @@ class InterpOperatorOver final : public InterpOperator {
   }
 
   void hold_rims(const Pair<Picture>& frames, const Scale& scale, const Grid<Role>& roles,
-                 const NewFrame& target) const {
-    HoldRim step{roles, scale.layers.stillness, scale.flow.shift, scale.depth,
+                 const Grid<Recipe>& recipes, const NewFrame& target) const {
+    HoldRim step{roles,
+                 recipes,
+                 scale.layers.stillness,
+                 scale.flow.shift,
+                 scale.depth,
                  target.picture.plane_count()};
     for (int i = 0; i < step.plane_count; ++i) {
       step.planes[i] = {blend_of(frames, target, i), target.picture.format->planes[i].subsampling};

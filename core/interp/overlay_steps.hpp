@@ -14,21 +14,20 @@ namespace cudafilters {
 /// The two frames of a pair at one place.
 struct InPlace {
   Pair<Level> frames;
-  float tolerance;
+
+  /// How far the levels of what is still may differ: a background, and a lossily coded overlay.
+  static constexpr float kExact = 0.9F;
+  static constexpr float kCoded = 3.5F;
 
   [[nodiscard]] CF_PORTABLE float change(int x, int y) const {
     return frames[1](x, y) - frames[0](x, y);
   }
 
-  [[nodiscard]] CF_PORTABLE bool is_still(int x, int y) const {
-    return std::abs(change(x, y)) < tolerance;
-  }
-
   /// Single cells and thin lines are alike by chance wherever a texture moves, so this asks for a
   /// block of two by three.
-  [[nodiscard]] CF_PORTABLE bool is_solidly_still(int x, int y) const {
-    if (!is_still(x, y)) return false;
-    const auto at = [&](int i, int j) { return is_still(x + i, y + j); };
+  [[nodiscard]] CF_PORTABLE bool is_still(int x, int y, float tolerance) const {
+    const auto at = [&](int i, int j) { return std::abs(change(x + i, y + j)) < tolerance; };
+    if (!at(0, 0)) return false;
     CF_UNROLL
     for (int corner = 0; corner < 4; ++corner) {
       const int i = corner % 2 == 0 ? -1 : 1;
@@ -63,7 +62,7 @@ struct TallyEdges {
   Grid<EdgeTally> tallies;
 
   CF_PORTABLE void operator()(int column, int row) const {
-    constexpr float kLeastEdge = 16;
+    constexpr float kLeastEdge = 12;
     EdgeTally tally{};
     CF_UNROLL
     for (int i = 0; i < kPatchStride * kPatchStride; ++i) {
@@ -77,7 +76,7 @@ struct TallyEdges {
         constexpr float kRinging = 0.06F;
         const float change =
             std::min(std::abs(pair.change(x, y)), std::abs(pair.change(x + u, y + v)));
-        tally.opaque += change < pair.tolerance + kRinging * step ? step : 0;
+        tally.opaque += change < InPlace::kCoded + kRinging * step ? step : 0;
         return step;
       };
       tally.standing = tally.standing + Vec2{count(1, 0), count(0, 1)};
@@ -93,49 +92,57 @@ struct FindCover {
   Grid<Cover> before;  ///< In the last pair, if there was one.
   Grid<Cover> covers;
 
-  CF_PORTABLE void operator()(int x, int y) const {
-    constexpr float kLeastOwn = 33;
-    constexpr float kLeastStanding = 230;
-    constexpr float kAgainstMoving = 0.32F;
-    constexpr float kLeastAround = 0.35F;
-    constexpr float kOpaqueShare = 0.43F;
-    constexpr float kRingStep = 16;
-    constexpr int kPool = 2;
-    constexpr int kRing = 2;
-    covers(x, y) = Cover::None;
-    EdgeTally sum{};
-    float near = 0;
-    CF_UNROLL
-    for (int j = -kPool; j <= kPool; ++j) {
-      CF_UNROLL
-      for (int i = -kPool; i <= kPool; ++i) {
-        const EdgeTally tally = tallies.clamped(x + i, y + j);
-        sum = {sum.standing + tally.standing, sum.moving + tally.moving, sum.opaque + tally.opaque};
-        if (std::abs(i) <= 1 && std::abs(j) <= 1) near += tally.standing.length();
-      }
-    }
+  CF_PORTABLE void operator()(int x, int y) const { covers(x, y) = cover_at(x, y); }
+
+ private:
+  [[nodiscard]] CF_PORTABLE Cover cover_at(int x, int y) const {
+    constexpr float kLeastNear = 54;
+    constexpr float kLeastStanding = 140;
+    constexpr float kOpaqueShare = 0.7F;
+    // Where a texture moves, some edges take each other's places by chance.
+    constexpr float kOpaquePerMoving = 0.27F;
+    constexpr float kTranslucentPerMoving = 0.63F;
     constexpr float kOnceFound = 0.3F;
     const float lenience = before.cells != nullptr && before(x, y) != Cover::None ? kOnceFound : 1;
-    if (near < kLeastOwn * lenience || sum.standing.length() < kLeastStanding * lenience) return;
+    if (sum<1>(x, y).standing.length() < kLeastNear * lenience) return Cover::None;
 
-    Vec2 way;
-    float moving = 0;
+    const EdgeTally around = sum<2>(x, y);
+    const bool opaque = around.opaque > kOpaqueShare * around.standing.length();
+    const float needed =
+        kLeastStanding + (opaque ? kOpaquePerMoving : kTranslucentPerMoving) * around.moving;
+    if (dot(around.standing, direction_around(x, y)) < needed * lenience) return Cover::None;
+    return opaque ? Cover::Opaque : Cover::Translucent;
+  }
+
+  template <int Radius>
+  [[nodiscard]] CF_PORTABLE EdgeTally sum(int x, int y) const {
+    constexpr int kSide = 2 * Radius + 1;
+    EdgeTally all{};
     CF_UNROLL
-    for (int j = -kRing; j <= kRing; ++j) {
-      CF_UNROLL
-      for (int i = -kRing; i <= kRing; ++i) {
-        const Vec2 flow =
-            flows[(i + j) & 1].nearest(point(x, y) * kPatchStride + point(i, j) * kRingStep);
-        way = way + Vec2{std::abs(flow.x), std::abs(flow.y)};
-        moving += flow.length() < 1 ? 0 : 1;
-      }
+    for (int i = 0; i < kSide * kSide; ++i) {
+      const EdgeTally one = tallies.clamped(x - Radius + i % kSide, y - Radius + i / kSide);
+      all = {all.standing + one.standing, all.moving + one.moving, all.opaque + one.opaque};
     }
-    if (moving < kLeastAround * squared(2 * kRing + 1)) return;
-    constexpr float kOpaqueAgainst = 0.1F;
-    const bool opaque = sum.opaque > kOpaqueShare * sum.standing.length();
-    const float needed = kLeastStanding + (opaque ? kOpaqueAgainst : kAgainstMoving) * sum.moving;
-    if (dot(sum.standing, way) < needed * lenience * way.length()) return;
-    covers(x, y) = opaque ? Cover::Opaque : Cover::Translucent;
+    return all;
+  }
+
+  /// The horizontal and vertical shares of the motion. Both are 0 if only a small thing moves,
+  /// which is then what lies in front.
+  [[nodiscard]] CF_PORTABLE Vec2 direction_around(int x, int y) const {
+    constexpr int kSide = 5;
+    constexpr int kSpacing = 4;
+    constexpr int kLeastMoving = 9;
+    Vec2 way;
+    int moving = 0;
+    CF_UNROLL
+    for (int i = 0; i < kSide * kSide; ++i) {
+      const Vec2 flow =
+          flows[i % 2].clamped((x + (i % kSide - kSide / 2) * kSpacing) * kPatchStride,
+                               (y + (i / kSide - kSide / 2) * kSpacing) * kPatchStride);
+      way = way + Vec2{std::abs(flow.x), std::abs(flow.y)};
+      moving += flow.length() < 1 ? 0 : 1;
+    }
+    return moving < kLeastMoving ? Vec2{} : way * (1 / way.length());
   }
 };
 
@@ -152,23 +159,22 @@ struct FindStill {
                        behind(nearest_patch(x), nearest_patch(y)).length() > 1;
     const Cover found = covers(nearest_patch(x), nearest_patch(y));
     const Cover cover = stays && found == Cover::None ? Cover::Opaque : found;
-    constexpr float kStillLevels = 0.91F;
-    const bool solid =
-        (cover == Cover::Opaque ? pair : InPlace{pair.frames, kStillLevels}).is_solidly_still(x, y);
-    const bool overlaid = cover == Cover::Opaque
-                              ? on_opaque(x, y, solid)
-                              : cover == Cover::Translucent && on_translucent(x, y);
-    stillness(x, y) = overlaid ? (solid ? Stillness::Overlay : Stillness::Veil)
-                      : solid  ? Stillness::Still
-                               : Stillness::Changes;
+    const bool still =
+        pair.is_still(x, y, cover == Cover::Opaque ? +InPlace::kCoded : +InPlace::kExact);
+    if (cover == Cover::Opaque ? still || on_rim(x, y)
+                               : cover == Cover::Translucent && on_translucent(x, y)) {
+      stillness(x, y) = still ? Stillness::Overlay : Stillness::Veil;
+    } else {
+      stillness(x, y) = still ? Stillness::Still : Stillness::Changes;
+    }
   }
 
  private:
   /// A smooth outline hides a part of its cells, which change the less for it.
-  [[nodiscard]] CF_PORTABLE bool on_opaque(int x, int y, bool solid) const {
-    constexpr float kRimEdge = 20;
+  [[nodiscard]] CF_PORTABLE bool on_rim(int x, int y) const {
+    constexpr float kRimEdge = 21;
     constexpr float kRimShare = 1.1F;
-    bool found = solid;
+    bool found = false;
     CF_UNROLL
     for (int direction = 0; direction < 4; ++direction) {
       const auto [i, j] = beside(0, 0, direction, 1);
@@ -179,9 +185,11 @@ struct FindStill {
     return found;
   }
 
+  /// Only its edges show, so this takes them and what lies between them.
   [[nodiscard]] CF_PORTABLE bool on_translucent(int x, int y) const {
-    constexpr float kVeilEdge = 22;
+    constexpr float kVeilEdge = 13;
     constexpr int kReach = 10;
+    static_assert(kReach < Level::kBorder);
     int sides = 0;
     for (int direction = 0; direction < 4; ++direction) {
       const auto [i, j] = beside(0, 0, direction, 1);
@@ -192,8 +200,7 @@ struct FindStill {
         break;
       }
     }
-    constexpr float kSides = 2;
-    return sides >= kSides;
+    return sides >= 2;
   }
 };
 

@@ -21,6 +21,19 @@ CF_PORTABLE Vec2 rounded(Vec2 way) {
   return point(at.x, at.y);
 }
 
+/// A cell takes several rows of both frames, since starting threads would take longer than this.
+struct ClearArrivals {
+  static constexpr int kRows = 2;
+
+  Pair<Grid<Arrival>> arrivals;
+
+  CF_PORTABLE void operator()(int x, int band) const {
+    for (int y = band * kRows; y < std::min((band + 1) * kRows, arrivals[0].size.height); ++y) {
+      arrivals[0](x, y) = arrivals[1](x, y) = kNoArrival;
+    }
+  }
+};
+
 struct Splat {
   Grid<Surface> surfaces;
   int side;

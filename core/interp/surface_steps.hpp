@@ -16,9 +16,8 @@ struct FlowCheck {
   Grid<Vec2> flow;
   Grid<Vec2> opposite;
 
-  /// How many cells from its start a cell ends when it goes there and back.
   [[nodiscard]] CF_PORTABLE float stray(int x, int y) const {
-    return (flow(x, y) + opposite.nearest(point(x, y) + flow(x, y))).length();
+    return stray_of(point(x, y), flow(x, y), opposite);
   }
 
   [[nodiscard]] CF_PORTABLE static float doubt(float mismatch, float stray) {
@@ -56,44 +55,51 @@ struct Survey {
 
  private:
   [[nodiscard]] CF_PORTABLE Surface judge(int x, int y) const {
-    constexpr float kBeatenByStill = 31;
-    constexpr float kStillGrip = 1.7F;
-    constexpr float kOtherLayer = 3.3F;
-    constexpr float kFrontMargin = 5;
-    constexpr float kFrontFloor = 19;
-    constexpr float kFullFront = 11;
-    constexpr float kFrontDepth = 8;
-    constexpr float kTrusted = 4;
-    constexpr float kLeastGrip = 0.0029F;
-    constexpr float kTrustGrip = 0.017F;
-    constexpr float kFrontGrip = 0.093F;
+    constexpr float kOtherLayer = 5;
     Vec2 motion = check.flow(x, y);
+    const Vec2 background = behind(nearest_patch(x), nearest_patch(y));
     const Window window(check.from, x, y);
     float mismatch = window.mismatch(check.to, motion);
-    const float stray = check.stray(x, y);
-    const float doubt = FlowCheck::doubt(mismatch, stray);
-    const Vec2 background = behind(nearest_patch(x), nearest_patch(y));
-    const bool is_still = stillness(x, y) == Stillness::Still;
-    if (is_still &&
-        (mismatch > kBeatenByStill || (background.length() > kOtherLayer &&
-                                       window.mismatch(check.to, background) > kBeatenByStill))) {
+
+    // A black bar matches itself along any flow that runs within it.
+    constexpr float kNoMatch = 15;
+    constexpr float kStillGrip = 1;
+    if (stillness(x, y) == Stillness::Still &&
+        (mismatch > kNoMatch ||
+         (background.length() > kOtherLayer && window.mismatch(check.to, background) > kNoMatch))) {
       return {{}, kStillGrip, 0};
     }
 
+    const float stray = check.stray(x, y);
+    const float doubt = FlowCheck::doubt(mismatch, stray);
     float front = 0;
     if ((motion - background).length() > kOtherLayer) {
       if (is_covered(x, y, mismatch, stray)) {
         motion = background;
       } else {
-        constexpr float kFrontPerStray = 5;
         constexpr float kStandsOut = 25;
         const float unexplained = window.mismatch(check.to, background);
         if (unexplained > kStandsOut) nudge(window, motion, mismatch);
-        const float lead =
-            unexplained - kFrontMargin * mismatch - kFrontPerStray * stray - kFrontFloor;
-        front = clamp(lead * (1 / kFullFront), 0.0F, 1.0F);
+        front = lead_of(mismatch + stray, unexplained);
       }
     }
+    return surface_of(motion, doubt, front);
+  }
+
+  /// From 0 to 1: how clearly a motion with that `error` beats the background's.
+  CF_PORTABLE static float lead_of(float error, float unexplained) {
+    constexpr float kMargin = 5;
+    constexpr float kNoise = 9;
+    constexpr float kFullLead = 11;
+    return clamp((unexplained - kMargin * error - kNoise) * (1 / kFullLead), 0.0F, 1.0F);
+  }
+
+  CF_PORTABLE static Surface surface_of(Vec2 motion, float doubt, float front) {
+    constexpr float kTrusted = 4;
+    constexpr float kLeastGrip = 0.004F;
+    constexpr float kTrustGrip = 0.017F;
+    constexpr float kFrontGrip = 0.16F;
+    constexpr float kFrontDepth = 7.4F;
     const float trust = 1 / (1 + squared(doubt * (1 / kTrusted)));
     return {motion, kLeastGrip + kTrustGrip * trust + kFrontGrip * front,
             mix(doubt, -kFrontDepth, front)};
@@ -103,7 +109,7 @@ struct Survey {
   CF_PORTABLE void nudge(const Window& window, Vec2& motion, float& mismatch) const {
     constexpr float kMisses = 6;
     constexpr float kFarBetter = 0.64F;
-    constexpr float kNudge = 0.64F;
+    constexpr float kNudge = 0.53F;
     float step = kNudge;
     for (int round = 0; round < 2 && mismatch > kMisses; ++round, step /= 2) {
       const Vec2 start = motion;
@@ -122,8 +128,8 @@ struct Survey {
 
   /// Whether its flow ends on a cell that has a better match elsewhere.
   [[nodiscard]] CF_PORTABLE bool is_covered(int x, int y, float mismatch, float stray) const {
-    constexpr float kCoveredStray = 11;
-    constexpr float kBetterMatch = 1.6F;
+    constexpr float kCoveredStray = 13;
+    constexpr float kBetterMatch = 1.4F;
     if (stray <= kCoveredStray) return false;
     const auto [column, row] = check.opposite.cell_at(point(x, y) + check.flow(x, y));
     const Window end(check.to, column, row);

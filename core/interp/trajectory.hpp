@@ -18,11 +18,10 @@ struct FindAcceleration {
   Grid<Vec2> accelerations;
 
   CF_PORTABLE void operator()(int x, int y) const {
-    constexpr float kSpacing = 3.3F;
-    constexpr float kAlike = 6.5F;
+    constexpr float kSpacing = 2;
+    constexpr float kAlike = 10;
     constexpr float kDoubtScale = 3.8F;
-    constexpr float kVoteForNone = 0.061F;
-    constexpr float kScatter = 1.6F;
+    constexpr float kVoteForNone = 0.046F;
     constexpr float kGain = 1.15F;
     const Vec2 centre = point(x, y) * kPatchStride;
     const Vec2 own = leaving.nearest(centre).motion;
@@ -45,8 +44,7 @@ struct FindAcceleration {
       total += weight;
     }
     const Vec2 mean = sum * (1 / total);
-    const float signal = dot(mean, mean);
-    const float share = signal > 0 ? signal / mix(signal, squares / total, kScatter) : 0;
+    const float share = squares > 0 ? dot(mean, mean) * total / squares : 0;
     accelerations(x, y) = mean * (kGain * share * 2 * ratio / (1 + ratio));
   }
 };
@@ -72,7 +70,7 @@ struct AddLaterAcceleration {
 
 /// Of what lies at `cell` in the frame `side`, and has that `flow`.
 CF_PORTABLE Vec2 acceleration_of(const Grid<Vec2>& accelerations, int side, Vec2 cell, Vec2 flow) {
-  constexpr float kMostChange = 1.5F;
+  constexpr float kMostChange = 2;
   const Vec2 start = side == 0 ? cell : cell + flow;
   const Vec2 change = accelerations.nearest(start * (1.0F / kPatchStride));
   // What has stopped by the later frame does not swing out and back.

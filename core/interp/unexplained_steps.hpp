@@ -26,8 +26,7 @@ struct TallyDetail {
 
   CF_PORTABLE void operator()(int column, int row) const {
     constexpr float kMostDetail = 100;
-    constexpr float kUnmatched = 10;
-    constexpr float kUnmatchedPerDetail = 0.013F;
+    constexpr float kUnmatched = 10.5F;
     // Many letters of a new text find a like one in the old, which stood still until now.
     constexpr float kStoodGain = 4.3F;
     DetailTally tally{};
@@ -47,8 +46,7 @@ struct TallyDetail {
       const float doubt = squared(std::max(depth, 0.0F));
       const bool stood = before.cells != nullptr && before.clamped(x, y) != Stillness::Changes;
       tally.all += detail;
-      tally.unmatched += detail * (stood ? kStoodGain : 1) * doubt /
-                         (doubt + squared(kUnmatched + kUnmatchedPerDetail * detail));
+      tally.unmatched += detail * (stood ? kStoodGain : 1) * doubt / (doubt + squared(kUnmatched));
     }
     tallies(column, row) = tally;
   }

@@ -65,6 +65,13 @@ def test_a_half_transparent_logo_is_better_than_a_cross_fade(gst):
     assert ours >= max(35, faded + 1)
 
 
+def test_a_logo_that_has_gone_leaves_nothing_behind(gst, data):
+    backdrop = photograph(data, "Grove2")
+    plain, marked = (over_pan(backdrop, logo(), opacity, around=True) for opacity in (0, 1))
+    frames = [*marked.frames(range(2)), *plain.frames(range(2, 5))]
+    assert psnr(between_last_two(gst, frames)[plain.area], plain.at(3.5)[plain.area]) > 40
+
+
 def test_thin_bars_pass_over_a_slower_background(gst):
     made, truth = programmes.railings(clouds(1)).converted(to_60(gst), 3)
     assert np.mean(np.abs(made - truth) > 40) <= 0.02

@@ -54,6 +54,8 @@ double FramePair::measure_scene_change() {
   Job job(engine_, element_);
   const Future<double> change =
       job.get<FlowOperator>().measure_scene_change(pyramids(job), coarse_flow(job));
+  // Few pairs are cuts, so the GPU goes on with this while the host waits for the score.
+  if (settings_.follows_motion() && settings_.flow_source == FlowSource::Estimate) motion(job);
   job.finish();
   return change.get();
 }
@@ -134,6 +136,7 @@ int FramePair::depth(Job& job) {
 }
 
 Pair<Pyramid> FramePair::pyramids(Job& job) {
+  if (pyramids_[0].memory) return {pyramids_[0].view, pyramids_[1].view};
   const int bits = depth(job);
   for (PairedFrame* paired : frames_) {
     const Size size = paired->frame.format.size();
@@ -148,7 +151,8 @@ Pair<Pyramid> FramePair::pyramids(Job& job) {
                                           pyramid.view);
     paired->pyramid = std::move(pyramid);
   }
-  return {frames_[0]->pyramid.view, frames_[1]->pyramid.view};
+  pyramids_ = {frames_[0]->pyramid, frames_[1]->pyramid};
+  return {pyramids_[0].view, pyramids_[1].view};
 }
 
 const CoarseFlow& FramePair::coarse_flow(Job& job) {

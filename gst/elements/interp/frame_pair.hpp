@@ -21,6 +21,10 @@ struct PictureSettings {
   Footprint footprint = Footprint::Two;
   AlphaMode alpha = AlphaMode::Straight;
 
+  [[nodiscard]] bool follows_motion() const {
+    return mode == InterpMode::Flow || mode == InterpMode::Warp;
+  }
+
   /// Whether new frames also depend on the frame after their pair.
   [[nodiscard]] bool looks_ahead() const {
     return preset == InterpPreset::Best && mode == InterpMode::Flow &&
@@ -97,6 +101,7 @@ class FramePair : Immovable {
   Pair<Findings> findings_;
   double interval_;
   PictureSettings settings_;
+  Pair<Leased<Pyramid>> pyramids_;  ///< The next pair may build the later frame's anew.
   Leased<CoarseFlow> coarse_flow_;
   PairMotion motion_;
   std::optional<float> ratio_to_past_;  ///< If the motion continues that of the pair before.

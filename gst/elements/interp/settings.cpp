@@ -16,9 +16,8 @@ Property<Settings> counter(guint64 Settings::* member, const char* name, const c
 
 Properties<InterpSettings> interp_properties() {
   const Condition<Settings> uses_flow{
-      "attach-plane, or mode=flow or warp", [](const Settings& now) {
-        return now.attach_plane || now.mode == InterpMode::Flow || now.mode == InterpMode::Warp;
-      }};
+      "attach-plane, or mode=flow or warp",
+      [](const Settings& now) { return now.attach_plane || now.follows_motion(); }};
   const Condition<Settings> estimates{"flow-source=estimate", [](const Settings& now) {
                                         return now.flow_source == FlowSource::Estimate;
                                       }};
