@@ -65,38 +65,48 @@ struct Densify {
       const int within = pixel % kPatchStride;
       return static_cast<float>(patch == 0 ? kPatchStride - within : within + 1);
     };
-    Choices choices;
+    Ballot<kOwn> own;
     float spread = 0;
     CF_UNROLL
     for (int i = 0; i < kOwn; ++i) {
-      choices.motions[i] = patches(x / kPatchStride + i % 2, y / kPatchStride + i / 2);
-      choices.weights[i] = nearness(x, i % 2) * nearness(y, i / 2);
-      spread = std::max(spread, (choices.motions[i] - choices.motions[0]).length());
+      own.motions[i] = patches(x / kPatchStride + i % 2, y / kPatchStride + i / 2);
+      own.weights[i] = nearness(x, i % 2) * nearness(y, i / 2);
+      spread = std::max(spread, (own.motions[i] - own.motions[0]).length());
     }
-    const Vec2 smooth = choices.mean(choices.motions[0]);
+    const Vec2 smooth = own.mean(own.motions[0]);
     const bool fits =
         spread < kAgreed && std::abs(to.bilinear(point(x, y) + smooth) - from(x, y)) < kFits;
-    flow(x, y) = fits ? smooth : choose(x, y, choices);
+    flow(x, y) = fits ? smooth : choose(x, y, own);
   }
 
  private:
   static constexpr int kOwn = 4;
   static constexpr int kChoices = kOwn + 3;
-  using Choices = Ballot<kChoices>;
 
   /// Adds the background's motion, a rival's and none, as if from patches that are not near.
-  [[nodiscard]] CF_PORTABLE Vec2 choose(int x, int y, Choices choices) const {
+  [[nodiscard]] CF_PORTABLE Vec2 choose(int x, int y, const Ballot<kOwn>& own) const {
     constexpr float kNoiseLevel = 4.6F;
     constexpr float kFarPatch = 4.3F;
     constexpr float kUnlikely = 1;
+    constexpr float kSame = 0.2F;
     constexpr float kAlike = 8;
+    Ballot<kChoices> choices;
+    CF_UNROLL
+    for (int i = 0; i < kOwn; ++i) {
+      choices.motions[i] = own.motions[i];
+      choices.weights[i] = own.weights[i];
+    }
     choices.motions[kOwn] = behind(nearest_patch(x), nearest_patch(y));
     choices.motions[kOwn + 1] = rivals(nearest_patch(x), nearest_patch(y));
     const Window window(from, x, y);
+    float mismatch = 0;
     CF_UNROLL
     for (int i = 0; i < kChoices; ++i) {
+      if (i == 0 || (choices.motions[i] - choices.motions[i - 1]).length() > kSame) {
+        mismatch = window.mismatch(to, choices.motions[i]);
+      }
       choices.weights[i] = (choices.weights[i] + (i <= kOwn ? kFarPatch : kUnlikely)) /
-                           squared(kNoiseLevel + window.mismatch(to, choices.motions[i]));
+                           squared(kNoiseLevel + mismatch);
     }
     return choices.winner(kAlike);
   }

@@ -51,9 +51,9 @@ struct ReadLuma {
       decltype(shown(0, 0, 0)) sum = 0;
       luma.visit([&](auto luma_at) {
         for (int j = 0; j < factor; ++j) {
+          const int v = std::min(y * factor + j, frame.height - 1);
           for (int i = 0; i < factor; ++i) {
-            const int u = clamp(x * factor + i, 0, frame.width - 1);
-            const int v = clamp(y * factor + j, 0, frame.height - 1);
+            const int u = std::min(x * factor + i, frame.width - 1);
             sum += shown(luma_at(u, v), u, v);
           }
         }

@@ -17,7 +17,7 @@ struct Effort {
   Synthesis synthesis;
 };
 
-inline constexpr Effort kFastEffort{{480, 270}, 1, {.passes = 1, .votes = 1}, Synthesis::Fast};
+inline constexpr Effort kFastEffort{{480, 270}, 1, {.passes = 1, .votes = 0}, Synthesis::Fast};
 inline constexpr Effort kBalancedEffort{
     {960, 540}, 1, {.passes = 1, .votes = 1}, Synthesis::Balanced};
 inline constexpr Effort kBestEffort{{4096, 2304}, 3, {.passes = 3, .votes = 3}, Synthesis::Best};

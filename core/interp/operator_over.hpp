@@ -212,6 +212,7 @@ class InterpOperatorOver final : public InterpOperator {
                  const Grid<Recipe>& recipes, const NewFrame& target) const {
     HoldRim step{roles,
                  recipes,
+                 {scale.luma},
                  scale.layers.stillness,
                  scale.flow.shift,
                  scale.depth,

@@ -58,6 +58,14 @@ struct Survey {
     constexpr float kOtherLayer = 5;
     Vec2 motion = check.flow(x, y);
     const Vec2 background = behind(nearest_patch(x), nearest_patch(y));
+    const float stray = check.stray(x, y);
+
+    // Most cells move with the background and match, and need no closer look.
+    constexpr float kMatches = 3;
+    const float own = std::abs(check.to.bilinear(point(x, y) + motion) - check.from(x, y));
+    if (own < kMatches && (motion - background).length() < 1) {
+      return surface_of(motion, FlowCheck::doubt(own, stray), 0);
+    }
     const Window window(check.from, x, y);
     float mismatch = window.mismatch(check.to, motion);
 
@@ -70,7 +78,6 @@ struct Survey {
       return {{}, kStillGrip, 0};
     }
 
-    const float stray = check.stray(x, y);
     const float doubt = FlowCheck::doubt(mismatch, stray);
     float front = 0;
     if ((motion - background).length() > kOtherLayer) {

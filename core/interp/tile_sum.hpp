@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "core/flow/grid.hpp"
@@ -22,13 +23,7 @@ class TileSum {
   /// `corner` is where the tile's first pixel lies in `plane`.
   CF_PORTABLE void add(const Plane& plane, Vec2 corner, float weight) {
     const Between at(corner - point(TapCount / 2 - 1, TapCount / 2 - 1));
-    Window window = read(plane, at.x, at.y);
-    if (is_weighted()) {
-      CF_UNROLL
-      for (int i = 0; i < kWindowSide * kWindowRow; i += Channels) {
-        premultiply<Channels>(&window[i], weight_channel_, type_of(plane));
-      }
-    }
+    const auto window = read<kWindowSide>(plane, at.x, at.y);
     const Taps horizontal = taps(at.fraction.x, 1);
     const Taps vertical = taps(at.fraction.y, weight);
     CF_UNROLL
@@ -41,6 +36,14 @@ class TileSum {
       CF_UNROLL
       for (int i = 0; i < kRow; ++i) sums_[y][i] += filter(horizontal, row, i, Channels);
     }
+    total_ += weight;
+  }
+
+  /// The same for a tile that has not moved, which takes no filter.
+  CF_PORTABLE void add_in_place(const Plane& plane, int left, int top, float weight) {
+    const auto levels = read<Side>(plane, left, top);
+    CF_UNROLL
+    for (int i = 0; i < Side * kRow; ++i) sums_[i / kRow][i % kRow] += weight * levels[i];
     total_ += weight;
   }
 
@@ -57,11 +60,16 @@ class TileSum {
           unpremultiply<Channels>(&levels[i], weight_channel_, type_of(plane));
         }
       }
+      // The stores could change `plane` for all that the compiler knows, so it is read first.
+      const SampleType type = type_of(plane);
+      const int count = top + y < plane.height ? (plane.width - left) * Channels : 0;
+      Sample* row = plane.row<Sample>(std::min(top + y, plane.height - 1)) + left * Channels;
+      std::array<Sample, kRow> samples;
+      CF_UNROLL
+      for (int i = 0; i < kRow; ++i) samples[i] = nearest_level(levels[i], type) << type.shift;
       CF_UNROLL
       for (int i = 0; i < kRow; ++i) {
-        if (top + y >= plane.height || left + i / Channels >= plane.width) continue;
-        plane.row<Sample>(top + y)[left * Channels + i] = nearest_level(levels[i], plane.sample)
-                                                          << type_of(plane).shift;
+        if (i < count) row[i] = samples[i];
       }
     }
   }
@@ -72,7 +80,6 @@ class TileSum {
   static constexpr int kWindowRow = kWindowSide * Channels;
 
   using Taps = std::array<float, TapCount>;
-  using Window = std::array<float, std::size_t{kWindowSide} * kWindowRow>;
 
   /// Only RGBA and its like, and pairs with alpha, can be.
   [[nodiscard]] CF_PORTABLE bool is_weighted() const {
@@ -83,16 +90,19 @@ class TileSum {
     return sizeof(Sample) == 1 ? SampleType{} : plane.sample;
   }
 
-  CF_PORTABLE static Window read(const Plane& plane, int left, int top) {
-    const bool inside = left >= 0 && left + kWindowSide <= plane.width;
-    Window window;
+  /// A square of `Pixels` a side, row by row.
+  template <int Pixels>
+  [[nodiscard]] CF_PORTABLE auto read(const Plane& plane, int left, int top) const {
+    constexpr int kLength = Pixels * Channels;
+    const bool inside = left >= 0 && left + Pixels <= plane.width;
+    std::array<float, std::size_t{Pixels} * kLength> window;
     CF_UNROLL
-    for (int y = 0; y < kWindowSide; ++y) {
+    for (int y = 0; y < Pixels; ++y) {
       const Sample* row = plane.row<Sample>(clamp(top + y, 0, plane.height - 1));
       const auto fill = [&](auto index_of) {
         CF_UNROLL
-        for (int i = 0; i < kWindowRow; ++i) {
-          window[y * kWindowRow + i] = row[index_of(i)] >> type_of(plane).shift;
+        for (int i = 0; i < kLength; ++i) {
+          window[y * kLength + i] = row[index_of(i)] >> type_of(plane).shift;
         }
       };
       if (inside) {
@@ -101,6 +111,12 @@ class TileSum {
         fill([&](int i) {
           return clamp(left + i / Channels, 0, plane.width - 1) * Channels + i % Channels;
         });
+      }
+    }
+    if (is_weighted()) {
+      CF_UNROLL
+      for (int i = 0; i < Pixels * kLength; i += Channels) {
+        premultiply<Channels>(&window[i], weight_channel_, type_of(plane));
       }
     }
     return window;

@@ -81,6 +81,7 @@ struct WarpTile {
   CF_PORTABLE void operator()(int x, int y) const {
     // A frame that counts for less than this, against the other, is not read.
     constexpr float kBlind = 0.01F;
+    constexpr float kAtRest = 0.06F;
     const int left = x * Tile::kSide;
     const int top = y * Tile::kSide;
     const int column = cells.column(left);
@@ -93,7 +94,11 @@ struct WarpTile {
       for (int side = 0; side < 2; ++side) {
         const float weight = side == 0 ? recipe.weights.x : recipe.weights.y;
         if (std::abs(weight) <= kBlind * recipe.weights.length()) continue;
-        tile.add(sources[side], point(left, top) + cells.in_pixels(recipe.path.to(side)), weight);
+        if (const Vec2 way = cells.in_pixels(recipe.path.to(side)); way.length() < kAtRest) {
+          tile.add_in_place(sources[side], left, top, weight);
+        } else {
+          tile.add(sources[side], point(left, top) + way, weight);
+        }
       }
       if (recipe.others == Recipe::kCrossed) {
         recipe = {{recipe.path.onward, recipe.path.back}, -recipe.weights, recipe.fade, 0};

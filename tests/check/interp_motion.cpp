@@ -51,9 +51,11 @@ struct Scene {
   }
 
   /// Frame `index` is `kSteps` steps after the one before.
-  [[nodiscard]] BufferPtr frame(int index) const {
+  [[nodiscard]] BufferPtr frame(int index) const { return frame_at(index, index * kSteps); }
+
+  [[nodiscard]] BufferPtr frame_at(int index, int step) const {
     BufferPtr buffer = make_frame(video(), index);
-    const Samples levels = samples(index * kSteps);
+    const Samples levels = samples(step);
     const std::vector<guint8> bytes(levels.begin(), levels.end());
     gst_buffer_fill(buffer.get(), 0, bytes.data(), bytes.size());
     return buffer;
@@ -250,6 +252,40 @@ TEST(boxes_of_both_frames_grow_along_their_paths) {
   }
 }
 
+TEST(a_box_covers_what_slows_down_on_its_curve) {
+  // On a parabola through these steps of the scene, step 7.5 lies halfway between the last two.
+  constexpr std::array kSteps{0, 6, 8};
+  const Scene scene{{4, 0}, {0, 0}};
+  Fixture fixture(on_backend("cudainterp"), "video/x-raw,framerate=50/1");
+  fixture.set_input(Scene::video().caps());
+  for (int index = 0; index < 3; ++index) {
+    BufferPtr frame = scene.frame_at(index, kSteps.at(index));
+    const auto [x, y, width, height] = scene.square(kSteps.at(index));
+    gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", x, y, width, height)->id =
+        index;
+    fixture.push(std::move(frame));
+  }
+  const Rect found = face_of(fixture.take_outputs().at(3), 1);
+  Rect truth = scene.square(7);
+  truth.x += 2;
+  expect(hull(found, truth) == found);
+}
+
+TEST(best_waits_for_one_more_frame_and_loses_none) {
+  const Scene scene;
+  for (const int count : {1, 2, 4}) {
+    Fixture fixture(on_backend("cudainterp preset=best"), "video/x-raw,framerate=50/1");
+    fixture.set_input(Scene::video().caps());
+    for (int index = 0; index < count; ++index) fixture.push(scene.frame(index));
+    expect(gst_harness_query_latency(fixture.harness()) == 2 * kFrameTime);
+    const Shots shots = fixture.finish();
+    expect(std::ssize(shots) == 2L * count);
+    for (int index = 0; index < count; ++index) {
+      expect(shots.at(2L * index).samples == scene.samples(index * Scene::kSteps));
+    }
+  }
+}
+
 TEST(captions_and_timecodes_appear_once) {
   for (const char* mode : {"mode=flow", "mode=repeat"}) {
     const Stepped outputs({}, mode, [](GstBuffer* frame, int step) {
@@ -298,6 +334,8 @@ void add_interp_motion_tests(TCase* tests) {
   tcase_add_test(tests, flow_that_is_missing_or_of_another_kind_is_an_error);
   tcase_add_test(tests, unknown_flow_counts_as_none);
   tcase_add_test(tests, boxes_of_both_frames_grow_along_their_paths);
+  tcase_add_test(tests, a_box_covers_what_slows_down_on_its_curve);
+  tcase_add_test(tests, best_waits_for_one_more_frame_and_loses_none);
   tcase_add_test(tests, captions_and_timecodes_appear_once);
   tcase_add_test(tests, a_cut_is_posted_once_and_not_mixed);
 }

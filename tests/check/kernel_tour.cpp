@@ -251,7 +251,7 @@ std::vector<Stop> stops() {
       {"cudainterp preset=fast", every_pixel, {kHuge}, kTwice},
       {"cudainterp mode=warp preset=fast", {"NV12", "P010_10LE"}, {kHuge}, kTwice},
       {"cudainterp flow-source=meta", {"GRAY8"}, {kOdd}, kTwice, with_flow_and_box},
-      {"cudainterp preset=best", {"NV12"}, {kAligned}, kTwice},
+      {"cudainterp preset=best", every_pixel, {kOdd}, kTwice},
       {"cudainterp", {"A420"}, {kOdd}, kTwice},
       {"cudainterp mode=repeat cadence=auto", both_depths, {kOdd}, kTwice},
       {"cudainterp mode=blend", both_depths, {kOdd}, kTwice},

@@ -14,7 +14,10 @@ CLIPS = {
     "dog_720p": ((1280, 720), 36.30),
     "street_pan": ((640, 272), 29.11),
 }
+# No constant was chosen on these. The figure is the least that is asked of `balanced`.
+UNSEEN_CLIPS = {"blocks_720p": ((1280, 720), 34.14), "bedroom": ((960, 540), 32.71)}
 LAST_BEFORE_CUT = 23
+PRESETS = ["fast", "balanced", "best"]
 MIDDLEBURY = ["Beanbags", "Grove2", "MiniCooper", "RubberWhale", "Urban2", "Venus"]
 
 
@@ -23,7 +26,7 @@ def doubling(properties=""):
 
 
 def lumas_of(gst, data, name):
-    frames = gst.decode(gst.link(data / f"clips/{name}.webm"), CLIPS[name][0])
+    frames = gst.decode(gst.link(data / f"clips/{name}.webm"), (CLIPS | UNSEEN_CLIPS)[name][0])
     return np.array([frame[:1] for frame in frames])
 
 
@@ -33,7 +36,7 @@ def rebuilt_psnr(gst, lumas, properties="", without=None):
 
 
 def test_every_preset_beats_minterpolate(gst, data):
-    scores = {preset: [] for preset in ("fast", "balanced", "best")}
+    scores = {preset: [] for preset in PRESETS}
     for name in CLIPS:
         lumas = lumas_of(gst, data, name)
         cut = LAST_BEFORE_CUT if name == "bikes_cut" else None
@@ -44,22 +47,37 @@ def test_every_preset_beats_minterpolate(gst, data):
 
     theirs = [score for _, score in CLIPS.values()]
     fast, balanced, best = map(np.mean, scores.values())
-    assert np.mean(theirs) <= fast < balanced < best
-    assert balanced >= 34
+    assert np.mean(theirs) <= fast < balanced
+    assert balanced >= 35
+    assert best >= balanced + 0.5
     assert all(np.greater_equal(scores["balanced"], theirs))
 
 
+@pytest.mark.parametrize("name", UNSEEN_CLIPS)
+def test_the_quality_holds_on_other_clips(gst, data, name):
+    lumas = lumas_of(gst, data, name)
+    fast, balanced, best = (rebuilt_psnr(gst, lumas, f"preset={preset}") for preset in PRESETS)
+    print(f"{name}: {fast:.2f}, {balanced:.2f} and {best:.2f} dB")
+    assert balanced >= UNSEEN_CLIPS[name][1]
+    assert fast < balanced < best
+
+
 def test_middlebury(gst, data):
-    errors = []
+    scores = {preset: [] for preset in PRESETS}
     for name in MIDDLEBURY:
         first, truth, last = (
             np.asarray(Image.open(data / f"middlebury/{name}/frame{part}.png"), int)
             for part in ("10", "10i11", "11")
         )
-        (ours,) = gst.filter_all(doubling(), FORMATS["RGB"], [[first], [last]])[1]
-        errors.append(np.sqrt(np.mean((ours - truth) ** 2)))
-    print(f"RMS error {np.round(errors, 2)}, mean {np.mean(errors):.2f}")
+        for preset, found in scores.items():
+            made = gst.filter_all(doubling(f"preset={preset}"), FORMATS["RGB"], [[first], [last]])
+            found.append(psnr(made[1][0], truth))
+    for preset, found in scores.items():
+        print(f"{preset}: {np.round(found, 2)} dB, mean {np.mean(found):.2f}")
+    errors = 255 / 10 ** (np.array(scores["balanced"]) / 20)
+    print(f"RMS error with balanced {np.mean(errors):.2f}")
     assert np.mean(errors) <= 5
+    assert np.mean(scores["best"]) > np.mean(scores["balanced"])
 
 
 def test_the_quality_does_not_depend_on_the_direction(gst, data):
