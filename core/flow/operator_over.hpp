@@ -75,8 +75,12 @@ class FlowOperatorOver final : public FlowOperator {
                               static_cast<float>(1 << coarse.level), camera.view.cells + side};
     });
     const auto rescued = coarse.level > 0 ? rescue(middle, coarse.patches) : Leased<Patches>{};
+    const auto hints_for = [&](int side) {
+      return Hints{rescued.view[side], camera.view.cells + side,
+                   2 / static_cast<float>(1 << coarse.level)};
+    };
     const Leased<Patches> found =
-        search_down(frames, search, coarse.patches, rescued.view, coarse.level, 0);
+        search_down(frames, search, coarse.patches, {hints_for(0), hints_for(1)}, coarse.level, 0);
     const Leased<Patches> rivals = lease_patches(finest);
     for_both_frames(executor_, rivals.view[0].size, [&](int side, int other) {
       return FindAlternatives{found.view[side], found.view[other], camera.view.cells + side,
@@ -115,21 +119,21 @@ class FlowOperatorOver final : public FlowOperator {
 
   /// From what is `known` of level `from` to the patches of level `to`.
   [[nodiscard]] Leased<Patches> search_down(const Pair<Pyramid>& frames, const FlowSearch& search,
-                                            const Patches& known, const Patches& rescued,
+                                            const Patches& known, const Pair<Hints>& hints,
                                             std::size_t from, std::size_t to) const {
     Leased<Patches> found{known, nullptr};
     for (std::size_t index = from; index > to; --index) {
       const Pair<Level> level = level_of(frames, index - 1);
       Leased<Patches> finer = lease_patches(level);
-      search_level(level, search, found.view, index == from ? rescued : Patches{}, finer.view);
+      search_level(level, search, found.view, index == from ? hints : Pair<Hints>{}, finer.view);
       found = std::move(finer);
     }
     return found;
   }
 
-  /// `coarser` is empty for the coarsest level, and `rescued` for all but one.
+  /// `coarser` is empty for the coarsest level, and `hints` for all but one.
   void search_level(const Pair<Level>& level, const FlowSearch& search, const Patches& coarser,
-                    const Patches& rescued, const Patches& result) const {
+                    const Pair<Hints>& hints, const Patches& result) const {
     const Size size = result[0].size;
     // Up there the flow is known but for a fraction of a pixel, and a pass takes longest.
     constexpr Size kLarge{1920, 1080};
@@ -142,7 +146,7 @@ class FlowOperatorOver final : public FlowOperator {
       scan(level, found);
     } else {
       for_patches(size, [&](int side, int other) {
-        return Inherit{level[side], level[other], coarser[side], rescued[side], found[side]};
+        return Inherit{level[side], level[other], coarser[side], hints[side], found[side]};
       });
     }
     for (int pass = 0; pass < passes; ++pass) {

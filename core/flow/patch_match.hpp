@@ -108,13 +108,15 @@ class Patch {
 template <class Lanes>
 class PatchMatch {
  public:
-  /// Lighting changes between frames.
-  static constexpr float kForgivenMean = 12;
-
   /// Where the picture leaves a doubt, the result is near `expected`.
   CF_PORTABLE PatchMatch(const Patch<Lanes>& patch, const Level& from, const Level& to,
                          Vec2 expected)
-      : patch_(patch), from_(from), to_(to), levels_(patch.read(from)), expected_(expected) {
+      : patch_(patch),
+        from_(from),
+        to_(to),
+        levels_(patch.read(from)),
+        forgiven_(forgiven_for(patch, levels_)),
+        expected_(expected) {
     take_if_better(expected, residual(expected));
   }
 
@@ -124,9 +126,19 @@ class PatchMatch {
     if ((flow - best_).length() > kLeftToRefine) take_if_better(flow, residual(flow));
   }
 
+  /// Takes `flow` if it belongs to another thing and fits as well, as in a pattern that repeats.
+  CF_PORTABLE void prefer(Vec2 flow) {
+    constexpr float kFarOff = 6;
+    if ((flow - best_).length() < kFarOff) return;
+    const float cost = patch_.mean_magnitude(residual(flow));
+    if (cost > cost_) return;
+    expected_ = best_ = flow;
+    cost_ = cost;
+  }
+
   /// Of a displacement by whole pixels.
   [[nodiscard]] CF_PORTABLE float cost_of_whole(Vec2 flow) const {
-    return cost_of(flow, patch_.difference(patch_.read_moved(to_, flow), levels_, kForgivenMean));
+    return cost_of(flow, patch_.difference(patch_.read_moved(to_, flow), levels_, forgiven_));
   }
 
   /// Inverse Gauss-Newton steps for as long as they help.
@@ -162,12 +174,19 @@ class PatchMatch {
  private:
   using Rows = Patch<Lanes>::Rows;
 
+  /// The light changes between frames. But a plain thing has only its brightness to be known by.
+  CF_PORTABLE static float forgiven_for(const Patch<Lanes>& patch, const Rows& levels) {
+    constexpr float kAlways = 6;
+    constexpr float kPerContrast = 4;
+    return kAlways + kPerContrast * patch.mean_magnitude(patch.difference(levels, {}, kAnyMean));
+  }
+
   [[nodiscard]] CF_PORTABLE float dot(const Rows& first, const Rows& second) const {
     return patch_.mean([&](int y) { return first[y] * second[y]; });
   }
 
   [[nodiscard]] CF_PORTABLE Rows residual(Vec2 flow) const {
-    return patch_.difference(patch_.sample(to_, flow), levels_, kForgivenMean);
+    return patch_.difference(patch_.sample(to_, flow), levels_, forgiven_);
   }
 
   [[nodiscard]] CF_PORTABLE float cost_of(Vec2 flow, const Rows& error) const {
@@ -189,6 +208,7 @@ class PatchMatch {
   const Level& from_;
   const Level& to_;
   Rows levels_;
+  float forgiven_;
   Vec2 expected_;
   Vec2 best_;
   float cost_ = std::numeric_limits<float>::infinity();

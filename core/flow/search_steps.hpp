@@ -89,12 +89,19 @@ CF_PORTABLE void consider_cross(Match& match, const Grid<Vec2>& patches, int x, 
   }
 }
 
+/// What the first level below the coarse flow tries besides that. The others have none.
+struct Hints {
+  Grid<Vec2> rescued;  ///< For each patch of the coarser level.
+  const Vec2* camera = nullptr;
+  float camera_scale = 0;  ///< From the pixels of the finest level to this one's.
+};
+
 /// The first flow of a finer level. It is picked and not averaged, which would blur its edges.
 struct Inherit {
   Level from;
   Level to;
   Grid<Vec2> coarser;
-  Grid<Vec2> rescued;  ///< More for each patch of the coarser level, if it has any.
+  Hints hints;
   Grid<Vec2> patches;
 
   template <class Lanes>
@@ -105,8 +112,11 @@ struct Inherit {
     PatchMatch match(patch, from, to, coarser.clamped(parent_x, parent_y) * 2);
     match.consider({});
     consider_cross(match, coarser, parent_x, parent_y, 1, 2);
-    for (int i = 0; rescued.cells != nullptr && i < 4; ++i) {
-      match.consider(rescued.clamped((x + i % 2) / 2, (y + i / 2) / 2) * 2);
+    if (hints.camera != nullptr) {
+      match.prefer(*hints.camera * hints.camera_scale);
+      for (int i = 0; i < 4; ++i) {
+        match.consider(hints.rescued.clamped((x + i % 2) / 2, (y + i / 2) / 2) * 2);
+      }
     }
     match.refine();
     patches(x, y) = match.flow();

@@ -49,6 +49,9 @@ struct alignas(16) Recipe {
   static constexpr std::uint32_t kCrossed = 1;
 };
 
+/// A way of fewer pixels than this is none.
+inline constexpr float kAtRest = 0.06F;
+
 /// A value for each cell and candidate.
 template <class T>
 struct PerCandidate {

@@ -7,7 +7,6 @@
 
 #include "core/image/alpha.hpp"
 #include "core/interp/candidate_steps.hpp"
-#include "core/interp/overlay_steps.hpp"
 
 namespace cudafilters {
 
@@ -46,7 +45,6 @@ struct HoldRim {
 
   Grid<Role> roles;
   Grid<Recipe> recipes;
-  InPlace pair;
   Grid<Stillness> stillness;
   int shift;  ///< A cell is 2^shift luma pixels a side.
   int depth;
@@ -61,13 +59,10 @@ struct HoldRim {
     const bool along_rows = held(0, -1) || held(0, 1);
     const bool along_columns = held(-1, 0) || held(1, 0);
     if (!along_rows && !along_columns) return;
-    // Most such cells are the noise of a still background.
-    constexpr float kAtRest = 0.2F;
+    // Most such cells are the noise of a still background, and have not been moved.
     const Recipe recipe = recipes(column, row);
-    if (recipe.others == 0 && recipe.path.motion().length() < kAtRest &&
-        std::abs(pair.change(column, row)) < InPlace::kCoded) {
-      return;
-    }
+    const float way = std::max(recipe.path.back.length(), recipe.path.onward.length());
+    if (recipe.others == 0 && way * static_cast<float>(1 << shift) < kAtRest) return;
     for (int i = 0; i < plane_count; ++i) {
       const auto& [blend, step] = planes[i];
       const int right = std::min(ceil_div((column + 1) << shift, step.x), blend.target.width);

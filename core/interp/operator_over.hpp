@@ -45,10 +45,11 @@ class InterpOperatorOver final : public InterpOperator {
     const auto details = lease_grid<DetailTally>(executor_.memory(), patches);
     const TallyDetail tally{scale.luma, layers.surfaces, before.stillness, details.view};
     if (past) {
-      executor_.for_each(twice(patches),
-                         Stacked{tally, patches.height,
-                                 FindAcceleration{layers.surfaces[0], before.surfaces[1],
-                                                  past->ratio, layers.accelerations}});
+      executor_.for_each(
+          twice(patches),
+          Stacked{tally, patches.height,
+                  FindAcceleration{layers.surfaces[0], before.surfaces[1], before.unexplained,
+                                   past->ratio, layers.accelerations}});
     } else {
       executor_.for_each(twice(patches),
                          Stacked{tally, patches.height, Fill{layers.accelerations, Vec2{}}});
@@ -65,9 +66,10 @@ class InterpOperatorOver final : public InterpOperator {
   }
 
   void look_ahead(const Layers& layers, bool has_past, const AdjacentLayers& next) override {
-    executor_.for_each(layers.accelerations.size,
-                       AddLaterAcceleration{layers.surfaces[0], next.layers.accelerations,
-                                            next.ratio, has_past, layers.accelerations});
+    executor_.for_each(
+        layers.accelerations.size,
+        AddLaterAcceleration{layers.surfaces[0], next.layers.accelerations, next.layers.unexplained,
+                             next.ratio, has_past, layers.accelerations});
   }
 
   void interpolate(const Pair<Picture>& frames, std::span<const Scale> scales, Synthesis synthesis,
@@ -90,8 +92,9 @@ class InterpOperatorOver final : public InterpOperator {
       const Layers& layers = scales[i].layers;
       paths[i] = lease_grids<Path, 2>(memory, layers.size());
       roles = lease_grid<Role>(memory, layers.size());
-      executor_.for_each(layers.size(), Resolve{splat(layers, target.phase, Footprint::Two).view,
-                                                layers.stillness, paths[i].view, roles.view});
+      executor_.for_each(layers.size(),
+                         Resolve{splat(layers, target.phase, Footprint::Two).view, scales[i].luma,
+                                 layers.stillness, paths[i].view, roles.view});
     }
 
     const Candidates candidates = candidates_for(synthesis, paths);
@@ -212,7 +215,6 @@ class InterpOperatorOver final : public InterpOperator {
                  const Grid<Recipe>& recipes, const NewFrame& target) const {
     HoldRim step{roles,
                  recipes,
-                 {scale.luma},
                  scale.layers.stillness,
                  scale.flow.shift,
                  scale.depth,

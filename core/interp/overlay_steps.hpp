@@ -164,12 +164,26 @@ struct FindStill {
     if (cover == Cover::Opaque ? still || on_rim(x, y)
                                : cover == Cover::Translucent && on_translucent(x, y)) {
       stillness(x, y) = still ? Stillness::Overlay : Stillness::Veil;
+    } else if (still) {
+      stillness(x, y) = adjoins_cover(x, y) ? Stillness::Overlay : Stillness::Still;
     } else {
-      stillness(x, y) = still ? Stillness::Still : Stillness::Changes;
+      stillness(x, y) = Stillness::Changes;
     }
   }
 
  private:
+  /// A stroke that runs along the motion has no edge across it, and is known by those that it
+  /// joins.
+  [[nodiscard]] CF_PORTABLE bool adjoins_cover(int x, int y) const {
+    bool found = false;
+    CF_UNROLL
+    for (int direction = 0; direction < 4; ++direction) {
+      const auto [column, row] = beside(nearest_patch(x), nearest_patch(y), direction, 1);
+      found = found || covers.clamped(column, row) == Cover::Opaque;
+    }
+    return found;
+  }
+
   /// A smooth outline hides a part of its cells, which change the less for it.
   [[nodiscard]] CF_PORTABLE bool on_rim(int x, int y) const {
     constexpr float kRimEdge = 21;

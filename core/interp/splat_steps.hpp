@@ -97,6 +97,7 @@ struct alignas(4) Role {
 /// Gives each cell a path from each frame, or twice the one that is clearly nearer.
 struct Resolve {
   Arrivals arrivals;
+  Pair<Level> frames;
   Grid<Stillness> stillness;
   Pair<Grid<Path>> paths;
   Grid<Role> roles;
@@ -123,14 +124,19 @@ struct Resolve {
   }
 
  private:
-  /// What passes over a still cell has to change the cells that it comes from and goes to. The
-  /// path is straightened for that, because then none through a black bar does.
+  /// What passes over a still cell comes from a cell that changes or looks different, and goes to
+  /// one. The path is straightened for that, because then none through a black bar does.
   [[nodiscard]] CF_PORTABLE bool passes(int x, int y, const Path& path) const {
     const Vec2 motion = path.motion();
     if (motion.length() < 1) return false;
     const Vec2 back = motion * (dot(path.back, motion) / dot(motion, motion));
-    return stillness.nearest(point(x, y) + back) == Stillness::Changes &&
-           stillness.nearest(point(x, y) + back + motion) == Stillness::Changes;
+    const auto differs = [&](int side, Vec2 way) {
+      constexpr float kOtherThing = 20;
+      const auto [column, row] = stillness.cell_at(point(x, y) + way);
+      return stillness(column, row) == Stillness::Changes ||
+             std::abs(frames[side](column, row) - frames[side](x, y)) > kOtherThing;
+    };
+    return differs(0, back) && differs(1, back + motion);
   }
 };
 

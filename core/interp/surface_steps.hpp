@@ -72,13 +72,20 @@ struct Survey {
     // A black bar matches itself along any flow that runs within it.
     constexpr float kNoMatch = 15;
     constexpr float kStillGrip = 1;
-    if (stillness(x, y) == Stillness::Still &&
+    constexpr float kAllStill = 0.3F;
+    if (stillness(x, y) == Stillness::Still && window.mismatch(check.to, {}) < kAllStill &&
         (mismatch > kNoMatch ||
          (background.length() > kOtherLayer && window.mismatch(check.to, background) > kNoMatch))) {
       return {{}, kStillGrip, 0};
     }
 
     const float doubt = FlowCheck::doubt(mismatch, stray);
+    // What leaves the frame has no match, so its own flow may be anything.
+    constexpr float kTrusted = 6;
+    if (doubt > kTrusted && !shows(check.flow.size, point(x, y) + background)) {
+      return surface_of(background, doubt, 0);
+    }
+
     float front = 0;
     if ((motion - background).length() > kOtherLayer) {
       if (is_covered(x, y, mismatch, stray)) {

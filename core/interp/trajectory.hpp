@@ -13,15 +13,16 @@ namespace cudafilters {
 /// that move alike, and tends to none where they are in doubt or disagree.
 struct FindAcceleration {
   Grid<Surface> leaving;
-  Grid<Surface> back;  ///< From the earlier frame to the one before it.
-  float ratio;         ///< Of this pair's interval to the last one's.
+  Grid<Surface> back;       ///< From the earlier frame to the one before it.
+  Grid<float> unexplained;  ///< In that pair.
+  float ratio;              ///< Of this pair's interval to the last one's.
   Grid<Vec2> accelerations;
 
   CF_PORTABLE void operator()(int x, int y) const {
     constexpr float kSpacing = 2;
     constexpr float kAlike = 10;
     constexpr float kDoubtScale = 3.8F;
-    constexpr float kVoteForNone = 0.046F;
+    constexpr float kVoteForNone = 0.12F;
     constexpr float kGain = 1.15F;
     const Vec2 centre = point(x, y) * kPatchStride;
     const Vec2 own = leaving.nearest(centre).motion;
@@ -45,15 +46,26 @@ struct FindAcceleration {
     }
     const Vec2 mean = sum * (1 / total);
     const float share = squares > 0 ? dot(mean, mean) * total / squares : 0;
-    accelerations(x, y) = mean * (kGain * share * 2 * ratio / (1 + ratio));
+    // A repeated frame, or an edit that starts or stops the motion, is no acceleration.
+    constexpr float kSuddenRatio = 0.05F;
+    constexpr float kSuddenRamp = 0.1F;
+    constexpr float kLeastSpeed = 0.1F;
+    const float now = own.length();
+    const float then = back.nearest(centre).motion.length() * ratio;
+    const float likeness =
+        (std::min(now, then) + kLeastSpeed) / (std::max(now, then) + kLeastSpeed);
+    const float gradual = clamp((likeness - kSuddenRatio) * (1 / kSuddenRamp), 0.0F, 1.0F);
+    accelerations(x, y) =
+        mean * (gradual * (1 - unexplained(x, y)) * kGain * share * 2 * ratio / (1 + ratio));
   }
 };
 
 /// Joins the acceleration at the start of each patch's way with that at its end.
 struct AddLaterAcceleration {
   Grid<Surface> leaving;
-  Grid<Vec2> later;  ///< Those of the next pair.
-  float ratio;       ///< Of that pair's interval to this one's.
+  Grid<Vec2> later;         ///< Those of the next pair,
+  Grid<float> unexplained;  ///< and what it does not explain.
+  float ratio;              ///< Of that pair's interval to this one's.
   bool has_own;
   Grid<Vec2> accelerations;
 
@@ -63,7 +75,7 @@ struct AddLaterAcceleration {
     const Vec2 start = point(x, y) * kPatchStride;
     const Vec2 end =
         later.nearest((start + leaving.nearest(start).motion) * (1.0F / kPatchStride)) *
-        (1 / (ratio * ratio));
+        ((1 - unexplained(x, y)) / (ratio * ratio));
     accelerations(x, y) = has_own ? (accelerations(x, y) + end) * kShare : end;
   }
 };

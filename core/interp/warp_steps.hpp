@@ -81,7 +81,6 @@ struct WarpTile {
   CF_PORTABLE void operator()(int x, int y) const {
     // A frame that counts for less than this, against the other, is not read.
     constexpr float kBlind = 0.01F;
-    constexpr float kAtRest = 0.06F;
     const int left = x * Tile::kSide;
     const int top = y * Tile::kSide;
     const int column = cells.column(left);

@@ -106,6 +106,24 @@ def test_what_speeds_up_follows_its_curve(gst):
     assert psnr(ours, curved) > psnr(ours, straight) + 6
 
 
+def test_a_pan_that_starts_at_once_is_not_eased_in(gst):
+    scene = programmes.Scene(lambda t: programmes.window(clouds(1), 8 * max(t - 1, 0), 0), None)
+    assert psnr(between_last_two(gst, scene.frames(range(3))), scene.at(1.5)) > 45
+
+
+def test_a_step_in_exposure_does_not_stop_a_pan(gst, data):
+    backdrop = 0.85 * photograph(data, "Grove2")
+    scene = programmes.Scene(lambda t: programmes.window(backdrop, 8 * t, 0) + 14 * t, None)
+    assert psnr(between_last_two(gst, scene.frames(range(2))), scene.at(0.5)) > 40
+
+
+def test_credits_scroll_without_a_double(gst):
+    page = np.vstack([subtitle(seed).over(16.0)[276:336] for seed in range(7)])
+    scene = programmes.Scene(lambda t: page[round(6 * t) :][: programmes.HEIGHT], None)
+    error = np.abs(between_last_two(gst, scene.frames(range(3))) - scene.at(1.5))
+    assert np.mean(error > 40) < 0.002
+
+
 def pillarboxed(picture):
     frame = np.full((programmes.HEIGHT, programmes.WIDTH), 16)
     frame[:, 219:421] = np.rint(picture[100:460, 400:602])
