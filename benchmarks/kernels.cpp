@@ -82,7 +82,7 @@ Work denoise(int shifts) {
   return {.name = std::format("DCT denoising, 4K NV12, {} shifts", shifts),
           .from = video("NV12", k4K),
           .to = video("NV12", k4K),
-          .run = [shifts, plan = plan_denoise(format_named("NV12"), 10)](
+          .run = [shifts, plan = plan_denoise(format_named("NV12"), {10, 10, 10})](
                      Backend& backend, const Picture& source, const Picture& /*next*/,
                      const Picture& target) {
             backend.get<DctOperator>().denoise(source, target, plan, shifts);

@@ -31,6 +31,8 @@ cpu_lib = static_library(
   'dct/strip.cpp',
   'dct/tile.cpp',
   'dct/transformer.cpp',
+  'denoise/operator.cpp',
+  'denoise/stacker.cpp',
   'distance/operator.cpp',
   'flow/operator.cpp',
   'integral/integrator.cpp',

@@ -51,6 +51,7 @@ if have_cuda
     'dct/denoise.cu',
     'dct/operator.cu',
     'dct/quantize.cu',
+    'denoise/operator.cu',
     'distance/operator.cu',
     'flow/operator.cu',
     'integral/integrator.cu',

@@ -1,6 +1,8 @@
 #include "core/dct/denoise.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 
 namespace cudafilters {
@@ -27,9 +29,24 @@ DenoisePlan plan_with(const Format& format, const Threshold& threshold) {
 }  // namespace
 
 // Pictures have less to lose at high frequencies.
-DenoisePlan plan_denoise(const Format& format, double sigma) {
-  return plan_with(format,
-                   [&](int /*plane*/, int x, int y) { return sigma * (2.1 + 0.05 * (x + y)); });
+DenoisePlan plan_denoise(const Format& format, const PerColor& sigmas) {
+  PerColor of_planes = sigmas;
+  if (format.model == ColorModel::Yuv) {
+    const int u = format[Component::U].plane;
+    const int v = format[Component::V].plane;
+    of_planes[u] = u == v ? (sigmas[1] + sigmas[2]) / 2 : sigmas[1];
+    if (u != v) of_planes[v] = sigmas[2];
+  }
+  return plan_with(
+      format, [&](int plane, int x, int y) { return of_planes[plane] * (2.1 + 0.05 * (x + y)); });
+}
+
+bool is_too_fine_to_deblock(const QuantTables& tables) {
+  constexpr int kFineQuality = 90;
+  const QuantTable fine = jpeg_tables(kFineQuality).luma;
+  return std::ranges::equal(tables.luma, fine, [](const auto& row, const auto& limits) {
+    return std::ranges::equal(row, limits, std::less_equal());
+  });
 }
 
 // A shifted block meets the edges between blocks, which the DC step makes, and its own step's

@@ -12,6 +12,10 @@
 namespace cudafilters {
 
 inline constexpr int kColors = 3;
+
+/// A number for luma and for each plane of chroma, or for each opponent component of RGB.
+using PerColor = std::array<float, kColors>;
+
 inline constexpr float kOpponentGain = 64;
 
 class OpponentPlanes {

@@ -11,6 +11,7 @@
 #include "core/compare/operator.hpp"
 #include "core/copy/operator.hpp"
 #include "core/dct/operator.hpp"
+#include "core/denoise/operator.hpp"
 #include "core/distance/operator.hpp"
 #include "core/exec/backend.hpp"
 #include "core/flow/operator.hpp"
@@ -37,11 +38,11 @@ std::unique_ptr<Backend> backend_with(std::shared_ptr<BlockPool> memory, Create 
   };
   return std::make_unique<Backend>(
       std::move(memory),
-      factories.template
-      operator()<BackgroundOperator, CadenceOperator, ColorOperator, CompareOperator, CopyOperator,
-                 DctOperator, DistanceOperator, FlowOperator, IntegralOperator, InterpOperator,
-                 LabelOperator, MaskOperator, MorphOperator, PackingOperator, ResizeOperator,
-                 RoiBlurOperator, SeparableOperator, TensorOperator, WatershedOperator>());
+      factories.template operator()<
+          BackgroundOperator, CadenceOperator, ColorOperator, CompareOperator, CopyOperator,
+          DctOperator, DenoiseOperator, DistanceOperator, FlowOperator, IntegralOperator,
+          InterpOperator, LabelOperator, MaskOperator, MorphOperator, PackingOperator,
+          ResizeOperator, RoiBlurOperator, SeparableOperator, TensorOperator, WatershedOperator>());
 }
 
 }  // namespace cudafilters

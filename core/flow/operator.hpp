@@ -26,9 +26,9 @@ class FlowOperator : public Operator {
   virtual void search_coarse(const Pair<Pyramid>& frames, const FlowSearch& search,
                              const CoarseFlow& coarse) = 0;
 
-  /// From 0 to 1.
-  virtual Future<double> measure_scene_change(const Pair<Pyramid>& frames,
-                                              const CoarseFlow& coarse) = 0;
+  /// From 0 to 1. `noise` is the deviation of what the frames are known to have, in 8-bit levels.
+  virtual Future<double> measure_scene_change(const Pair<Pyramid>& frames, const CoarseFlow& coarse,
+                                              float noise) = 0;
 
   virtual void refine(const Pair<Pyramid>& frames, const FlowSearch& search,
                       const CoarseFlow& coarse, const FlowField& flow) = 0;

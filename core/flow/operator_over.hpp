@@ -53,16 +53,18 @@ class FlowOperatorOver final : public FlowOperator {
     search_level(level_of(frames, coarse.level), search, above.view, {}, coarse.patches);
   }
 
-  Future<double> measure_scene_change(const Pair<Pyramid>& frames,
-                                      const CoarseFlow& coarse) override {
+  Future<double> measure_scene_change(const Pair<Pyramid>& frames, const CoarseFlow& coarse,
+                                      float noise) override {
     const Pair<Level> level = level_of(frames, coarse.level);
     const Size size = coarse.patches[0].size;
     const auto changes = lease_grids<PatchChange, 2>(executor_.memory(), size);
     for_patches(size, [&](int side, int other) {
       return MeasureChange{level[side], level[other], coarse.patches[side], changes.view[side]};
     });
-    return executor_.fetch(std::span<const PatchChange>(changes.view[0].cells, twice(size).area()),
-                           &scene_change);
+    const float left = noise / static_cast<float>(1 << (frames[0].shift + coarse.level));
+    return executor_.fetch(
+        std::span<const PatchChange>(changes.view[0].cells, twice(size).area()),
+        [left](std::span<const PatchChange> all) { return scene_change(all, left); });
   }
 
   void refine(const Pair<Pyramid>& frames, const FlowSearch& search, const CoarseFlow& coarse,

@@ -42,9 +42,9 @@ float rearrangement(std::span<const PatchChange> changes, const Weight& weight, 
 
 /// The change of the patches that have weight.
 template <class Weight>
-float change_of(std::span<const PatchChange> changes, const Weight& weight) {
+float change_of(std::span<const PatchChange> changes, const Weight& weight, float noise) {
   // Less contrast than this is noise.
-  constexpr float kFlat = 1;
+  const float flat = 1 + 2.5F * noise;
   // These put the default threshold between a fade of four frames and a cut to black.
   constexpr float kFaint = 9;
   constexpr float kLossWeight = 1.45F;
@@ -56,7 +56,7 @@ float change_of(std::span<const PatchChange> changes, const Weight& weight) {
   if (area == 0) return 0;
   const PatchChange both = mean_of(changes, weight, area);
   const float shape =
-      both.unexplained / (both.shared_contrast + kFlat) * rearrangement(changes, weight, area);
+      both.unexplained / (both.shared_contrast + flat) * rearrangement(changes, weight, area);
   const float loss =
       kLossWeight * (both.contrast - both.shared_contrast) / (both.contrast + kFaint);
   const std::size_t half = changes.size() / 2;
@@ -69,15 +69,16 @@ float change_of(std::span<const PatchChange> changes, const Weight& weight) {
 
 }  // namespace
 
-double scene_change(std::span<const PatchChange> changes) {
+double scene_change(std::span<const PatchChange> changes, float noise) {
   // The edge of a bar has more contrast than most pictures, so no patch that touches one may count.
   const auto not_still = [](const PatchChange& change) {
     constexpr float kTouchesStill = 0.85F;
     constexpr float kRamp = 0.1F;
     return std::clamp((change.restless - kTouchesStill) / kRamp, 0.0F, 1.0F);
   };
-  return std::max(change_of(changes, [](const PatchChange& /*change*/) { return 1.0F; }),
-                  change_of(changes, not_still));
+  return std::max(change_of(
+                      changes, [](const PatchChange& /*change*/) { return 1.0F; }, noise),
+                  change_of(changes, not_still, noise));
 }
 
 }  // namespace cudafilters

@@ -59,6 +59,7 @@ struct MeasureChange {
 };
 
 /// From 0 to 1. `changes` are those of the earlier frame's patches, and then of the later one's.
-double scene_change(std::span<const PatchChange> changes);
+/// `noise` is the deviation of what their level is known to have.
+double scene_change(std::span<const PatchChange> changes, float noise);
 
 }  // namespace cudafilters

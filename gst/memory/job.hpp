@@ -22,6 +22,9 @@ class Job : Immovable {
     return engine_.backend().get<Interface>();
   }
 
+  /// For work that needs several operators.
+  Backend& backend() { return engine_.backend(); }
+
   /// For state that lasts from job to job; see `Filter::drop_leases`.
   BlockPool& memory() { return engine_.backend().memory(); }
 

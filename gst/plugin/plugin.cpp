@@ -4,6 +4,7 @@
 #include "gst/elements/compare/compare.hpp"
 #include "gst/elements/convolve/convolve.hpp"
 #include "gst/elements/dct/dct.hpp"
+#include "gst/elements/denoise/denoise.hpp"
 #include "gst/elements/gauss/gauss.hpp"
 #include "gst/elements/integral/integral.hpp"
 #include "gst/elements/interp/interp.hpp"
@@ -32,7 +33,7 @@ gboolean init_plugin(GstPlugin* plugin) {
       register_gauss(plugin) && register_convolve(plugin) && register_resize(plugin) &&
       register_dct(plugin) && register_label(plugin) && register_interp(plugin) &&
       register_compare(plugin) && register_integral(plugin) && register_tensor(plugin) &&
-      register_track(plugin) && register_morph(plugin));
+      register_track(plugin) && register_morph(plugin) && register_denoise(plugin));
 }
 
 }  // namespace

@@ -27,9 +27,10 @@ int tolerance_of(const Subject& subject, const Video& video) {
 
 Shots shots_on(const char* backend, const Visit& visit) {
   Fixture fixture(concat(visit.subject.element, " backend=", backend), visit.subject.output_caps);
-  return fixture.run(visit.video, [&](const Video& video, int index) {
-    return visit.supply(fixture, video, index);
-  });
+  return fixture.run(
+      visit.video,
+      [&](const Video& video, int index) { return visit.supply(fixture, video, index); },
+      visit.frames);
 }
 
 void expect_agreement(const Visit& visit, const Shots& gpu, const Shots& cpu) {
@@ -120,6 +121,19 @@ TEST(interpolation_at_4k_stays_under_1_gb) {
   expect(traffic().allocated_bytes < 1'000'000'000);
 }
 
+TEST(denoising_at_4k_stays_under_2_gb) {
+  const Video video{"NV12", 3840, 2160};
+  const BufferPtr frame = make_frame(video, 0);
+  traffic().reset();
+  Fixture fixture(on_backend("cudadenoise preset=best radius=4"));
+  fixture.set_input(video.caps());
+  for (int i = 0; i < 24; ++i) {
+    fixture.push(share(frame.get()));
+    fixture.take_outputs();
+  }
+  expect(traffic().allocated_bytes < 2'000'000'000, concat(traffic().allocated_bytes.load()));
+}
+
 }  // namespace
 
 void add_agreement_tests(TCase* tests) {
@@ -127,6 +141,7 @@ void add_agreement_tests(TCase* tests) {
   tcase_add_loop_test(tests, backends_agree, 0, count);
   tcase_add_loop_test(tests, backends_agree_on_what_shows_under_any_alpha, 0, count);
   tcase_add_test(tests, filters_that_need_alignment_give_the_same_bytes_without_it);
+  tcase_add_test(tests, denoising_at_4k_stays_under_2_gb);
   tcase_add_test(tests, interpolation_at_4k_stays_under_1_gb);
   tcase_add_test(tests, scratch_memory_stays_within_five_frames_and_16_mb);
 }

@@ -17,8 +17,8 @@ std::string name_of(const Subject& subject, const Video& video = {}) {
 bool rearranges(const Subject& subject) { return subject.sets({"fit=", "video-direction="}); }
 
 bool remembers_frames(const Subject& subject) {
-  return subject.sets({"cudainterp", "reference=average", "reference=background", "reference=first",
-                       "reference=previous"});
+  return subject.sets({"cudadenoise", "cudainterp", "reference=average", "reference=background",
+                       "reference=first", "reference=previous"});
 }
 
 /// As the manual says. The other subjects keep their input's format.
@@ -298,6 +298,7 @@ TEST(the_last_line_of_interlaced_video_keeps_its_color) {
   BufferPtr grey = make_frame(video, 0);
   gst_buffer_memset(grey.get(), 0, 128, gst_buffer_get_size(grey.get()));
   fixture.push(std::move(grey));
+  if (subject.looks_ahead()) fixture.send(gst_event_new_eos());
 
   Fixture converter("videoconvert", "video/x-raw,format=RGB");
   gst_harness_set_src_caps(converter.harness(),

@@ -298,9 +298,9 @@ struct Deferred<FlowOperator> final : Deferrer<FlowOperator> {
                      const CoarseFlow& coarse) override {
     later(&FlowOperator::search_coarse, frames, search, coarse);
   }
-  Future<double> measure_scene_change(const Pair<Pyramid>& frames,
-                                      const CoarseFlow& coarse) override {
-    return promise(&FlowOperator::measure_scene_change, frames, coarse);
+  Future<double> measure_scene_change(const Pair<Pyramid>& frames, const CoarseFlow& coarse,
+                                      float noise) override {
+    return promise(&FlowOperator::measure_scene_change, frames, coarse, noise);
   }
   void refine(const Pair<Pyramid>& frames, const FlowSearch& search, const CoarseFlow& coarse,
               const FlowField& flow) override {
@@ -311,6 +311,26 @@ struct Deferred<FlowOperator> final : Deferrer<FlowOperator> {
   }
   void export_flow(const FlowField& flow, const Pair<Plane>& planes) override {
     later(&FlowOperator::export_flow, flow, planes);
+  }
+};
+
+template <>
+struct Deferred<DenoiseOperator> final : Deferrer<DenoiseOperator> {
+  using Deferrer::Deferrer;
+
+  void separate(const Picture& source, const Colors& target) override {
+    later(&DenoiseOperator::separate, source, target);
+  }
+  Future<FrameNoise> measure_noise(const Colors& colors, const EarlierColors& earlier) override {
+    return promise(&DenoiseOperator::measure_noise, colors, earlier);
+  }
+  void clear(const NoiseEstimate& estimate) override { later(&DenoiseOperator::clear, estimate); }
+  void filter(const StackPass& pass) override { later(&DenoiseOperator::filter, pass); }
+  void make_pilot(const Colors& source, const NoiseEstimate& noise, const Colors& target) override {
+    later(&DenoiseOperator::make_pilot, source, noise, target);
+  }
+  void subtract(const Picture& source, const NoiseEstimate& noise, const Picture& target) override {
+    later(&DenoiseOperator::subtract, source, noise, target);
   }
 };
 

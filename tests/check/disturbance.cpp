@@ -12,6 +12,7 @@
 #include "tests/check/fixture.hpp"
 #include "tests/check/settings.hpp"
 #include "tests/check/suites.hpp"
+#include "tests/check/timing.hpp"
 
 namespace cudafilters::test {
 namespace {
@@ -67,8 +68,22 @@ std::vector<Setting> changes_for(const Subject& subject, Dice& dice) {
   return changes;
 }
 
+TEST(the_denoiser_loses_no_frame_while_its_settings_change) {
+  constexpr int kFrames = 20;
+  const Subject subject{"cudadenoise", "video/x-raw"};
+  Dice dice(instance);
+  for (const Setting& change : changes_for(subject, dice)) {
+    Fixture fixture = subject.fixture();
+    const std::jthread other = flicker(fixture.element(), change);
+    expect(tile(fixture.run({}, make_noisy_frame, kFrames), 0, kFrames * kFrameTime),
+           change.text());
+  }
+}
+
 TEST(a_frame_has_the_old_setting_or_the_new_one) {
   const Subject& subject = subjects()[instance];
+  // Its frames also have a part of their neighbours' settings.
+  if (subject.sets({"cudadenoise"})) return;
   Dice dice(instance);
   const std::optional<Samples> before = picture_of(subject);
   for (const Setting& change : changes_for(subject, dice)) {
@@ -254,6 +269,7 @@ TEST(a_disturbed_pipeline_plays_like_a_new_one) {
 }  // namespace
 
 void add_disturbance_tests(TCase* tests) {
+  tcase_add_test(tests, the_denoiser_loses_no_frame_while_its_settings_change);
   tcase_add_loop_test(tests, a_frame_has_the_old_setting_or_the_new_one, 0,
                       static_cast<int>(subjects().size()));
   tcase_add_loop_test(tests, upstream_may_ask_for_a_pool_while_it_stops, 0,

@@ -188,9 +188,10 @@ Shots Fixture::finish() {
   return take_shots();
 }
 
-Shots Fixture::run(const Video& video, const std::function<BufferPtr(const Video&, int)>& make) {
+Shots Fixture::run(const Video& video, const std::function<BufferPtr(const Video&, int)>& make,
+                   int frames) {
   set_input(video.caps());
-  for (int i = 0; i < 3; ++i) push(make(video, i));
+  for (int i = 0; i < frames; ++i) push(make(video, i));
   return finish();
 }
 
@@ -217,7 +218,7 @@ bool Subject::sets(std::initializer_list<std::string_view> words) const {
 }
 
 bool Subject::estimates_flow() const {
-  return sets({"cudainterp"}) && !sets({"mode=blend", "mode=repeat"});
+  return sets({"cudadenoise", "cudainterp"}) && !sets({"mode=blend", "mode=repeat"});
 }
 
 Fixture Subject::fixture() const { return Fixture(on_backend(element), output_caps); }

@@ -43,9 +43,9 @@ class Fixture : Immovable {
   /// Ends the stream, and takes the outputs.
   Shots finish();
 
-  /// Pushes three frames and finishes.
+  /// Pushes the frames and finishes.
   Shots run(const Video& video,
-            const std::function<BufferPtr(const Video&, int)>& make = make_frame);
+            const std::function<BufferPtr(const Video&, int)>& make = make_frame, int frames = 3);
 
   /// Whether the output's caps have these fields, such as "width=64,height=48".
   [[nodiscard]] bool output_has(const std::string& fields) const;
@@ -77,7 +77,9 @@ struct Subject {
   [[nodiscard]] bool estimates_flow() const;
 
   /// Whether it holds several frames back, and asks upstream's pool for them.
-  [[nodiscard]] bool looks_ahead() const { return sets({"cadence=auto", "preset=best"}); }
+  [[nodiscard]] bool looks_ahead() const {
+    return sets({"cudadenoise", "cadence=auto", "preset=best"});
+  }
 
   [[nodiscard]] Fixture fixture() const;
   [[nodiscard]] Shots run(const Video& video) const { return fixture().run(video); }

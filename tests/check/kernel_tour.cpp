@@ -81,6 +81,10 @@ BufferPtr with_flow_and_box(const Fixture& /*fixture*/, const Video& video, int 
   return frame;
 }
 
+BufferPtr noisy(const Fixture& /*fixture*/, const Video& video, int index) {
+  return make_noisy_frame(video, index);
+}
+
 /// They would cost more than the whole frame, which is blurred instead and then partly restored.
 std::string too_many_boxes() {
   std::string rects = "<0,0,900,200>";
@@ -95,6 +99,7 @@ struct Stop {
   const char* output = "";
   Visit::Supply supply = Visit::plain;
   const char* interlacing = "progressive";
+  int frames = 3;
 };
 
 std::vector<Stop> stops() {
@@ -195,6 +200,10 @@ std::vector<Stop> stops() {
       {"cudadct mode=denoise shifts=4", {"NV12", "RGBA", "GRAY16_LE", "GBR_10LE"}},
       {"cudadct mode=denoise shifts=16", both_depths, {kOdd, kAligned}},
       {"cudadct mode=denoise shifts=64", both_depths},
+      {"cudadct mode=denoise sigma=-1", both_depths},
+
+      {"cudadenoise", {"NV12", "RGBA", "A420_10LE", "GBR_10LE"}, {kOdd}, "", noisy},
+      {"cudadenoise radius=4 preset=fast", {"GRAY8"}, {kOdd}, "", noisy, "progressive", 10},
 
       {"cudacompare reference=otsu", {"NV12", "P010_10LE", "I420_12LE", "GRAY16_LE"}},
       {"cudacompare reference=otsu", {"GRAY8"}, {kLarge}},
@@ -283,7 +292,8 @@ std::vector<Visit> kernel_tour() {
       for (const auto [width, height] : stop.sizes) {
         tour.push_back({{stop.element, concat("video/x-raw", stop.output)},
                         {format, width, height, stop.interlacing},
-                        stop.supply});
+                        stop.supply,
+                        stop.frames});
       }
     }
   }

@@ -17,6 +17,7 @@ struct Visit {
   Subject subject;
   Video video;
   Supply supply = plain;
+  int frames = 3;
 };
 
 /// A supply in the element's own memory, which it reads where it is.

@@ -68,6 +68,7 @@ int run(std::span<char*> arguments) {
       {"conformance", add_conformance_tests},
       {"fixation", add_fixation_tests},
       {"interop", add_interop_tests},
+      {"denoise", add_denoise_tests},
       {"time", add_interp_time_tests},
       {"playback", add_interp_playback_tests},
       {"videorate", add_interp_videorate_tests},

@@ -124,12 +124,33 @@ void interpolate(Bench& bench, const Pictures& given) {
   estimator.build_pyramid(Luma(given.source), {}, both[0]);
   estimator.build_pyramid(Luma(given.next), {}, both[1]);
   estimator.search_coarse(both, search, coarse.view);
-  static_cast<void>(estimator.measure_scene_change(both, coarse.view));
+  static_cast<void>(estimator.measure_scene_change(both, coarse.view, 0));
   auto& interpolator = bench.get<InterpOperator>();
   estimate_motion(estimator, interpolator, both, coarse.view, search, {}, motion.view);
   static_cast<void>(interpolator.follow_boxes(motion.view.front(), 0, std::array{whole(kSize)}));
   interpolator.interpolate({given.source, given.next}, motion.view, Synthesis::Fast,
                            {given.target, 0.5F, AlphaMode::Independent});
+}
+
+void denoise_stacks(Bench& bench, const Pictures& given) {
+  auto& denoiser = bench.get<DenoiseOperator>();
+  const ColorLayout layout(given.source, 8);
+  const Leased<Colors> noisy = lease_planes<std::uint16_t>(bench.memory(), layout);
+  const Leased<Colors> pilot = lease_planes<std::uint16_t>(bench.memory(), layout);
+  const auto sums = lease_planes<NoiseSum>(bench.memory(), layout);
+  constexpr float kSigma = 3000;
+  const NoiseEstimate estimate{sums.view, {kSigma, kSigma, kSigma}};
+  const NoiseCurve level = NoiseCurve::flat(kSigma);
+  const auto filter = [&](const Colors& guide) {
+    denoiser.clear(estimate);
+    denoiser.filter({{{noisy.view, guide, estimate, {}}}, 0, {4, 0, 0}, {level, level, level}});
+  };
+  denoiser.separate(given.source, noisy.view);
+  static_cast<void>(denoiser.measure_noise(noisy.view, {}));
+  filter({});
+  denoiser.make_pilot(noisy.view, estimate, pilot.view);
+  filter(pilot.view);
+  denoiser.subtract(given.source, estimate, given.target);
 }
 
 std::vector<Drawing> drawings() {
@@ -151,9 +172,10 @@ std::vector<Drawing> drawings() {
           {"denoise",
            [](Bench& bench, const Pictures& given) {
              bench.get<DctOperator>().denoise(given.source, given.target,
-                                              plan_denoise(*given.source.format, 30), 4);
+                                              plan_denoise(*given.source.format, {30, 30, 30}), 4);
            },
            true},
+          {"stacks", denoise_stacks, true},
           {"interpolate", interpolate}};
 }
 

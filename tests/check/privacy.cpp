@@ -350,6 +350,7 @@ TEST(every_element_passes_on_that_a_box_was_lost) {
   Fixture fixture = subject.fixture();
   fixture.set_input(video().caps());
   for (int i = 0; i < 2; ++i) fixture.push(frame_with({{"face", kLeft}, {"face", kGarbled}}, i));
+  if (subject.looks_ahead()) fixture.send(gst_event_new_eos());
   const std::vector<Output> outputs = fixture.take_outputs();
   expect(outputs.size() >= 2, subject.element);
   for (const Output& output : outputs) {
@@ -367,6 +368,7 @@ TEST(a_box_that_is_dropped_after_any_of_our_elements_is_missed) {
     Fixture fixture(on_backend(subject.element), caps);
     fixture.set_input(video().caps());
     for (int i = 0; i < 2; ++i) fixture.push(frame_with({{"face", kLeft}, {"face", kRight}}, i));
+    if (subject.looks_ahead()) fixture.send(gst_event_new_eos());
     Output output = std::move(fixture.take_outputs().at(0));
     BufferPtr frame(gst_buffer_make_writable(output.buffer.release()));
     gst_buffer_remove_meta(

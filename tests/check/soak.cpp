@@ -37,11 +37,12 @@ void expect_flat(const char* work, const Holdings& before, const Holdings& after
          growth);
 }
 
-/// All elements, with every kind of result. Flow is slow on the CPU, so the element that
-/// estimates it gets one frame in ten.
+/// All elements, with every kind of result. Flow is slow on the CPU, so the elements that
+/// estimate it get one frame in ten.
 std::string chain(const std::string& source = "videotestsrc pattern=ball ! capsfilter name=shape") {
   return concat(
-      source, " ! ", on_backend("cudainterp preset=fast"), " ! video/x-raw,framerate=250/1 ! ",
+      source, " ! ", on_backend("cudadenoise preset=fast radius=1 post-messages=true"), " ! ",
+      on_backend("cudainterp preset=fast"), " ! video/x-raw,framerate=250/1 ! ",
       on_backend("cudadct attach-plane=true post-messages=true"), " ! ",
       on_backend("cudaresize keep-source=true"), " ! video/x-raw,width=24,height=16 ! ",
       on_backend("cudaconvolve kernel-x=<0.5,0.5>"), " ! ", on_backend("cudaintegral mode=tables"),

@@ -18,6 +18,7 @@ void add_compare_tests(TCase* tests);
 void add_conformance_tests(TCase* tests);
 void add_dct_tests(TCase* tests);
 void add_decoder_soak_tests(TCase* tests);
+void add_denoise_tests(TCase* tests);
 void add_device_map_tests(TCase* tests);
 void add_disturbance_tests(TCase* tests);
 void add_fixation_tests(TCase* tests);

@@ -15,6 +15,7 @@ ELEMENTS = {
     "cudacompare",
     "cudaconvolve",
     "cudadct",
+    "cudadenoise",
     "cudagauss",
     "cudaintegral",
     "cudainterp",

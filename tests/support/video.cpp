@@ -182,6 +182,17 @@ BufferPtr make_sheer_frame(const Video& video, int index) {
   });
 }
 
+BufferPtr make_noisy_frame(const Video& video, int index) {
+  BufferPtr buffer = make_frame(video, index);
+  GstVideoFrame frame = map_frame(buffer.get(), video.info(), GST_MAP_WRITE);
+  std::uint32_t seed = scramble(index + 1);
+  for_each_row(frame, [&](ComponentRow row) {
+    for (int x = 0; x < row.width; ++x) row.first[x * row.step] ^= scramble(seed++) % 32;
+  });
+  gst_video_frame_unmap(&frame);
+  return buffer;
+}
+
 BufferPtr make_padded_frame(const Video& video, int index, Padding padding) {
   GstVideoInfo padded = video.info();
   std::size_t size = 0;

@@ -39,6 +39,9 @@ BufferPtr make_padded_frame(const Video& video, int index, Padding padding);
 BufferPtr make_opaque_frame(const Video& video, int index);
 BufferPtr make_sheer_frame(const Video& video, int index);
 
+/// The same with noise of its own in the lowest five bits of each level. Not for packings.
+BufferPtr make_noisy_frame(const Video& video, int index);
+
 /// Draws that frame into a buffer that somebody else made.
 void draw_frame(GstVideoFrame& frame, int index);
 

@@ -8,8 +8,10 @@
 #include "core/copy/operator.hpp"
 #include "core/dct/coefficients.hpp"
 #include "core/dct/operator.hpp"
+#include "core/denoise/denoiser.hpp"
 #include "core/util/memo.hpp"
 #include "gst/base/filter_type.hpp"
+#include "gst/base/noise_level.hpp"
 #include "gst/meta/results.hpp"
 
 namespace cudafilters {
@@ -38,15 +40,20 @@ struct DctSettings {
 
 struct Plans {
   QuantizePlan quantize;
-  DenoisePlan denoise;
+  std::optional<DenoisePlan> denoise;  ///< Empty if each picture's noise decides.
+  bool is_too_fine = false;            ///< For deblocking.
 };
 
 Plans plan_for(const Format& format, const DctSettings& settings) {
   const QuantTables tables =
       settings.table.empty() ? jpeg_tables(settings.quality) : custom_tables(settings.table);
-  return {plan_quantize(format, tables), settings.mode == Mode::Deblock
-                                             ? plan_deblock(format, tables)
-                                             : plan_denoise(format, settings.sigma)};
+  const QuantizePlan quantize = plan_quantize(format, tables);
+  if (settings.mode == Mode::Deblock) {
+    return {quantize, plan_deblock(format, tables), is_too_fine_to_deblock(tables)};
+  }
+  const std::optional<float> sigma = given_sigma(settings.sigma);
+  if (!sigma) return {quantize, std::nullopt};
+  return {quantize, plan_denoise(format, {*sigma, *sigma, *sigma})};
 }
 
 struct Totals {
@@ -98,10 +105,11 @@ class Dct final : public FrameFilter, public Configured<DctSettings> {
           "64 steps from 1 to 32767, row by row, for all planes (empty: quality)"},
          {quantizes}},
         {&Settings::sigma,
-         {"sigma", "Sigma", "The noise's standard deviation in 8-bit levels (0: no change)"},
+         {"sigma", "Sigma",
+          "The noise's standard deviation in 8-bit levels (0: no change; -1: measured)"},
          {denoises},
-         0.0,
-         255.0},
+         kMeasuredSigma,
+         kMostSigma},
         {&Settings::shifts,
          {"shifts", "Shifts", "How many blocks cover a pixel"},
          {slides},
@@ -161,10 +169,13 @@ class Dct final : public FrameFilter, public Configured<DctSettings> {
       job.get<DctOperator>().quantize(source, target, plans.quantize);
     } else if (now.mode == Mode::Coefficients) {
       job.get<DctOperator>().show_coefficients(coefficients, source, target, input().color_space());
-    } else if (now.keeps_pixels()) {
+    } else if (now.keeps_pixels() || plans.is_too_fine) {
       job.get<CopyOperator>().copy(source, target);
     } else {
-      job.get<DctOperator>().denoise(source, target, plans.denoise, static_cast<int>(now.shifts));
+      const DenoisePlan plan =
+          plans.denoise ? *plans.denoise
+                        : plan_denoise(*source.format, measure_noise(job.backend(), source));
+      job.get<DctOperator>().denoise(source, target, plan, static_cast<int>(now.shifts));
     }
   }
 

@@ -1,10 +1,10 @@
 #include "gst/elements/interp/frame_pair.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <utility>
 
+#include "core/flow/depth.hpp"
 #include "core/flow/operator.hpp"
 #include "gst/memory/paired_alpha.hpp"
 #include "gst/meta/carry.hpp"
@@ -53,7 +53,7 @@ void attach_flow(GstBuffer* buffer, const FlowPlanes& planes) {
 double FramePair::measure_scene_change() {
   Job job(engine_, element_);
   const Future<double> change =
-      job.get<FlowOperator>().measure_scene_change(pyramids(job), coarse_flow(job));
+      job.get<FlowOperator>().measure_scene_change(pyramids(job), coarse_flow(job), 0);
   // Few pairs are cuts, so the GPU goes on with this while the host waits for the score.
   if (settings_.follows_motion() && settings_.flow_source == FlowSource::Estimate) motion(job);
   job.finish();
@@ -118,19 +118,11 @@ void FramePair::draw(float phase, GstBuffer* result, const VideoFormat& format) 
   GST_BUFFER_FLAG_UNSET(result, GST_BUFFER_FLAG_GAP);
 }
 
-// Cameras and instruments put 10 to 14 bits into GRAY16_LE, and all that is judged in levels would
-// take that for black. The depth never shrinks, so a fade does not end in a cut.
+// The depth never shrinks, so a fade does not end in a cut.
 int FramePair::depth(Job& job) {
-  constexpr int kMostPartial = 14;
   for (PairedFrame* paired : frames_) {
     if (paired->depth > 0) continue;
-    const Picture picture = job.read(paired->frame);
-    const Luma luma(picture);
-    paired->depth = luma.sample().depth;
-    if (paired->depth < 16 || picture.format->has(Component::U)) continue;
-    const int range = job.get<FlowOperator>().measure_range(luma).get();
-    const int used = static_cast<int>(std::bit_width(static_cast<unsigned>(range)));
-    if (used <= kMostPartial) paired->depth = std::max(used, 8);
+    paired->depth = significant_depth(job.get<FlowOperator>(), job.read(paired->frame));
   }
   return frames_[1]->depth = std::max(frames_[0]->depth, frames_[1]->depth);
 }

@@ -1,0 +1,72 @@
+// Noise has no mean over a large area. What was taken for noise there is brightness or colour that
+// came in from other frames, too faint for any one stack to notice, and it is given back.
+#pragma once
+
+#include <algorithm>
+
+#include "core/denoise/planes.hpp"
+#include "core/flow/grid.hpp"
+
+namespace cudafilters {
+
+/// The mean of a plane's estimated noise in each cell.
+struct Drift {
+  static constexpr int kCellSide = 16;
+
+  static Size cells_of(Size plane) {
+    return {ceil_div(plane.width, kCellSide), ceil_div(plane.height, kCellSide)};
+  }
+
+  /// Between the cells' middles.
+  [[nodiscard]] CF_PORTABLE float at(int x, int y) const {
+    // Counted from a cell before the first, so that nothing is negative.
+    const int column = (x + kCellSide / 2) / kCellSide;
+    const int row = (y + kCellSide / 2) / kCellSide;
+    const auto share = [](int pixel) {
+      return (static_cast<float>((pixel + kCellSide / 2) % kCellSide) + 0.5F) * (1.0F / kCellSide);
+    };
+    const auto in_column = [&](int i) {
+      return mix(cells.clamped(i, row - 1), cells.clamped(i, row), share(y));
+    };
+    return mix(in_column(column - 1), in_column(column), share(x));
+  }
+
+  Grid<float> cells;
+};
+
+/// Each column of pixels within each row of cells.
+struct SumDriftColumns {
+  Bordered<NoiseSum> sums;
+  float sigma;
+  int height;
+  Grid<float> columns;
+
+  CF_PORTABLE void operator()(int x, int row) const {
+    float sum = 0;
+    CF_UNROLL
+    for (int i = 0; i < Drift::kCellSide; ++i) {
+      const int y = row * Drift::kCellSide + i;
+      const float noise = NoiseSum(sums(x, std::min(y, height - 1))).mean(sigma);
+      sum += y < height ? noise : 0;
+    }
+    columns(x, row) = sum;
+  }
+};
+
+/// A partial cell counts as if the rest had no drift, since its few pixels say little.
+struct SumDriftCells {
+  Grid<float> columns;
+  Drift drift;
+
+  CF_PORTABLE void operator()(int column, int row) const {
+    float sum = 0;
+    CF_UNROLL
+    for (int i = 0; i < Drift::kCellSide; ++i) {
+      const int x = column * Drift::kCellSide + i;
+      if (x < columns.size.width) sum += columns(x, row);
+    }
+    drift.cells(column, row) = sum * (1.0F / (Drift::kCellSide * Drift::kCellSide));
+  }
+};
+
+}  // namespace cudafilters

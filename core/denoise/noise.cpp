@@ -1,0 +1,93 @@
+#include "core/denoise/noise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+namespace cudafilters {
+namespace {
+
+using Samples = std::vector<const BlockSample*>;
+
+/// The quarter of `samples` whose pictures are flattest in the bands other than `measured`.
+Samples flattest(const Samples& samples, Band measured) {
+  constexpr std::size_t kFewest = 8;
+  const Band other = measured == kHighBand ? kMiddleBand : kHighBand;
+  std::vector<std::pair<float, const BlockSample*>> ranked;
+  ranked.reserve(samples.size());
+  for (const BlockSample* sample : samples) {
+    ranked.emplace_back(sample->picture[kLowBand] * kBandSizes[kLowBand] +
+                            sample->picture[other] * kBandSizes[other],
+                        sample);
+  }
+  Samples flat(std::min(std::max(samples.size() / 4, kFewest), samples.size()));
+  const auto end = ranked.begin() + std::ssize(flat);
+  std::ranges::nth_element(ranked, end);
+  std::transform(ranked.begin(), end, flat.begin(), [](const auto& one) { return one.second; });
+  return flat;
+}
+
+float median_deviation(const Samples& samples, Bands BlockSample::* kind, Band band) {
+  if (samples.empty()) return 0;
+  std::vector<float> powers(samples.size());
+  std::ranges::transform(samples, powers.begin(),
+                         [&](const BlockSample* sample) { return (sample->*kind)[band]; });
+  const auto median = powers.begin() + std::ssize(powers) / 2;
+  std::ranges::nth_element(powers, median);
+  // Wilson and Hilferty's ratio of a chi-square's median to its mean.
+  const float root = 1 - 2 / (9 * kBandSizes[band]);
+  return std::sqrt(*median / (root * root * root));
+}
+
+PlaneNoise noise_of_plane(std::span<const BlockSample> samples) {
+  Samples all;
+  std::array<Samples, NoiseCurve::kShades> shades;
+  for (const BlockSample& sample : samples) {
+    if (sample.is_blank) continue;
+    all.push_back(&sample);
+    shades[sample.brightness / NoiseCurve::kShadeLevels].push_back(&sample);
+  }
+  PlaneNoise noise{.has_blocks = !all.empty()};
+  const std::array readings{std::pair(&noise.picture, &BlockSample::picture),
+                            std::pair(&noise.change, &BlockSample::change)};
+  const Samples for_middle = flattest(all, kMiddleBand);
+  const Samples for_high = flattest(all, kHighBand);
+  for (const auto& [reading, kind] : readings) {
+    reading->middle = median_deviation(for_middle, kind, kMiddleBand);
+    reading->high = median_deviation(for_high, kind, kHighBand);
+  }
+  for (int i = 0; i < NoiseCurve::kShades; ++i) {
+    const Samples flat = flattest(shades[i], kHighBand);
+    for (const auto& [reading, kind] : readings) {
+      // Texture fades towards high frequencies, and noise does not.
+      constexpr float kMostTint = 1.1F;
+      const float high = median_deviation(flat, kind, kHighBand);
+      const bool is_white = median_deviation(flat, kind, kMiddleBand) <= kMostTint * high;
+      reading->high_by_shade.sigmas[i] = high;
+      reading->blocks[i] = is_white ? static_cast<float>(shades[i].size()) : 0;
+    }
+  }
+  return noise;
+}
+
+}  // namespace
+
+Size sample_grid(Size plane) {
+  constexpr Size kMost{56, 32};
+  return {std::min(plane.width / kDctSide, kMost.width),
+          std::min(plane.height / kDctSide, kMost.height)};
+}
+
+FrameNoise noise_of(std::span<const BlockSample> samples, const ColorLayout& layout,
+                    bool has_changes) {
+  FrameNoise noise{.planes = {}, .has_changes = has_changes};
+  for (int i = 0; i < layout.count; ++i) {
+    const std::size_t count = sample_grid(layout.sizes[i]).area();
+    noise.planes[i] = noise_of_plane(samples.first(count));
+    samples = samples.subspan(count);
+  }
+  return noise;
+}
+
+}  // namespace cudafilters

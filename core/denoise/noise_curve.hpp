@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "core/dct/opponent.hpp"
+#include "core/flow/grid.hpp"
+
+namespace cudafilters {
+
+/// The deviation of a plane's noise, by the brightness of the picture at that place.
+struct NoiseCurve {
+  static constexpr int kShades = 8;
+  static constexpr int kShadeLevels = 256 / kShades;
+
+  static NoiseCurve flat(float sigma) {
+    NoiseCurve curve;
+    curve.sigmas.fill(sigma);
+    return curve;
+  }
+
+  /// `brightness` is from 0 to 255.
+  [[nodiscard]] CF_PORTABLE float at(int brightness) const {
+    const int above_first =
+        clamp(brightness - kShadeLevels / 2, 0, (kShades - 1) * kShadeLevels - 1);
+    const int shade = above_first / kShadeLevels;
+    return mix(sigmas[shade], sigmas[shade + 1],
+               static_cast<float>(above_first % kShadeLevels) * (1.0F / kShadeLevels));
+  }
+
+  [[nodiscard]] float greatest() const { return std::ranges::max(sigmas); }
+
+  std::array<float, kShades> sigmas{};  ///< In the middle of each shade.
+};
+
+using NoiseCurves = std::array<NoiseCurve, kColors>;
+
+}  // namespace cudafilters

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <deque>
+
+#include "core/denoise/noise.hpp"
+
+namespace cudafilters {
+
+/// In 8-bit levels.
+struct MeasuredNoise {
+  NoiseCurves curves;
+  PerColor typical{};  ///< The median over the picture.
+};
+
+/// The noise of a shot, from its latest frames.
+class NoiseMeter {
+ public:
+  void add(const FrameNoise& noise);
+  [[nodiscard]] const MeasuredNoise& level() const { return level_; }
+
+ private:
+  std::deque<FrameNoise> latest_;
+  MeasuredNoise level_;
+};
+
+}  // namespace cudafilters

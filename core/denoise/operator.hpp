@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "core/denoise/noise.hpp"
+#include "core/denoise/stack.hpp"
+#include "core/exec/future.hpp"
+#include "core/exec/operator.hpp"
+
+namespace cudafilters {
+
+/// The stacks that start in one frame.
+struct StackPass {
+  std::vector<StackFrame> frames;  ///< In order of time; at most `kMaxStack`.
+  int start;
+  BlockGrid grid;
+  NoiseCurves noise;  ///< In the levels of `Colors`. A plane without any is left out.
+};
+
+/// The frame before, if there is one, and the way to it.
+struct EarlierColors {
+  Colors colors;
+  Grid<Vec2> flow;
+  int shift = 0;  ///< The flow's cells are 2^shift pixels a side.
+};
+
+class DenoiseOperator : public Operator {
+ public:
+  virtual void separate(const Picture& source, const Colors& target) = 0;
+
+  virtual Future<FrameNoise> measure_noise(const Colors& colors, const EarlierColors& earlier) = 0;
+
+  virtual void clear(const NoiseEstimate& estimate) = 0;
+
+  /// Adds to the estimates of the frames that have one.
+  virtual void filter(const StackPass& pass) = 0;
+
+  /// Each gives the source without its noise. Alpha is copied.
+  virtual void make_pilot(const Colors& source, const NoiseEstimate& noise,
+                          const Colors& target) = 0;
+  virtual void subtract(const Picture& source, const NoiseEstimate& noise,
+                        const Picture& target) = 0;
+};
+
+}  // namespace cudafilters

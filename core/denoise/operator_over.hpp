@@ -1,0 +1,216 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+#include "core/denoise/noise_steps.hpp"
+#include "core/denoise/operator.hpp"
+#include "core/denoise/plane_steps.hpp"
+#include "core/denoise/stack_filter.hpp"
+#include "core/denoise/track_steps.hpp"
+#include "core/exec/executor.hpp"
+
+namespace cudafilters {
+
+/// The order of the steps, on either backend. A `Stacker` runs those whose lanes share a block:
+/// `follow(size, step)` and `filter(plane, has_pilot)`. It also has `clear(sums)`.
+template <StepExecutor Executor, class Stacker>
+class DenoiseOperatorOver final : public DenoiseOperator {
+ public:
+  DenoiseOperatorOver(Executor executor, Stacker stacker)
+      : executor_(executor), stacker_(stacker) {}
+
+  void separate(const Picture& source, const Colors& target) override {
+    for_plane_groups(source, [&]<class Sample, std::size_t Count>(Sample, Group<Count> group) {
+      in_runs(target.layout.sizes[group.first],
+              SeparateColors<Sample, Count>{channels_of<Sample>(source, group), group.of(target)});
+    });
+    fill_borders(target);
+  }
+
+  Future<FrameNoise> measure_noise(const Colors& colors, const EarlierColors& earlier) override {
+    const ColorLayout& layout = colors.layout;
+    const bool has_changes = earlier.colors.cells != nullptr;
+    const Size grid = sample_grid(layout.sizes[0]);
+    const auto samples = executor_.memory().template lease<BlockSample>(grid.area() * kColors);
+    std::size_t count = 0;
+    for (int i = 0; i < layout.count; ++i) {
+      const Grid<BlockSample> own{samples.get() + count, sample_grid(layout.sizes[i])};
+      executor_.for_each(
+          own.size,
+          SampleBlock{colors[i], layout.sizes[i], colors[0], layout.subsampling[i], layout.bits,
+                      has_changes ? earlier.colors[i] : Bordered<std::uint16_t>{}, earlier.flow,
+                      static_cast<float>(1 << earlier.shift), power_gains(layout.noise_gains[i]),
+                      own});
+      count += own.size.area();
+    }
+    if (count == 0) return Future(FrameNoise{});
+    return executor_.fetch(std::span<const BlockSample>(samples.get(), count),
+                           [layout, has_changes](std::span<const BlockSample> all) {
+                             return noise_of(all, layout, has_changes);
+                           });
+  }
+
+  void clear(const NoiseEstimate& estimate) override {
+    stacker_.clear(std::span(estimate.sums.cells, estimate.sums.layout.cell_count()));
+  }
+
+  void filter(const StackPass& pass) override {
+    const StackFrame& start = pass.frames[pass.start];
+    const ColorLayout& layout = start.noisy.layout;
+    const Size blocks = pass.grid.cover(layout.sizes[0]);
+    const auto members =
+        executor_.memory().template lease<Member>(blocks.area() * pass.frames.size());
+    const auto filled = lease_grid<Stacks::Filled>(executor_.memory(), blocks);
+    const Stacks stacks{filled.view, members.get(), static_cast<int>(pass.frames.size())};
+    const bool has_pilot = start.pilot.cells != nullptr;
+    if (has_pilot) {
+      follow<true>(pass, stacks);
+    } else {
+      follow<false>(pass, stacks);
+    }
+    for (int plane = 0; plane < layout.count; ++plane) {
+      if (pass.noise[plane].greatest() > 0)
+        stacker_.filter(plane_of(pass, plane, stacks), has_pilot);
+    }
+  }
+
+  void make_pilot(const Colors& source, const NoiseEstimate& noise, const Colors& target) override {
+    for (int i = 0; i < source.layout.count; ++i) {
+      in_runs(source.layout.sizes[i],
+              SubtractFromPlane{source[i], noise.sums[i], noise.sigmas[i], target[i]});
+    }
+    fill_borders(target);
+  }
+
+  void subtract(const Picture& source, const NoiseEstimate& noise, const Picture& target) override {
+    std::array<Drift, kColors> drifts;
+    std::array<Lease<const void>, kColors> drift_memory;
+    for (int i = 0; i < noise.sums.layout.count; ++i) {
+      const Size size = noise.sums.layout.sizes[i];
+      const auto cells = lease_grid<float>(executor_.memory(), Drift::cells_of(size));
+      const auto columns =
+          lease_grid<float>(executor_.memory(), {size.width, cells.view.size.height});
+      drifts[i] = {cells.view};
+      drift_memory[i] = cells.memory;
+      executor_.for_each(columns.view.size, SumDriftColumns{noise.sums[i], noise.sigmas[i],
+                                                            size.height, columns.view});
+      executor_.for_each(cells.view.size, SumDriftCells{columns.view, drifts[i]});
+    }
+    for_plane_groups(source, [&]<class Sample, std::size_t Count>(Sample, Group<Count> group) {
+      in_runs(noise.sums.layout.sizes[group.first],
+              SubtractFromPicture<Sample, Count>{
+                  channels_of<Sample>(source, group), group.of(noise.sums), group.of(noise.sigmas),
+                  group.of(drifts), channels_of<Sample>(target, group)});
+    });
+    const ChannelView alpha = rgb_channels(source).back();
+    if (!alpha.exists()) return;
+    with_level_type(alpha.plane, [&]<class Sample>(Sample) {
+      in_runs(alpha.plane.size(), KeepChannel<Sample>{alpha, rgb_channels(target).back()});
+    });
+  }
+
+ private:
+  /// Planes that one step takes: luma, both of chroma, or all of RGB.
+  template <std::size_t Count>
+  struct Group {
+    int first;
+
+    template <class Planes>
+    [[nodiscard]] auto of(const Planes& planes) const {
+      std::array<std::remove_cvref_t<decltype(planes[0])>, Count> own;
+      for (std::size_t i = 0; i < Count; ++i) own[i] = planes[first + static_cast<int>(i)];
+      return own;
+    }
+  };
+
+  template <class Function>
+  static void for_plane_groups(const Picture& picture, const Function& function) {
+    with_level_type(picture.planes[0], [&](auto sample) {
+      const ColorModel model = picture.format->model;
+      if (model == ColorModel::Rgb) function(sample, Group<3>{0});
+      if (model != ColorModel::Rgb) function(sample, Group<1>{0});
+      if (model == ColorModel::Yuv) function(sample, Group<2>{1});
+    });
+  }
+
+  template <class Sample, std::size_t Count>
+  static WideChannels<Sample, Count> channels_of(const Picture& picture, Group<Count> group) {
+    using enum Component;
+    const auto components = group.of(Count == kColors ? std::array{R, G, B} : std::array{Y, U, V});
+    WideChannels<Sample, Count> channels;
+    for (std::size_t i = 0; i < Count; ++i) channels[i] = {channel_of(picture, components[i])};
+    return channels;
+  }
+
+  template <class Step>
+  void in_runs(Size size, const Step& step) const {
+    executor_.for_each({ceil_div(size.width, Executor::kRunPixels), size.height},
+                       InRuns<Step, Executor::kRunPixels>{step, size.width});
+  }
+
+  void fill_borders(const Colors& colors) const {
+    const ColorLayout& layout = colors.layout;
+    FillBorders step{.planes = {}, .sizes = layout.sizes};
+    for (int i = 0; i < layout.count; ++i) step.planes[i] = colors[i];
+    const Size size = layout.with_border(0);
+    executor_.for_each({std::max(size.width, size.height), layout.count * FillBorders::kRows},
+                       step);
+  }
+
+  template <bool HasPilot>
+  void follow(const StackPass& pass, const Stacks& stacks) const {
+    const StackFrame& start = pass.frames[pass.start];
+    FollowBlock<HasPilot> step{.frames = {},
+                               .start = pass.start,
+                               .size = start.noisy.layout.sizes[0],
+                               .cell = static_cast<float>(1 << pass.frames.back().arrival.shift),
+                               .noise = pass.noise[0],
+                               .bits = start.noisy.layout.bits,
+                               .grid = pass.grid,
+                               .stacks = stacks};
+    for (std::size_t i = 0; i < pass.frames.size(); ++i) {
+      const StackFrame& frame = pass.frames[i];
+      step.frames[i] = {frame.noisy[0],
+                        (HasPilot ? frame.pilot : frame.noisy)[0],
+                        {frame.arrival.motions[1], {}}};
+      if (i > 0) step.frames[i - 1].flows[1] = frame.arrival.motions[0];
+    }
+    stacker_.follow(stacks.filled.size, step);
+  }
+
+  static StackPlane plane_of(const StackPass& pass, int index, const Stacks& stacks) {
+    const StackFrame& start = pass.frames[pass.start];
+    const bool has_pilot = start.pilot.cells != nullptr;
+    StackPlane plane{.frames = {},
+                     .stride = start.noisy[index].stride,
+                     .size = start.noisy.layout.sizes[index],
+                     .subsampling = start.noisy.layout.subsampling[index],
+                     .grid = pass.grid,
+                     .stacks = stacks,
+                     .noise = pass.noise[index],
+                     .shrinkage = has_pilot ? plan_wiener() : plan_thresholds()};
+    for (std::size_t i = 0; i < pass.frames.size(); ++i) {
+      const StackFrame& frame = pass.frames[i];
+      StackPlane::Frame& own = plane.frames[i];
+      own.noisy = frame.noisy[index].origin;
+      if (has_pilot) own.pilot = frame.pilot[index].origin;
+      // A frame with far less noise would have its sums overflow.
+      constexpr float kMostRatio = 8;
+      const float sigma = frame.estimate.sigmas[index];
+      if (frame.estimate.sums.cells == nullptr || sigma * kMostRatio < plane.noise.greatest())
+        continue;
+      own.sums = frame.estimate.sums[index].origin;
+      own.to_steps = NoiseSum::kStepsPerSigma / sigma;
+    }
+    return plane;
+  }
+
+  Executor executor_;
+  Stacker stacker_;
+};
+
+}  // namespace cudafilters

@@ -1,0 +1,42 @@
+#include "core/denoise/planes.hpp"
+
+#include <cmath>
+
+namespace cudafilters {
+
+ColorLayout::ColorLayout(const Picture& picture, int depth)
+    : count(picture.format->model == ColorModel::Gray ? 1 : kColors),
+      bits(16 + depth - picture.format->sample.depth) {
+  const Format& format = *picture.format;
+  const bool is_rgb = format.model == ColorModel::Rgb;
+  for (int i = 0; i < count; ++i) {
+    const int plane = i > 0 && !is_rgb ? format[Component::U].plane : 0;
+    sizes[i] = picture.planes[plane].size();
+    subsampling[i] = format.planes[plane].subsampling;
+  }
+  // The lengths of the rows of the transform in plane_steps.hpp.
+  noise_gains = is_rgb ? PerColor{1 / std::sqrt(3.0F), 1 / std::sqrt(2.0F), std::sqrt(6.0F) / 4}
+                       : PerColor{1, 1, 1};
+  for (float& gain : noise_gains) gain *= 256;
+}
+
+Size ColorLayout::with_border(int plane) const {
+  constexpr int kBothBorders = 2 * Bordered<std::uint16_t>::kBorder;
+  return {round_up(sizes[plane].width + kBothBorders, 16), sizes[plane].height + kBothBorders};
+}
+
+std::size_t ColorLayout::offset_of(int plane) const {
+  std::size_t offset = 0;
+  for (int i = 0; i < plane; ++i) offset += with_border(i).area();
+  return offset;
+}
+
+Plane brightness_of(const Colors& colors) {
+  return {.data = reinterpret_cast<std::byte*>(colors[0].origin),
+          .stride = colors[0].stride * std::ptrdiff_t{sizeof(std::uint16_t)},
+          .width = colors.layout.sizes[0].width,
+          .height = colors.layout.sizes[0].height,
+          .sample = kUint16Sample};
+}
+
+}  // namespace cudafilters

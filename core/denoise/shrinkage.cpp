@@ -1,0 +1,41 @@
+#include "core/denoise/shrinkage.hpp"
+
+#include "core/flow/grid.hpp"
+
+namespace cudafilters {
+namespace {
+
+/// `steady(frequency)` and `changing(frequency)` are for the sum of both frequencies in space.
+/// `edge` is the window's height there.
+template <class Steady, class Changing>
+StackShrinkage plan_with(const Steady& steady, const Changing& changing, float edge) {
+  StackShrinkage plan;
+  for (int u = 0; u < kDctSide; ++u) {
+    for (int v = 0; v < kDctSide; ++v) {
+      const float gain = squared(static_cast<float>(orthonormal_scale(u, v)));
+      plan.gains[u][v] = gain;
+      plan.limits[0][u][v] = steady(u + v) / gain;
+      plan.limits[1][u][v] = changing(u + v) / gain;
+    }
+    const float from_middle = static_cast<float>(2 * u - (kDctSide - 1)) / (kDctSide - 1);
+    plan.window[u] = 1 - (1 - edge) * squared(from_middle);
+  }
+  return plan;
+}
+
+}  // namespace
+
+// Pictures have less to lose at high frequencies, and along their motion they change little but for
+// their brightness.
+StackShrinkage plan_thresholds() {
+  return plan_with(
+      [](int frequency) { return squared(2.1F + 0.04F * static_cast<float>(frequency)); },
+      [](int frequency) { return squared(frequency == 0 ? 2.8F : 3.1F); }, 0.9F);
+}
+
+StackShrinkage plan_wiener() {
+  return plan_with([](int /*frequency*/) { return 0.45F; },
+                   [](int frequency) { return frequency == 0 ? 1.0F : 2.0F; }, 0.6F);
+}
+
+}  // namespace cudafilters

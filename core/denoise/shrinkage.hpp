@@ -1,0 +1,23 @@
+// What a stack's coefficients are judged by.
+#pragma once
+
+#include <array>
+
+#include "core/dct/transform.hpp"
+
+namespace cudafilters {
+
+/// By horizontal and then vertical frequency, with the transform's scale folded in.
+struct StackShrinkage {
+  /// For the mean along time, and for the changes. A threshold takes what has less power than this
+  /// for noise, and a Wiener filter takes half of what has as much.
+  std::array<DctBlock<float>, 2> limits{};
+  DctBlock<float> gains{};  ///< What the inverse transform lacks.
+  DctRow<float> window{};   ///< A block counts less towards its edges.
+};
+
+/// For white noise with a variance of 1.
+StackShrinkage plan_thresholds();
+StackShrinkage plan_wiener();
+
+}  // namespace cudafilters

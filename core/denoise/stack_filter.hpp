@@ -1,0 +1,190 @@
+// Transforms a stack in space and time, and gives what is noise in it back to each block's frame.
+//
+// Eight lanes share a stack. A `Row` has a value in each: on the CPU it is a vector, and on the GPU
+// a float in each of eight threads. A lane first has a column of every block, and transforms those
+// vertically and along time. The blocks then go through `Lanes`' slots, which transpose them, so
+// that it has a row of each. The way back is the same.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/denoise/noise_curve.hpp"
+#include "core/denoise/shrinkage.hpp"
+#include "core/denoise/stack.hpp"
+#include "core/denoise/time_transform.hpp"
+
+namespace cudafilters {
+
+/// One plane of the frames of a pass.
+struct StackPlane {
+  struct Frame {
+    const std::uint16_t* noisy;
+    const std::uint16_t* pilot;
+    NoiseSum* sums;  ///< Null if the pass adds nothing to this frame.
+    float to_steps;  ///< From the plane's levels to those of its sums.
+  };
+
+  std::array<Frame, kMaxStack> frames;
+  int stride;
+  Size size;
+  Subsampling subsampling;
+  BlockGrid grid;
+  Stacks stacks;  ///< Of the same grid on luma.
+  NoiseCurve noise;
+  StackShrinkage shrinkage;
+};
+
+/// For stacks of up to `Most` blocks. Without a pilot it thresholds, and with one it is a Wiener
+/// filter.
+template <class Lanes, int Most, bool HasPilot>
+class StackFilter {
+ public:
+  static constexpr int kSlots = HasPilot ? 2 * Most : Most;
+
+  CF_PORTABLE StackFilter(const StackPlane& plane, Lanes& lanes, int column, int row)
+      : plane_(plane), lanes_(lanes) {
+    const BlockGrid& grid = plane.grid;
+    const Subsampling step = plane.subsampling;
+    const auto luma_block = [&](int corner, int factor, int first, int count) {
+      const int middle = (corner + kDctSide / 2) * factor - kDctSide / 2 - first;
+      return clamp((middle + grid.step / 2) / grid.step, 0, count - 1);
+    };
+    const Size blocks = plane.stacks.filled.size;
+    const int luma_column = luma_block(grid.x(column), step.x, grid.left, blocks.width);
+    const int luma_row = luma_block(grid.y(row), step.y, grid.top, blocks.height);
+    const Stacks::Filled filled = plane.stacks.filled(luma_column, luma_row);
+    const Member* members = plane.stacks.places(luma_column, luma_row) + filled.first;
+    count_ = filled.count;
+    // Never 0, so that a Wiener gain is never 0 / 0.
+    constexpr float kLeastVariance = 1e-6F;
+    variance_ = squared(plane.noise.at(filled.brightness)) + kLeastVariance;
+    const auto moved = [](int corner, int way, int factor, int length) {
+      // Halves go towards no motion. Subsampling is by 1, 2 or 4.
+      const int own = (std::abs(way) + (factor - 1) / 2) >> (factor / 2);
+      return clamp(corner + (way < 0 ? -own : own), -kDctSide, length);
+    };
+    CF_UNROLL
+    for (int i = 0; i < Most; ++i) {
+      const Member member = members[std::min(i, count_ - 1)];
+      frames_[i] = member.frame;
+      offsets_[i] = moved(grid.y(row), member.y, step.y, plane.size.height) * plane.stride +
+                    moved(grid.x(column), member.x, step.x, plane.size.width);
+    }
+  }
+
+  CF_PORTABLE void run() {
+    CF_KEEP_LOOP
+    for (int first_slot = 0; first_slot < kSlots; first_slot += Most) transform_columns(first_slot);
+    lanes_.sync();
+    Row kept(0.0F);
+    CF_KEEP_LOOP
+    for (int k = 0; k < count_; ++k) kept = kept + keep_noise_in_rows(k);
+    lanes_.sync();
+    // A stack that keeps little holds little noise.
+    give_back(kFullWeight / lanes_.sum(kept));
+  }
+
+ private:
+  using Row = Lanes::Row;
+  using Block = DctRow<Row>;
+  using Blocks = std::array<Block, Most>;
+
+  /// The lightest stack then still counts, and ten thousand of the heaviest fit a `NoiseSum`.
+  static constexpr float kFullWeight = 4096;
+
+  CF_PORTABLE void transform_columns(int first_slot) {
+    Blocks blocks;
+    CF_UNROLL
+    for (int i = 0; i < Most; ++i) {
+      if (i >= count_) continue;
+      const StackPlane::Frame& frame = plane_.frames[frames_[i]];
+      const std::uint16_t* corner = (first_slot == 0 ? frame.noisy : frame.pilot) + offsets_[i];
+      CF_UNROLL
+      for (int y = 0; y < kDctSide; ++y) blocks[i][y] = Lanes::load(corner + y * plane_.stride);
+    }
+    along_time(blocks,
+               [](auto transform, const auto& values) { return transform.forward(values); });
+    CF_UNROLL
+    for (int k = 0; k < Most; ++k) {
+      if (k < count_) lanes_.set_columns(first_slot + k, dct_forward(blocks[k]));
+    }
+  }
+
+  /// For frequency `k` of time. Returns the squares of the gains of what is taken for signal.
+  CF_PORTABLE Row keep_noise_in_rows(int k) {
+    const StackShrinkage& shrinkage = plane_.shrinkage;
+    Block coefficients = dct_forward(lanes_.rows(k));
+    const Block guide = HasPilot ? dct_forward(lanes_.rows(Most + k)) : coefficients;
+    Row kept(0.0F);
+    CF_UNROLL
+    for (int u = 0; u < kDctSide; ++u) {
+      const Row limit = Lanes::load(shrinkage.limits[k == 0 ? 0 : 1][u].data()) * Row(variance_);
+      const Row power = guide[u] * guide[u];
+      Row noise = HasPilot ? limit / (limit + power) : Lanes::is_below(power, limit);
+      // The stack's mean is never noise.
+      if (u == 0 && k == 0) noise = Lanes::without_first(noise);
+      kept = kept + (Row(1.0F) - noise) * (Row(1.0F) - noise);
+      coefficients[u] = coefficients[u] * noise * Lanes::load(shrinkage.gains[u].data());
+    }
+    lanes_.set_rows(k, dct_inverse(coefficients));
+    return kept;
+  }
+
+  CF_PORTABLE void give_back(float weight) {
+    Blocks blocks;
+    CF_UNROLL
+    for (int k = 0; k < Most; ++k) {
+      if (k < count_) blocks[k] = lanes_.columns(k);
+    }
+    along_time(blocks,
+               [](auto transform, const auto& values) { return transform.inverse(values); });
+    Block weights;
+    const DctRow<float>& window = plane_.shrinkage.window;
+    CF_UNROLL
+    for (int y = 0; y < kDctSide; ++y) {
+      weights[y] = whole(Lanes::load(window.data()) * Row(weight * window[y]));
+    }
+    CF_UNROLL
+    for (int i = 0; i < Most; ++i) {
+      if (i >= count_) continue;
+      const StackPlane::Frame& frame = plane_.frames[frames_[i]];
+      if (frame.sums == nullptr) continue;
+      Block noise = dct_inverse(blocks[i]);
+      CF_UNROLL
+      for (int y = 0; y < kDctSide; ++y) noise[y] = noise[y] * Row(frame.to_steps) * weights[y];
+      lanes_.add(frames_[i], frame.sums + offsets_[i], plane_.stride, weights, noise);
+    }
+  }
+
+  CF_PORTABLE static Row whole(const Row& value) {
+    // Floats this large have no fraction, so adding one rounds.
+    const Row large(0x1.8p23F);
+    return value + large - large;
+  }
+
+  template <class Apply>
+  CF_PORTABLE void along_time(Blocks& blocks, const Apply& apply) const {
+    with_height<Most>(count_, [&](auto height) {
+      constexpr int kHeight = decltype(height)::value;
+      CF_UNROLL
+      for (int y = 0; y < kDctSide; ++y) {
+        std::array<Row, kHeight> values;
+        CF_UNROLL
+        for (int i = 0; i < kHeight; ++i) values[i] = blocks[i][y];
+        values = apply(TimeTransform<kHeight>(), values);
+        CF_UNROLL
+        for (int i = 0; i < kHeight; ++i) blocks[i][y] = values[i];
+      }
+    });
+  }
+
+  const StackPlane& plane_;
+  Lanes& lanes_;
+  int count_ = 0;
+  float variance_ = 0;
+  std::array<int, Most> frames_;
+  std::array<int, Most> offsets_;  ///< Of each block's corner within its plane.
+};
+
+}  // namespace cudafilters

@@ -1,0 +1,163 @@
+// Finds the members of each stack.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <limits>
+
+#include "core/denoise/noise_curve.hpp"
+#include "core/denoise/stack.hpp"
+
+namespace cudafilters {
+
+/// Follows a block along the optical flow, frame by frame both ways, for as long as it matches.
+///
+/// `Lanes` holds a row of a block as one `Row`; see core/denoise/stack_filter.hpp.
+template <bool HasPilot>
+struct FollowBlock {
+  struct Frame {
+    Bordered<std::uint16_t> noisy;
+    Bordered<std::uint16_t> pilot;
+    Pair<Grid<Vec2>> flows;  ///< To the earlier frame, and to the later.
+  };
+
+  std::array<Frame, kMaxStack> frames;
+  int start;
+  Size size;
+  float cell;        ///< The side of the flow's cells, in pixels.
+  NoiseCurve noise;  ///< In the levels of the planes.
+  int bits;
+  BlockGrid grid;
+  Stacks stacks;
+
+  template <class Lanes>
+  CF_PORTABLE void operator()(int column, int row, const Lanes& lanes) const {
+    Member* places = stacks.places(column, row);
+    int first = start;
+    int last = start;
+    const auto put = [&](int place, Member member) {
+      if (lanes.is_first()) places[place] = member;
+    };
+    const Place origin{grid.x(column), grid.y(row)};
+    const Block<Lanes> wanted = read<Lanes>(guide(start), origin);
+    typename Lanes::Row sum(0.0F);
+    CF_UNROLL
+    for (int y = 0; y < kDctSide; ++y) sum = sum + wanted[y];
+    const std::uint8_t brightness = shade_of(static_cast<int>(lanes.sum(sum)) / kDctArea, bits);
+    const float variance = squared(noise.at(brightness));
+    put(start, {start, 0, 0});
+    CF_KEEP_LOOP
+    for (int side = 0; side < 2; ++side) {
+      follow(lanes, origin, wanted, variance, side,
+             [&](Member member) { put(side == 0 ? --first : ++last, member); });
+    }
+    if (!lanes.is_first()) return;
+    stacks.filled(column, row) = {static_cast<std::uint8_t>(first),
+                                  static_cast<std::uint8_t>(last - first + 1), brightness};
+  }
+
+ private:
+  struct Place {
+    int x;
+    int y;
+  };
+
+  template <class Lanes>
+  using Block = DctRow<typename Lanes::Row>;
+
+  template <class Lanes, class Add>
+  CF_PORTABLE void follow(const Lanes& lanes, Place origin, const Block<Lanes>& wanted,
+                          float variance, int side, const Add& add) const {
+    // Two blocks with noise of their own differ by twice its variance.
+    constexpr float kSameNoise = 0.4F;
+    constexpr float kNoisyMatch = 5.0F;
+    constexpr float kPilotMatch = 2.5F;
+    constexpr float kMiddle = (kDctSide - 1) / 2.0F;
+    Block<Lanes> before = read<Lanes>(frames[start].noisy, origin);
+    Vec2 position = point(origin.x, origin.y);
+    const int way = side == 0 ? -1 : 1;
+    CF_KEEP_LOOP
+    for (int i = start + way; i >= 0 && i < stacks.frames; i += way) {
+      const Vec2 middle = (position + Vec2{kMiddle + 0.5F, kMiddle + 0.5F}) * (1 / cell);
+      position = position + frames[i - way].flows[side].nearest(middle - Vec2{0.5F, 0.5F}) * cell;
+      Place place{floor_to_int(position.x + 0.5F), floor_to_int(position.y + 0.5F)};
+      if (!is_in_reach(place, origin)) return;
+      float error = 0;
+      if constexpr (HasPilot) {
+        const Place offset = best_neighbour(lanes, wanted, guide(i), place, error);
+        place = {place.x + offset.x, place.y + offset.y};
+        position = position + point(offset.x, offset.y);
+      }
+      const Block<Lanes> noisy = read<Lanes>(frames[i].noisy, place);
+      if constexpr (!HasPilot) error = mean_square(lanes, wanted, noisy.data());
+      if (error > (HasPilot ? kPilotMatch : kNoisyMatch) * variance) return;
+      // A repeated frame, or a block that a codec has copied, would make its noise look like
+      // signal.
+      if (mean_square(lanes, before, noisy.data()) < kSameNoise * variance) continue;
+      before = noisy;
+      add(Member{i, place.x - origin.x, place.y - origin.y});
+    }
+  }
+
+  [[nodiscard]] CF_PORTABLE const Bordered<std::uint16_t>& guide(int frame) const {
+    return HasPilot ? frames[frame].pilot : frames[frame].noisy;
+  }
+
+  /// With a pixel to spare.
+  [[nodiscard]] CF_PORTABLE bool is_in_reach(Place place, Place origin) const {
+    return place.x > -kDctSide && place.y > -kDctSide && place.x < size.width &&
+           place.y < size.height && std::abs(place.x - origin.x) < Member::kFarthest &&
+           std::abs(place.y - origin.y) < Member::kFarthest;
+  }
+
+  template <class Lanes>
+  CF_PORTABLE static Block<Lanes> read(const Bordered<std::uint16_t>& plane, Place place) {
+    Block<Lanes> block;
+    CF_UNROLL
+    for (int y = 0; y < kDctSide; ++y) block[y] = Lanes::load(&plane(place.x, place.y + y));
+    return block;
+  }
+
+  template <class Lanes>
+  CF_PORTABLE static float mean_square(const Lanes& lanes, const Block<Lanes>& block,
+                                       const Lanes::Row* other) {
+    typename Lanes::Row sum(0.0F);
+    CF_UNROLL
+    for (int y = 0; y < kDctSide; ++y) sum = sum + (block[y] - other[y]) * (block[y] - other[y]);
+    return lanes.sum(sum) * (1.0F / kDctArea);
+  }
+
+  /// No offset comes first, so that it wins a tie.
+  CF_PORTABLE static constexpr int nearest_first(int index) { return index == 2 ? -1 : index; }
+
+  /// The offset of up to a pixel at which `wanted` fits best, and the `error` there.
+  template <class Lanes>
+  CF_PORTABLE static Place best_neighbour(const Lanes& lanes, const Block<Lanes>& wanted,
+                                          const Bordered<std::uint16_t>& plane, Place place,
+                                          float& error) {
+    Place best{};
+    error = std::numeric_limits<float>::infinity();
+    CF_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const int x = nearest_first(i);
+      std::array<typename Lanes::Row, kDctSide + 2> rows;
+      CF_UNROLL
+      for (int y = 0; y < kDctSide + 2; ++y) {
+        rows[y] = Lanes::load(&plane(place.x + x, place.y + y - 1));
+      }
+      CF_UNROLL
+      for (int j = 0; j < 3; ++j) {
+        const int y = nearest_first(j);
+        const float own = mean_square(lanes, wanted, &rows[y + 1]);
+        if (own < error) {
+          error = own;
+          best = {x, y};
+        }
+      }
+    }
+    return best;
+  }
+};
+
+}  // namespace cudafilters

@@ -1,0 +1,76 @@
+// A warp filters four neighbouring stacks, and no warp waits for another. What they find is added
+// with integer atomics, whose order changes nothing.
+#include <span>
+
+#include "core/denoise/operator_over.hpp"
+#include "cuda/denoise/block_lanes.cuh"
+#include "cuda/runtime/create_operator.hpp"
+#include "cuda/runtime/executor.cuh"
+
+namespace cudafilters::cuda {
+namespace {
+
+/// The highest stacks with their pilots then fit the 48 KB that every GPU gives a block.
+constexpr int kStacksPerBlock = 8;
+
+template <int Most, bool HasPilot>
+__global__ void __launch_bounds__(kStacksPerBlock* kDctSide)
+    filter_stacks(int columns, const __grid_constant__ StackPlane plane) {
+  using Filter = StackFilter<StackLanes, Most, HasPilot>;
+  constexpr int kRoom = StackLanes::room_for(Filter::kSlots);
+  __shared__ alignas(float4) std::array<float, std::size_t{kStacksPerBlock} * kRoom> slots;
+  await_previous_kernel();
+  const unsigned team = threadIdx.x / kDctSide;
+  const auto column = static_cast<int>(blockIdx.x * kStacksPerBlock + team);
+  if (column >= columns) return;
+  StackLanes lanes(&slots[team * kRoom]);
+  Filter(plane, lanes, column, static_cast<int>(blockIdx.y)).run();
+}
+
+template <class Step>
+struct OnBlockLanes {
+  Step step;
+
+  __device__ void operator()(int x, int y) const { step(x / kDctSide, y, BlockLanes()); }
+};
+
+class Stacker {
+ public:
+  explicit Stacker(Workspace& workspace) : workspace_(workspace) {}
+
+  void clear(std::span<NoiseSum> sums) const {
+    check(cudaMemsetAsync(sums.data(), 0, sums.size_bytes(), workspace_.stream()), "clear sums");
+  }
+
+  template <class Step>
+  void follow(Size size, const Step& step) const {
+    Executor(workspace_).for_each({size.width * kDctSide, size.height}, OnBlockLanes<Step>{step});
+  }
+
+  void filter(const StackPlane& plane, bool has_pilot) const {
+    // Lower stacks need fewer registers and less shared memory, so more of them run at once.
+    constexpr int kUsual = 5;
+    const auto kernel =
+        plane.stacks.frames <= kUsual
+            ? (has_pilot ? filter_stacks<kUsual, true> : filter_stacks<kUsual, false>)
+            : (has_pilot ? filter_stacks<kMaxStack, true> : filter_stacks<kMaxStack, false>);
+    const Size stacks = plane.grid.cover(plane.size);
+    workspace_.launch(kernel,
+                      {dim3(ceil_div(stacks.width, kStacksPerBlock), stacks.height),
+                       kStacksPerBlock * kDctSide, Start::Dependent},
+                      stacks.width, plane);
+  }
+
+ private:
+  Workspace& workspace_;
+};
+
+}  // namespace
+
+template <>
+std::unique_ptr<DenoiseOperator> create_operator(Workspace& workspace) {
+  return std::make_unique<DenoiseOperatorOver<Executor, Stacker>>(Executor(workspace),
+                                                                  Stacker(workspace));
+}
+
+}  // namespace cudafilters::cuda

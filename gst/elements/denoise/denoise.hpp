@@ -1,0 +1,9 @@
+#pragma once
+
+#include <gst/gst.h>
+
+namespace cudafilters {
+
+bool register_denoise(GstPlugin* plugin);
+
+}  // namespace cudafilters
