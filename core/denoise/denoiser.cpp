@@ -54,7 +54,8 @@ void Denoiser::add(Backend& backend, const Picture& source, const DenoiseShape& 
     end_shot();
     shots_.emplace_back(shape);
   }
-  shots_.back().add({next.colors, flow, amount}, denoiser.measure_noise(next.colors.view, earlier));
+  shots_.back().add({denoiser, backend.memory()},
+                    {next.colors, flow, denoiser.measure_noise(next.colors.view, earlier), amount});
   latest_ = std::move(next);
 }
 
@@ -87,8 +88,8 @@ void Denoiser::end_shot() {
 }
 
 PerColor Denoiser::finish(Backend& backend, const Picture& source, const Picture& target) {
-  const PerColor noise =
-      shots_.front().finish_frame(backend.get<DenoiseOperator>(), backend.memory(), source, target);
+  const PerColor noise = shots_.front().finish_frame(
+      {backend.get<DenoiseOperator>(), backend.memory()}, source, target);
   if (shots_.front().is_spent()) shots_.pop_front();
   return noise;
 }

@@ -13,11 +13,17 @@ namespace cudafilters {
 struct Drift {
   static constexpr int kCellSide = 16;
 
+  Drift() = default;
+
+  /// Interpolation about halves the power of a cell's mean. It is never 0, which would give 0 / 0.
+  Drift(Grid<float> means, float sigma)
+      : cells(means), by_chance(squared(sigma / kCellSide) / 2 + 1e-6F) {}
+
   static Size cells_of(Size plane) {
     return {ceil_div(plane.width, kCellSide), ceil_div(plane.height, kCellSide)};
   }
 
-  /// Between the cells' middles.
+  /// Between the cells' middles, and the less of it the more likely it is chance.
   [[nodiscard]] CF_PORTABLE float at(int x, int y) const {
     // Counted from a cell before the first, so that nothing is negative.
     const int column = (x + kCellSide / 2) / kCellSide;
@@ -28,16 +34,17 @@ struct Drift {
     const auto in_column = [&](int i) {
       return mix(cells.clamped(i, row - 1), cells.clamped(i, row), share(y));
     };
-    return mix(in_column(column - 1), in_column(column), share(x));
+    const float mean = mix(in_column(column - 1), in_column(column), share(x));
+    return mean * squared(mean) / (squared(mean) + by_chance);
   }
 
   Grid<float> cells;
+  float by_chance = 1;  ///< The power that noise alone gives such a mean.
 };
 
 /// Each column of pixels within each row of cells.
 struct SumDriftColumns {
-  Bordered<NoiseSum> sums;
-  float sigma;
+  PlaneEstimate estimate;
   int height;
   Grid<float> columns;
 
@@ -46,7 +53,7 @@ struct SumDriftColumns {
     CF_UNROLL
     for (int i = 0; i < Drift::kCellSide; ++i) {
       const int y = row * Drift::kCellSide + i;
-      const float noise = NoiseSum(sums(x, std::min(y, height - 1))).mean(sigma);
+      const float noise = estimate(x, std::min(y, height - 1));
       sum += y < height ? noise : 0;
     }
     columns(x, row) = sum;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/denoise/noise.hpp"
+#include "core/denoise/shrinkage.hpp"
 #include "core/denoise/stack.hpp"
 #include "core/exec/future.hpp"
 #include "core/exec/operator.hpp"
@@ -13,7 +14,9 @@ namespace cudafilters {
 struct StackPass {
   std::vector<StackFrame> frames;  ///< In order of time; at most `kMaxStack`.
   int start;
+  int scale;  ///< How often the frames were halved.
   BlockGrid grid;
+  ShrinkRule rule;
   NoiseCurves noise;  ///< In the levels of `Colors`. A plane without any is left out.
 };
 
@@ -28,12 +31,17 @@ class DenoiseOperator : public Operator {
  public:
   virtual void separate(const Picture& source, const Colors& target) = 0;
 
+  virtual void halve(const Colors& source, const Colors& target) = 0;
+
   virtual Future<FrameNoise> measure_noise(const Colors& colors, const EarlierColors& earlier) = 0;
 
   virtual void clear(const NoiseEstimate& estimate) = 0;
 
   /// Adds to the estimates of the frames that have one.
   virtual void filter(const StackPass& pass) = 0;
+
+  /// Gives `fine` the low frequencies of `coarse`, which is of the same frame halved.
+  virtual void adopt(const NoiseEstimate& coarse, const NoiseEstimate& fine) = 0;
 
   /// Each gives the source without its noise. Alpha is copied.
   virtual void make_pilot(const Colors& source, const NoiseEstimate& noise,

@@ -9,6 +9,7 @@
 #include "core/denoise/noise_steps.hpp"
 #include "core/denoise/operator.hpp"
 #include "core/denoise/plane_steps.hpp"
+#include "core/denoise/scale_steps.hpp"
 #include "core/denoise/stack_filter.hpp"
 #include "core/denoise/track_steps.hpp"
 #include "core/exec/executor.hpp"
@@ -28,6 +29,13 @@ class DenoiseOperatorOver final : public DenoiseOperator {
       in_runs(target.layout.sizes[group.first],
               SeparateColors<Sample, Count>{channels_of<Sample>(source, group), group.of(target)});
     });
+    fill_borders(target);
+  }
+
+  void halve(const Colors& source, const Colors& target) override {
+    for (int i = 0; i < target.layout.count; ++i) {
+      in_runs(target.layout.sizes[i], HalvePlane{source[i], target[i]});
+    }
     fill_borders(target);
   }
 
@@ -66,7 +74,7 @@ class DenoiseOperatorOver final : public DenoiseOperator {
         executor_.memory().template lease<Member>(blocks.area() * pass.frames.size());
     const auto filled = lease_grid<Stacks::Filled>(executor_.memory(), blocks);
     const Stacks stacks{filled.view, members.get(), static_cast<int>(pass.frames.size())};
-    const bool has_pilot = start.pilot.cells != nullptr;
+    const bool has_pilot = pass.rule == ShrinkRule::Wiener;
     if (has_pilot) {
       follow<true>(pass, stacks);
     } else {
@@ -78,10 +86,20 @@ class DenoiseOperatorOver final : public DenoiseOperator {
     }
   }
 
+  void adopt(const NoiseEstimate& coarse, const NoiseEstimate& fine) override {
+    const ColorLayout& layout = coarse.sums.layout;
+    for (int i = 0; i < layout.count; ++i) {
+      if (fine.sigmas[i] == 0) continue;
+      const auto excess = lease_grid<float>(executor_.memory(), layout.sizes[i]);
+      executor_.for_each(layout.sizes[i],
+                         CompareScales{fine[i], fine.sums.layout.sizes[i], coarse[i], excess.view});
+      executor_.for_each(layout.sizes[i], AdoptExcess{excess.view, fine[i]});
+    }
+  }
+
   void make_pilot(const Colors& source, const NoiseEstimate& noise, const Colors& target) override {
     for (int i = 0; i < source.layout.count; ++i) {
-      in_runs(source.layout.sizes[i],
-              SubtractFromPlane{source[i], noise.sums[i], noise.sigmas[i], target[i]});
+      in_runs(source.layout.sizes[i], SubtractFromPlane{source[i], noise[i], target[i]});
     }
     fill_borders(target);
   }
@@ -94,17 +112,16 @@ class DenoiseOperatorOver final : public DenoiseOperator {
       const auto cells = lease_grid<float>(executor_.memory(), Drift::cells_of(size));
       const auto columns =
           lease_grid<float>(executor_.memory(), {size.width, cells.view.size.height});
-      drifts[i] = {cells.view};
+      drifts[i] = Drift(cells.view, noise.sigmas[i]);
       drift_memory[i] = cells.memory;
-      executor_.for_each(columns.view.size, SumDriftColumns{noise.sums[i], noise.sigmas[i],
-                                                            size.height, columns.view});
+      executor_.for_each(columns.view.size, SumDriftColumns{noise[i], size.height, columns.view});
       executor_.for_each(cells.view.size, SumDriftCells{columns.view, drifts[i]});
     }
     for_plane_groups(source, [&]<class Sample, std::size_t Count>(Sample, Group<Count> group) {
-      in_runs(noise.sums.layout.sizes[group.first],
-              SubtractFromPicture<Sample, Count>{
-                  channels_of<Sample>(source, group), group.of(noise.sums), group.of(noise.sigmas),
-                  group.of(drifts), channels_of<Sample>(target, group)});
+      in_runs(
+          noise.sums.layout.sizes[group.first],
+          SubtractFromPicture<Sample, Count>{channels_of<Sample>(source, group), group.of(noise),
+                                             group.of(drifts), channels_of<Sample>(target, group)});
     });
     const ChannelView alpha = rgb_channels(source).back();
     if (!alpha.exists()) return;
@@ -167,7 +184,8 @@ class DenoiseOperatorOver final : public DenoiseOperator {
     FollowBlock<HasPilot> step{.frames = {},
                                .start = pass.start,
                                .size = start.noisy.layout.sizes[0],
-                               .cell = static_cast<float>(1 << pass.frames.back().arrival.shift),
+                               .cell = static_cast<float>(1 << pass.frames.back().arrival.shift) /
+                                       static_cast<float>(1 << pass.scale),
                                .noise = pass.noise[0],
                                .bits = start.noisy.layout.bits,
                                .grid = pass.grid,
@@ -184,7 +202,7 @@ class DenoiseOperatorOver final : public DenoiseOperator {
 
   static StackPlane plane_of(const StackPass& pass, int index, const Stacks& stacks) {
     const StackFrame& start = pass.frames[pass.start];
-    const bool has_pilot = start.pilot.cells != nullptr;
+    const bool has_pilot = pass.rule == ShrinkRule::Wiener;
     StackPlane plane{.frames = {},
                      .stride = start.noisy[index].stride,
                      .size = start.noisy.layout.sizes[index],
@@ -192,7 +210,7 @@ class DenoiseOperatorOver final : public DenoiseOperator {
                      .grid = pass.grid,
                      .stacks = stacks,
                      .noise = pass.noise[index],
-                     .shrinkage = has_pilot ? plan_wiener() : plan_thresholds()};
+                     .shrinkage = plan_shrinkage(pass.rule)};
     for (std::size_t i = 0; i < pass.frames.size(); ++i) {
       const StackFrame& frame = pass.frames[i];
       StackPlane::Frame& own = plane.frames[i];

@@ -5,41 +5,53 @@
 #include <cmath>
 
 namespace cudafilters {
+namespace {
+
+struct Effort {
+  int step;
+  int live_step;     ///< Finer, since no other frame's stacks add to this one.
+  int pilot_spread;  ///< 0 without a pilot.
+  std::size_t scales;
+  Size finest_flow;
+  int least_flow_shift;
+};
+
+constexpr std::array kEfforts{Effort{6, 4, 0, 1, {480, 270}, 1}, Effort{4, 3, 1, 1, {960, 540}, 0},
+                              Effort{3, 2, 2, 2, {960, 540}, 0}};
+
+}  // namespace
 
 // The fractions of multiples of these two numbers fill a square evenly from the first few on.
 BlockGrid PassPlan::grid(std::int64_t frame) const {
+  const auto turn = static_cast<double>(rule == ShrinkRule::Wiener ? frame + 3 : frame);
   const auto phase = [&](double increment) {
-    return -static_cast<int>(step * std::fmod(0.5 + increment * static_cast<double>(frame), 1.0));
+    return -static_cast<int>(step * std::fmod(0.5 + increment * turn, 1.0));
   };
   return {step, phase(0.7548776662), phase(0.5698402910)};
 }
 
 DenoisePasses::DenoisePasses(const DenoiseShape& shape) {
-  struct Effort {
-    int step;
-    int live_step;  ///< Finer, since no other frame's stacks add to this one.
-    Size finest_flow;
-    int least_flow_shift;
-  };
-  constexpr std::array kEfforts{Effort{6, 4, {480, 270}, 1}, Effort{4, 3, {960, 540}, 0},
-                                Effort{2, 2, {960, 540}, 0}};
   const Effort effort = kEfforts.at(static_cast<std::size_t>(shape.preset));
+  scales = effort.scales;
   finest_flow = effort.finest_flow;
   least_flow_shift = effort.least_flow_shift;
 
-  const int radius = shape.radius;
-  if (shape.live) {
-    threshold = wiener = {effort.live_step, 2 * radius, 0, 0};
-    return;
-  }
   // Each frame that gets blocks back holds sums, which are most of the memory.
-  constexpr int kMostSpread = 2;
-  threshold = {effort.step, radius, radius, radius > kMostSpread ? 1 : radius};
-  wiener = {effort.step, radius, radius, std::min(radius, kMostSpread)};
+  const auto add = [&](ShrinkRule rule, int most_spread) {
+    const int radius = shape.radius;
+    passes.push_back(
+        shape.live ? PassPlan{rule, effort.live_step, 2 * radius, 0, 0}
+                   : PassPlan{rule, effort.step, radius, radius, std::min(radius, most_spread)});
+  };
+  const bool has_pilot = effort.pilot_spread > 0;
+  if (has_pilot) add(ShrinkRule::PilotThreshold, shape.radius > 2 ? 1 : effort.pilot_spread);
+  add(has_pilot ? ShrinkRule::Wiener : ShrinkRule::Threshold, 2);
 }
 
 int DenoisePasses::delay() const {
-  return threshold.later + threshold.spread + wiener.later + wiener.spread;
+  int frames = 0;
+  for (const PassPlan& pass : passes) frames += pass.later + pass.spread;
+  return frames;
 }
 
 }  // namespace cudafilters

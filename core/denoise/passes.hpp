@@ -1,8 +1,11 @@
 // Which frames and blocks the passes of the denoiser take.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <vector>
 
+#include "core/denoise/shrinkage.hpp"
 #include "core/denoise/stack.hpp"
 
 namespace cudafilters {
@@ -19,23 +22,27 @@ struct DenoiseShape {
 };
 
 struct PassPlan {
+  ShrinkRule rule;
   int step;     ///< Of the blocks' grid.
   int earlier;  ///< The frames of a stack on each side of its start.
   int later;
   int spread;  ///< Those on each side that get their blocks back.
 
-  /// Another for each frame, so that the blocks of neighbours overlap in other ways.
+  /// Another for each frame and pass, so that their blocks overlap in other ways.
   [[nodiscard]] BlockGrid grid(std::int64_t frame) const;
 };
 
 struct DenoisePasses {
+  static constexpr std::size_t kMost = 2;
+
   explicit DenoisePasses(const DenoiseShape& shape);
 
-  /// How many later frames a result depends on.
+  /// How many later frames a result waits for.
   [[nodiscard]] int delay() const;
 
-  PassPlan threshold{};
-  PassPlan wiener{};  ///< Its pilot is the result of `threshold`.
+  /// The result of the first is the pilot of the second, if there is one.
+  std::vector<PassPlan> passes;
+  std::size_t scales = 1;
 
   Size finest_flow;          ///< The flow has at most as many cells as this,
   int least_flow_shift = 0;  ///< and they are at least 2^this pixels a side.

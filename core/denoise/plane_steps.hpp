@@ -89,8 +89,7 @@ struct SeparateColors {
 template <class Sample, std::size_t Count>
 struct SubtractFromPicture {
   WideChannels<Sample, Count> source;
-  std::array<Bordered<NoiseSum>, Count> sums;
-  std::array<float, Count> sigmas;
+  std::array<PlaneEstimate, Count> noise;
   std::array<Drift, Count> drifts;
   WideChannels<Sample, Count> target;
 
@@ -98,7 +97,7 @@ struct SubtractFromPicture {
     std::array<float, Count> values;
     CF_UNROLL
     for (std::size_t i = 0; i < Count; ++i) {
-      values[i] = NoiseSum(sums[i](x, y)).mean(sigmas[i]) - drifts[i].at(x, y);
+      values[i] = noise[i](x, y) - drifts[i].at(x, y);
     }
     if constexpr (Count == kColors) {
       const auto [grey, warmth, tint] = values;
@@ -120,12 +119,11 @@ struct SubtractFromPicture {
 
 struct SubtractFromPlane {
   Bordered<std::uint16_t> noisy;
-  Bordered<NoiseSum> sums;
-  float sigma;
+  PlaneEstimate noise;
   Bordered<std::uint16_t> target;
 
   [[nodiscard]] CF_PORTABLE float read(int x, int y) const {
-    return static_cast<float>(noisy(x, y)) - NoiseSum(sums(x, y)).mean(sigma);
+    return static_cast<float>(noisy(x, y)) - noise(x, y);
   }
   CF_PORTABLE void write(int x, int y, float value) const {
     target(x, y) = static_cast<std::uint16_t>(nearest_level(value, {DataType::Uint16, 16}));

@@ -20,6 +20,13 @@ ColorLayout::ColorLayout(const Picture& picture, int depth)
   for (float& gain : noise_gains) gain *= 256;
 }
 
+ColorLayout ColorLayout::halved() const {
+  ColorLayout half = *this;
+  for (Size& size : half.sizes) size = {ceil_div(size.width, 2), ceil_div(size.height, 2)};
+  for (float& gain : half.noise_gains) gain /= 2;
+  return half;
+}
+
 Size ColorLayout::with_border(int plane) const {
   constexpr int kBothBorders = 2 * Bordered<std::uint16_t>::kBorder;
   return {round_up(sizes[plane].width + kBothBorders, 16), sizes[plane].height + kBothBorders};

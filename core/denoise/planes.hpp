@@ -29,6 +29,8 @@ struct ColorLayout {
   ColorLayout(const Picture& picture, int depth);
   ColorLayout() = default;
 
+  [[nodiscard]] ColorLayout halved() const;
+
   /// Rows are whole sectors of memory.
   [[nodiscard]] Size with_border(int plane) const;
 
@@ -86,10 +88,20 @@ struct alignas(8) NoiseSum {
   }
 };
 
+/// One plane of a `NoiseEstimate`.
+struct PlaneEstimate {
+  Bordered<NoiseSum> sums;
+  float sigma;
+
+  CF_PORTABLE float operator()(int x, int y) const { return NoiseSum(sums(x, y)).mean(sigma); }
+};
+
 /// The noise that is being found in a frame.
 struct NoiseEstimate {
   ColorPlanes<NoiseSum> sums;
   PerColor sigmas{};  ///< In the levels of `Colors`.
+
+  [[nodiscard]] PlaneEstimate operator[](int plane) const { return {sums[plane], sigmas[plane]}; }
 };
 
 }  // namespace cudafilters

@@ -5,94 +5,112 @@
 
 namespace cudafilters {
 
-void Shot::add(Arrival arrival, Future<FrameNoise> noise) {
+void Shot::add(const Tools& tools, Arrival arrival) {
   settle_noise();
-  frames_.push_back({std::move(arrival)});
-  unsettled_ = std::move(noise);
+  std::vector<Scale> scales{{std::move(arrival.noisy)}};
+  while (scales.size() < plan_.scales) {
+    const Colors finer = scales.back().noisy.view;
+    scales.push_back({lease_planes<std::uint16_t>(tools.memory, finer.layout.halved())});
+    tools.denoiser.halve(finer, scales.back().noisy.view);
+  }
+  frames_.push_back({std::move(scales), std::move(arrival.flow), arrival.amount});
+  unsettled_ = std::move(arrival.noise);
   // Until a change has been seen, the meter has too little to go on.
   if (arrived() <= 2) settle_noise();
 }
 
 void Shot::settle_noise() {
-  if (unsettled_) meter_.add(std::exchange(unsettled_, std::nullopt)->get());
+  if (unsettled_) meter_.add(unsettled_->get());
+  unsettled_.reset();
 }
 
 bool Shot::has_result() const { return finished_ + (has_ended_ ? 0 : plan_.delay()) < arrived(); }
 
-PerColor Shot::finish_frame(DenoiseOperator& denoiser, BlockPool& memory, const Picture& source,
-                            const Picture& target) {
-  const Tools tools{denoiser, memory};
-  // The first frame of a shot needs several of these, and each later one needs one more.
-  make_pilots_to(tools, finished_ + plan_.wiener.spread + plan_.wiener.later);
-  denoiser.subtract(source, estimate(tools, kWiener, finished_).view, target);
-  const PerColor measured = frame(finished_++).measured.value_or(MeasuredNoise{}).typical;
-  for (; dropped_ < std::min(finished_, started_[kWiener] - plan_.wiener.earlier); ++dropped_) {
+PerColor Shot::finish_frame(const Tools& tools, const Picture& source, const Picture& target) {
+  const std::size_t pass = plan_.passes.size() - 1;
+  const PassPlan& last = plan_.passes[pass];
+  if (pass > 0) make_pilots_to(tools, finished_ + last.spread + last.later);
+  complete(tools, pass, finished_);
+  Frame& own = frame(finished_++);
+  tools.denoiser.subtract(source, own.scales[0].estimates[pass].view, target);
+  for (Scale& scale : own.scales) scale.estimates[pass] = {};
+  const PerColor measured = own.measured.value_or(MeasuredNoise{}).typical;
+
+  for (; dropped_ < std::min(finished_, started_[pass] - last.earlier); ++dropped_) {
     frames_.pop_front();
   }
   return measured;
 }
 
-NoiseCurves Shot::noise_of(Frame& frame) {
-  if (!frame.measured) frame.measured = meter_.level();
-  NoiseCurves curves = frame.measured->curves;
+NoiseCurves Shot::noise_of(Frame& own, std::size_t scale) {
   // Too low a level costs far more than one that is as much too high.
   constexpr float kMargin = 1.05F;
-  const float factor = frame.amount.strength * (frame.amount.sigma ? 1 : kMargin);
-  if (frame.amount.sigma) curves.fill(NoiseCurve::flat(*frame.amount.sigma));
+  if (!own.measured) own.measured = meter_.level();
+  NoiseCurves curves = own.measured->curves;
+  if (own.amount.sigma) curves.fill(NoiseCurve::flat(*own.amount.sigma));
+  const float factor = own.amount.strength * (own.amount.sigma ? 1 : kMargin);
+  const PerColor& gains = own.scales[scale].noisy.view.layout.noise_gains;
   for (int i = 0; i < kColors; ++i) {
-    for (float& sigma : curves[i].sigmas) {
-      sigma *= factor * frame.noisy.view.layout.noise_gains[i];
-    }
+    for (float& sigma : curves[i].sigmas) sigma *= factor * gains[i];
   }
   return curves;
 }
 
-// Filters all stacks that reach the frame, and takes its sums from it.
-Leased<NoiseEstimate> Shot::estimate(const Tools& tools, Pass pass, std::int64_t number) {
-  const std::int64_t last = std::min(number + plan_of(pass).spread, arrived() - 1);
-  while (started_[pass] <= last) filter(tools, pass, started_[pass]++);
-  return std::exchange(frame(number).estimates[pass], {});
+// Filters all stacks that reach the frame, and hands each scale's estimate up to the next.
+void Shot::complete(const Tools& tools, std::size_t pass, std::int64_t number) {
+  const std::int64_t last = std::min(number + plan_.passes[pass].spread, arrived() - 1);
+  for (std::int64_t& start = started_[pass]; start <= last; ++start) {
+    for (std::size_t scale = 0; scale < plan_.scales; ++scale) filter(tools, pass, scale, start);
+  }
+  const std::vector<Scale>& scales = frame(number).scales;
+  for (std::size_t i = scales.size() - 1; i > 0; --i) {
+    tools.denoiser.adopt(scales[i].estimates[pass].view, scales[i - 1].estimates[pass].view);
+  }
 }
 
 void Shot::make_pilots_to(const Tools& tools, std::int64_t number) {
   for (; piloted_ <= std::min(number, arrived() - 1); ++piloted_) {
-    const Leased<NoiseEstimate> noise = estimate(tools, kThreshold, piloted_);
-    Frame& own = frame(piloted_);
-    own.pilot = lease_planes<std::uint16_t>(tools.memory, own.noisy.view.layout);
-    tools.denoiser.make_pilot(own.noisy.view, noise.view, own.pilot.view);
+    complete(tools, 0, piloted_);
+    for (Scale& scale : frame(piloted_).scales) {
+      scale.pilot = lease_planes<std::uint16_t>(tools.memory, scale.noisy.view.layout);
+      tools.denoiser.make_pilot(scale.noisy.view, scale.estimates[0].view, scale.pilot.view);
+      scale.estimates[0] = {};
+    }
   }
 }
 
-void Shot::filter(const Tools& tools, Pass pass, std::int64_t start) {
-  const PassPlan& plan = plan_of(pass);
+void Shot::filter(const Tools& tools, std::size_t pass, std::size_t scale, std::int64_t start) {
+  const PassPlan& plan = plan_.passes[pass];
   const std::int64_t first = std::max<std::int64_t>(start - plan.earlier, 0);
   const std::int64_t last = std::min(start + plan.later, arrived() - 1);
-  // With other blocks than made its pilot, the second pass evens out the first one's errors.
-  constexpr std::int64_t kOtherGrid = 3;
   StackPass stacks{.frames = {},
                    .start = static_cast<int>(start - first),
-                   .grid = plan.grid(pass == kWiener ? start + kOtherGrid : start),
-                   .noise = noise_of(frame(start))};
+                   .scale = static_cast<int>(scale),
+                   .grid = plan.grid(start),
+                   .rule = plan.rule,
+                   .noise = noise_of(frame(start), scale)};
   for (std::int64_t number = first; number <= last; ++number) {
+    Frame& own = frame(number);
+    const bool gets_blocks = std::abs(number - start) <= plan.spread;
     stacks.frames.push_back(
-        stack_frame(tools, pass, number, std::abs(number - start) <= plan.spread));
+        {.noisy = own.scales[scale].noisy.view,
+         .pilot = own.scales[scale].pilot.view,
+         .estimate = gets_blocks ? sums_of(tools, own, pass, scale) : NoiseEstimate{},
+         .arrival = own.flow.view});
   }
   tools.denoiser.filter(stacks);
 }
 
-StackFrame Shot::stack_frame(const Tools& tools, Pass pass, std::int64_t number, bool gets_blocks) {
-  Frame& own = frame(number);
-  Leased<NoiseEstimate>& noise = own.estimates[pass];
-  if (gets_blocks && !noise.memory) {
-    const auto sums = lease_planes<NoiseSum>(tools.memory, own.noisy.view.layout);
-    noise = {{sums.view, {}}, sums.memory};
-    std::ranges::transform(noise_of(own), noise.view.sigmas.begin(), &NoiseCurve::greatest);
-    tools.denoiser.clear(noise.view);
+NoiseEstimate Shot::sums_of(const Tools& tools, Frame& own, std::size_t pass, std::size_t scale) {
+  Leased<NoiseEstimate>& estimate = own.scales[scale].estimates[pass];
+  if (!estimate.memory) {
+    const auto sums = lease_planes<NoiseSum>(tools.memory, own.scales[scale].noisy.view.layout);
+    estimate = {{sums.view, {}}, sums.memory};
+    std::ranges::transform(noise_of(own, scale), estimate.view.sigmas.begin(),
+                           &NoiseCurve::greatest);
+    tools.denoiser.clear(estimate.view);
   }
-  return {.noisy = own.noisy.view,
-          .pilot = pass == kWiener ? own.pilot.view : Colors{},
-          .estimate = gets_blocks ? noise.view : NoiseEstimate{},
-          .arrival = own.flow.view};
+  return estimate.view;
 }
 
 }  // namespace cudafilters

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <vector>
 
 #include "core/denoise/noise_meter.hpp"
 #include "core/denoise/operator.hpp"
@@ -21,23 +23,27 @@ struct DenoiseAmount {
 /// result needs it, so that few frames hold sums at a time.
 class Shot {
  public:
+  struct Tools {
+    DenoiseOperator& denoiser;
+    BlockPool& memory;
+  };
+
   struct Arrival {
     Leased<Colors> noisy;
     Leased<FlowField> flow;  ///< Of the pair that ends here, unless this is the first frame.
+    Future<FrameNoise> noise;
     DenoiseAmount amount;
   };
 
   explicit Shot(const DenoiseShape& shape) : plan_(shape) {}
 
-  void add(Arrival arrival, Future<FrameNoise> noise);
+  void add(const Tools& tools, Arrival arrival);
+  void end() { has_ended_ = true; }
 
   /// Waits for the last frame's noise. Most are asked for only when the next frame comes, so that
   /// the host works that out while the GPU is busy.
   void settle_noise();
 
-  void end() { has_ended_ = true; }
-
-  [[nodiscard]] bool has_ended() const { return has_ended_; }
   [[nodiscard]] bool is_spent() const { return has_ended_ && finished_ == arrived(); }
   [[nodiscard]] bool has_result() const;
 
@@ -45,35 +51,31 @@ class Shot {
   [[nodiscard]] PerColor noise() const { return meter_.level().typical; }
 
   /// Gives the result of the next frame, which is `source`. Returns the noise measured for it.
-  PerColor finish_frame(DenoiseOperator& denoiser, BlockPool& memory, const Picture& source,
-                        const Picture& target);
+  PerColor finish_frame(const Tools& tools, const Picture& source, const Picture& target);
 
  private:
-  enum Pass : std::uint8_t { kThreshold, kWiener };
-
-  struct Frame : Arrival {
-    std::optional<MeasuredNoise> measured = {};  ///< Fixed when the frame is first filtered.
+  /// A frame at one size.
+  struct Scale {
+    Leased<Colors> noisy;
     Leased<Colors> pilot = {};
-    std::array<Leased<NoiseEstimate>, 2> estimates = {};  ///< For each `Pass`.
+    std::array<Leased<NoiseEstimate>, DenoisePasses::kMost> estimates = {};
   };
 
-  struct Tools {
-    DenoiseOperator& denoiser;
-    BlockPool& memory;
+  struct Frame {
+    std::vector<Scale> scales;  ///< Each half as large as the one before.
+    Leased<FlowField> flow;
+    DenoiseAmount amount;
+    std::optional<MeasuredNoise> measured = {};  ///< Fixed when the frame is first filtered.
   };
 
   [[nodiscard]] std::int64_t arrived() const { return dropped_ + std::ssize(frames_); }
   Frame& frame(std::int64_t number) { return frames_[number - dropped_]; }
 
-  [[nodiscard]] const PassPlan& plan_of(Pass pass) const {
-    return pass == kWiener ? plan_.wiener : plan_.threshold;
-  }
-
-  NoiseCurves noise_of(Frame& frame);
+  NoiseCurves noise_of(Frame& own, std::size_t scale);
+  void complete(const Tools& tools, std::size_t pass, std::int64_t number);
   void make_pilots_to(const Tools& tools, std::int64_t number);
-  Leased<NoiseEstimate> estimate(const Tools& tools, Pass pass, std::int64_t number);
-  void filter(const Tools& tools, Pass pass, std::int64_t start);
-  StackFrame stack_frame(const Tools& tools, Pass pass, std::int64_t number, bool gets_blocks);
+  void filter(const Tools& tools, std::size_t pass, std::size_t scale, std::int64_t start);
+  NoiseEstimate sums_of(const Tools& tools, Frame& own, std::size_t pass, std::size_t scale);
 
   DenoisePasses plan_;
   NoiseMeter meter_;
@@ -83,7 +85,7 @@ class Shot {
 
   // Counts of frames from the first of the shot.
   std::int64_t dropped_ = 0;
-  std::array<std::int64_t, 2> started_{};  ///< Those whose stacks each pass has filtered.
+  std::array<std::int64_t, DenoisePasses::kMost> started_{};  ///< Whose stacks a pass has filtered.
   std::int64_t piloted_ = 0;
   std::int64_t finished_ = 0;
 };

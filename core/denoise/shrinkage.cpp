@@ -27,15 +27,18 @@ StackShrinkage plan_with(const Steady& steady, const Changing& changing, float e
 
 // Pictures have less to lose at high frequencies, and along their motion they change little but for
 // their brightness.
-StackShrinkage plan_thresholds() {
+StackShrinkage plan_shrinkage(ShrinkRule rule) {
+  if (rule == ShrinkRule::Wiener) {
+    return plan_with([](int /*frequency*/) { return 0.45F; },
+                     [](int frequency) { return frequency == 0 ? 1.0F : 2.0F; }, 0.6F);
+  }
+  const bool is_pilot = rule == ShrinkRule::PilotThreshold;
+  const float steady = is_pilot ? 2.1F : 2.3F;
+  const float changing = is_pilot ? 3.1F : 3.4F;
   return plan_with(
-      [](int frequency) { return squared(2.1F + 0.04F * static_cast<float>(frequency)); },
-      [](int frequency) { return squared(frequency == 0 ? 2.8F : 3.1F); }, 0.9F);
-}
-
-StackShrinkage plan_wiener() {
-  return plan_with([](int /*frequency*/) { return 0.45F; },
-                   [](int frequency) { return frequency == 0 ? 1.0F : 2.0F; }, 0.6F);
+      [&](int frequency) { return squared(steady + 0.04F * static_cast<float>(frequency)); },
+      [&](int frequency) { return squared(frequency == 0 ? 2.8F : changing); },
+      is_pilot ? 0.9F : 0.6F);
 }
 
 }  // namespace cudafilters

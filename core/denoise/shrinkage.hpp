@@ -2,10 +2,17 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 #include "core/dct/transform.hpp"
 
 namespace cudafilters {
+
+enum class ShrinkRule : std::uint8_t {
+  Threshold,
+  PilotThreshold,  ///< Keeps more, since what a pilot has lost stays lost.
+  Wiener,
+};
 
 /// By horizontal and then vertical frequency, with the transform's scale folded in.
 struct StackShrinkage {
@@ -17,7 +24,6 @@ struct StackShrinkage {
 };
 
 /// For white noise with a variance of 1.
-StackShrinkage plan_thresholds();
-StackShrinkage plan_wiener();
+StackShrinkage plan_shrinkage(ShrinkRule rule);
 
 }  // namespace cudafilters

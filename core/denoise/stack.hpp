@@ -54,7 +54,7 @@ struct Stacks {
 /// What a pass over the stacks needs of one frame.
 struct StackFrame {
   Colors noisy;
-  Colors pilot;            ///< The first pass's result, for the second. Without cells in the first.
+  Colors pilot;            ///< The first pass's result, for the Wiener filter.
   NoiseEstimate estimate;  ///< Without cells if the pass adds nothing to this frame.
   FlowField arrival;       ///< Of the pair that ends here.
 };

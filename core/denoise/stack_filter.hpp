@@ -77,9 +77,10 @@ class StackFilter {
     CF_KEEP_LOOP
     for (int first_slot = 0; first_slot < kSlots; first_slot += Most) transform_columns(first_slot);
     lanes_.sync();
+    const Block changes = transform_guide();
     Row kept(0.0F);
     CF_KEEP_LOOP
-    for (int k = 0; k < count_; ++k) kept = kept + keep_noise_in_rows(k);
+    for (int k = 0; k < count_; ++k) kept = kept + keep_noise_in_rows(k, changes);
     lanes_.sync();
     // A stack that keeps little holds little noise.
     give_back(kFullWeight / lanes_.sum(kept));
@@ -89,6 +90,8 @@ class StackFilter {
   using Row = Lanes::Row;
   using Block = DctRow<Row>;
   using Blocks = std::array<Block, Most>;
+
+  static constexpr int kGuide = HasPilot ? Most : 0;  ///< The first slot of what decides.
 
   /// The lightest stack then still counts, and ten thousand of the heaviest fit a `NoiseSum`.
   static constexpr float kFullWeight = 4096;
@@ -111,16 +114,39 @@ class StackFilter {
     }
   }
 
+  /// Finishes the transform of the pilot, or else of the stack itself. Returns the mean power of
+  /// each spatial frequency's changes: detail that one frame alone has is spread thinly over those.
+  CF_PORTABLE Block transform_guide() {
+    Block changes;
+    changes.fill(Row(0.0F));
+    CF_KEEP_LOOP
+    for (int k = 0; k < count_; ++k) {
+      const Block guide = dct_forward(lanes_.rows(kGuide + k));
+      lanes_.put_aside(kGuide + k, guide);
+      const Row share(k == 0 ? 0 : 1 / static_cast<float>(count_ - 1));
+      CF_UNROLL
+      for (int u = 0; u < kDctSide; ++u) changes[u] = changes[u] + guide[u] * guide[u] * share;
+    }
+    return changes;
+  }
+
+  /// A change counts as having at least this times the mean power of its frequency's changes. For a
+  /// threshold, that mean then has to lie as far above the noise's as one coefficient must.
+  [[nodiscard]] CF_PORTABLE float pooling_factor() const {
+    return HasPilot ? 3 : 1 / (0.08F + 0.88F / static_cast<float>(count_ - 1));
+  }
+
   /// For frequency `k` of time. Returns the squares of the gains of what is taken for signal.
-  CF_PORTABLE Row keep_noise_in_rows(int k) {
+  CF_PORTABLE Row keep_noise_in_rows(int k, const Block& changes) {
     const StackShrinkage& shrinkage = plane_.shrinkage;
-    Block coefficients = dct_forward(lanes_.rows(k));
-    const Block guide = HasPilot ? dct_forward(lanes_.rows(Most + k)) : coefficients;
+    const Block guide = lanes_.take_back(kGuide + k);
+    Block coefficients = HasPilot ? dct_forward(lanes_.rows(k)) : guide;
+    const Row pooling(k == 0 ? 0 : pooling_factor());
     Row kept(0.0F);
     CF_UNROLL
     for (int u = 0; u < kDctSide; ++u) {
       const Row limit = Lanes::load(shrinkage.limits[k == 0 ? 0 : 1][u].data()) * Row(variance_);
-      const Row power = guide[u] * guide[u];
+      const Row power = Lanes::greater(guide[u] * guide[u], changes[u] * pooling);
       Row noise = HasPilot ? limit / (limit + power) : Lanes::is_below(power, limit);
       // The stack's mean is never noise.
       if (u == 0 && k == 0) noise = Lanes::without_first(noise);

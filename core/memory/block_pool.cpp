@@ -12,10 +12,13 @@ namespace {
 /// A longer-lived lease must not hold a much larger block than it needs.
 constexpr std::size_t kMostOversize = 4;
 
-/// Four sizes to an octave, so that a demand that creeps up does not allocate at every step.
+/// Four sizes to an octave, so that a demand that creeps up does not allocate at every step. Large
+/// blocks have more, since they would waste the most.
 std::size_t block_size(std::size_t bytes) {
   constexpr std::size_t kLeastBytes = 1 << 16;
-  return bytes <= kLeastBytes ? kLeastBytes : round_up(bytes, std::bit_floor(bytes) / 4);
+  constexpr std::size_t kLargeBytes = 1 << 24;
+  if (bytes <= kLeastBytes) return kLeastBytes;
+  return round_up(bytes, std::bit_floor(bytes) / (bytes < kLargeBytes ? 4 : 32));
 }
 
 constexpr auto kIsSpare = [](const auto& entry) { return entry.second.use_count() == 1; };

@@ -51,6 +51,10 @@ struct BlockLanes {
     return ((at[0] + at[4]) + (at[2] + at[6])) + ((at[1] + at[5]) + (at[3] + at[7]));
   }
 
+  static Row greater(const Row& first, const Row& second) {
+    return Row(first.lanes > second.lanes ? first.lanes : second.lanes);
+  }
+
   /// 1 or 0.
   static Row is_below(const Row& value, const Row& limit) {
     return Row(value.lanes < limit.lanes ? Row(1.0F).lanes : Eight<float>{});

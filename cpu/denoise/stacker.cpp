@@ -32,6 +32,8 @@ class StackLanes : public BlockLanes {
   void set_rows(int slot, const Block& block) { slots_[slot] = transposed(block); }
   [[nodiscard]] Block columns(int slot) const { return slots_[slot]; }
   [[nodiscard]] Block rows(int slot) const { return transposed(slots_[slot]); }
+  void put_aside(int slot, const Block& block) { set_columns(slot, block); }
+  [[nodiscard]] Block take_back(int slot) const { return columns(slot); }
 
   void add(int frame, NoiseSum* corner, int /*stride*/, const Block& weights, const Block& values) {
     Addition& addition = waiting_[frame][counts_[frame]++];

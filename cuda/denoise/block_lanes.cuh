@@ -28,6 +28,7 @@ struct BlockLanes {
     return value;
   }
 
+  __device__ static Row greater(Row first, Row second) { return fmaxf(first, second); }
   __device__ static Row is_below(Row value, Row limit) { return value < limit ? 1.0F : 0.0F; }
   __device__ static Row without_first(Row value) { return is_first() ? 0.0F : value; }
 };
@@ -65,6 +66,10 @@ class StackLanes : public BlockLanes {
     const float4 right = half_row(slot, kHalf);
     return {left.x, left.y, left.z, left.w, right.x, right.y, right.z, right.w};
   }
+
+  /// In the lane's own row of a slot that it has read.
+  __device__ void put_aside(int slot, const DctRow<Row>& row) const { set_rows(slot, row); }
+  [[nodiscard]] __device__ DctRow<Row> take_back(int slot) const { return rows(slot); }
 
   __device__ static void add(int /*frame*/, NoiseSum* corner, int stride,
                              const DctRow<Row>& weights, const DctRow<Row>& values) {

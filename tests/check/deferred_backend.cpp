@@ -321,11 +321,17 @@ struct Deferred<DenoiseOperator> final : Deferrer<DenoiseOperator> {
   void separate(const Picture& source, const Colors& target) override {
     later(&DenoiseOperator::separate, source, target);
   }
+  void halve(const Colors& source, const Colors& target) override {
+    later(&DenoiseOperator::halve, source, target);
+  }
   Future<FrameNoise> measure_noise(const Colors& colors, const EarlierColors& earlier) override {
     return promise(&DenoiseOperator::measure_noise, colors, earlier);
   }
   void clear(const NoiseEstimate& estimate) override { later(&DenoiseOperator::clear, estimate); }
   void filter(const StackPass& pass) override { later(&DenoiseOperator::filter, pass); }
+  void adopt(const NoiseEstimate& coarse, const NoiseEstimate& fine) override {
+    later(&DenoiseOperator::adopt, coarse, fine);
+  }
   void make_pilot(const Colors& source, const NoiseEstimate& noise, const Colors& target) override {
     later(&DenoiseOperator::make_pilot, source, noise, target);
   }

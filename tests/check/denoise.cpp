@@ -14,9 +14,13 @@ struct Delay {
   int frames;
 };
 
-constexpr std::array kDelays{Delay{"", 8},          Delay{"radius=0", 0},
-                             Delay{"radius=1", 4},  Delay{"radius=3 preset=fast", 9},
-                             Delay{"radius=4", 11}, Delay{"radius=4 live=true", 0}};
+constexpr std::array kDelays{Delay{"", 7},
+                             Delay{"radius=0", 0},
+                             Delay{"radius=1", 4},
+                             Delay{"radius=3 preset=fast", 5},
+                             Delay{"preset=best", 8},
+                             Delay{"radius=4", 11},
+                             Delay{"radius=4 live=true", 0}};
 
 Fixture denoiser(const std::string& settings = "") {
   return Fixture(on_backend("cudadenoise " + settings));

@@ -202,8 +202,9 @@ std::vector<Stop> stops() {
       {"cudadct mode=denoise shifts=64", both_depths},
       {"cudadct mode=denoise sigma=-1", both_depths},
 
-      {"cudadenoise", {"NV12", "RGBA", "A420_10LE", "GBR_10LE"}, {kOdd}, "", noisy},
-      {"cudadenoise radius=4 preset=fast", {"GRAY8"}, {kOdd}, "", noisy, "progressive", 10},
+      {"cudadenoise", {"NV12", "RGBA", "A420", "GBR_10LE"}, {kOdd}, "", noisy},
+      {"cudadenoise", {"A444_10LE"}, {kOdd}, "", noisy},
+      {"cudadenoise preset=best radius=4", {"GRAY8"}, {kOdd}, "", noisy, "progressive", 10},
 
       {"cudacompare reference=otsu", {"NV12", "P010_10LE", "I420_12LE", "GRAY16_LE"}},
       {"cudacompare reference=otsu", {"GRAY8"}, {kLarge}},

@@ -141,15 +141,16 @@ void denoise_stacks(Bench& bench, const Pictures& given) {
   constexpr float kSigma = 3000;
   const NoiseEstimate estimate{sums.view, {kSigma, kSigma, kSigma}};
   const NoiseCurve level = NoiseCurve::flat(kSigma);
-  const auto filter = [&](const Colors& guide) {
+  const auto filter = [&](ShrinkRule rule) {
     denoiser.clear(estimate);
-    denoiser.filter({{{noisy.view, guide, estimate, {}}}, 0, {4, 0, 0}, {level, level, level}});
+    denoiser.filter(
+        {{{noisy.view, pilot.view, estimate, {}}}, 0, 0, {4, 0, 0}, rule, {level, level, level}});
   };
   denoiser.separate(given.source, noisy.view);
   static_cast<void>(denoiser.measure_noise(noisy.view, {}));
-  filter({});
+  filter(ShrinkRule::PilotThreshold);
   denoiser.make_pilot(noisy.view, estimate, pilot.view);
-  filter(pilot.view);
+  filter(ShrinkRule::Wiener);
   denoiser.subtract(given.source, estimate, given.target);
 }
 

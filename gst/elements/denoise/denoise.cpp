@@ -56,9 +56,9 @@ class Denoise final : public Filter, public Configured<DenoiseSettings> {
          {"preset", "Preset", "Trades time for quality"},
          enum_type<DenoisePreset>(
              "GstCudaFiltersDenoisePreset",
-             {{DenoisePreset::Fast, "fast", "A block every 6 pixels, and coarser flow"},
-              {DenoisePreset::Balanced, "balanced", "Every 4 pixels"},
-              {DenoisePreset::Best, "best", "Every 2 pixels"}})},
+             {{DenoisePreset::Fast, "fast", "One pass, and coarser flow"},
+              {DenoisePreset::Balanced, "balanced", "Two passes"},
+              {DenoisePreset::Best, "best", "More blocks, and at two sizes"}})},
         {&Settings::live, {"live", "Live", "Use earlier frames only, and add no latency"}},
         {&Settings::post_messages,
          {"post-messages", "Post messages", "Post each frame's measured noise"}},
