@@ -9,14 +9,14 @@ namespace {
 
 struct Effort {
   int step;
-  int live_step;     ///< Finer, since no other frame's stacks add to this one.
+  int live_step;     ///< There no other frame's stacks add to this one.
   int pilot_spread;  ///< 0 without a pilot.
   std::size_t scales;
   Size finest_flow;
   int least_flow_shift;
 };
 
-constexpr std::array kEfforts{Effort{6, 4, 0, 1, {480, 270}, 1}, Effort{4, 3, 1, 1, {960, 540}, 0},
+constexpr std::array kEfforts{Effort{6, 5, 0, 1, {480, 270}, 1}, Effort{4, 4, 1, 1, {960, 540}, 0},
                               Effort{3, 2, 2, 2, {960, 540}, 0}};
 
 }  // namespace
@@ -36,15 +36,15 @@ DenoisePasses::DenoisePasses(const DenoiseShape& shape) {
   finest_flow = effort.finest_flow;
   least_flow_shift = effort.least_flow_shift;
 
-  // Each frame that gets blocks back holds sums, which are most of the memory.
+  const int radius = shape.radius;
   const auto add = [&](ShrinkRule rule, int most_spread) {
-    const int radius = shape.radius;
-    passes.push_back(
-        shape.live ? PassPlan{rule, effort.live_step, 2 * radius, 0, 0}
-                   : PassPlan{rule, effort.step, radius, radius, std::min(radius, most_spread)});
+    // Each frame that gets blocks back holds sums, which are most of the memory.
+    const int spread = radius > 2 && scales > 1 ? 1 : std::min(radius, most_spread);
+    passes.push_back(shape.live ? PassPlan{rule, effort.live_step, 2 * radius, 0, 0}
+                                : PassPlan{rule, effort.step, radius, radius, spread});
   };
   const bool has_pilot = effort.pilot_spread > 0;
-  if (has_pilot) add(ShrinkRule::PilotThreshold, shape.radius > 2 ? 1 : effort.pilot_spread);
+  if (has_pilot) add(ShrinkRule::PilotThreshold, effort.pilot_spread);
   add(has_pilot ? ShrinkRule::Wiener : ShrinkRule::Threshold, 2);
 }
 

@@ -74,6 +74,11 @@ class StackFilter {
   }
 
   CF_PORTABLE void run() {
+    CF_UNROLL
+    for (int i = 0; i < Most; ++i) {
+      NoiseSum* sums = plane_.frames[frames_[i]].sums;
+      if (i < count_ && sums != nullptr) Lanes::prefetch(sums + offsets_[i], plane_.stride);
+    }
     CF_KEEP_LOOP
     for (int first_slot = 0; first_slot < kSlots; first_slot += Most) transform_columns(first_slot);
     lanes_.sync();

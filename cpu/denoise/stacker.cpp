@@ -22,11 +22,11 @@ namespace {
 class StackLanes : public BlockLanes {
  public:
   using Block = DctRow<Row>;
-  using Filter = StackFilter<StackLanes, kMaxStack, true>;
 
   static constexpr int kStacksAtOnce = 8;
 
   static void sync() {}
+  static void prefetch(const NoiseSum* /*corner*/, int /*stride*/) {}
 
   void set_columns(int slot, const Block& block) { slots_[slot] = block; }
   void set_rows(int slot, const Block& block) { slots_[slot] = transposed(block); }

@@ -71,6 +71,13 @@ class StackLanes : public BlockLanes {
   __device__ void put_aside(int slot, const DctRow<Row>& row) const { set_rows(slot, row); }
   [[nodiscard]] __device__ DctRow<Row> take_back(int slot) const { return rows(slot); }
 
+  /// An atomic add that misses the cache holds up those behind it.
+  __device__ static void prefetch(const NoiseSum* corner, int stride) {
+    const NoiseSum* row = corner + static_cast<int>(lane()) * stride;
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(row));
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(row + kDctSide - 1));
+  }
+
   __device__ static void add(int /*frame*/, NoiseSum* corner, int stride,
                              const DctRow<Row>& weights, const DctRow<Row>& values) {
     // NOLINTNEXTLINE(google-runtime-int): atomicAdd takes no other 64-bit integer.
