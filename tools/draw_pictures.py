@@ -43,8 +43,8 @@ def scene(time: float = 0) -> Image.Image:
     return image.reduce(scale)
 
 
-def with_noise(image: Image.Image, sigma: float) -> Image.Image:
-    pixels = np.random.default_rng(0).normal(np.asarray(image), sigma)
+def with_noise(image: Image.Image, sigma: float, seed: int = 0) -> Image.Image:
+    pixels = np.random.default_rng(seed).normal(np.asarray(image), sigma)
     return Image.fromarray(pixels.round().clip(0, 255).astype(np.uint8))
 
 
@@ -90,6 +90,15 @@ def frames_between() -> list[Panel]:
         (mode, filtered(f"cudainterp {mode}", pair, 2)[1]) for mode in ["mode=blend", "mode=flow"]
     ]
     return [*made, ("the frame that was left out", scene(0.5))]
+
+
+def denoised() -> list[Panel]:
+    video = [with_noise(scene(time / 4), 35, time + 4) for time in range(-4, 5)]
+    made = [
+        (element, filtered(element, video)[4])
+        for element in ["cudadct mode=denoise sigma=35", "cudadenoise"]
+    ]
+    return [("input", video[4]), *made]
 
 
 def tensors() -> list[Panel]:
@@ -144,6 +153,7 @@ def pictures() -> dict[str, list[Panel]]:
         ),
     }
     return {name: panels(name, *show) for name, show in shown.items()} | {
+        "cudadenoise": denoised(),
         "cudainterp": frames_between(),
         "cudatensor": tensors(),
     }

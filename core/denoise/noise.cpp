@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -13,13 +14,13 @@ using Samples = std::vector<const BlockSample*>;
 /// The quarter of `samples` whose pictures are flattest in the bands other than `measured`.
 Samples flattest(const Samples& samples, Band measured) {
   constexpr std::size_t kFewest = 8;
-  const Band other = measured == kHighBand ? kMiddleBand : kHighBand;
+  Bands weights = kBandSizes;
+  weights[measured] = 0;
   std::vector<std::pair<float, const BlockSample*>> ranked;
   ranked.reserve(samples.size());
   for (const BlockSample* sample : samples) {
-    ranked.emplace_back(sample->picture[kLowBand] * kBandSizes[kLowBand] +
-                            sample->picture[other] * kBandSizes[other],
-                        sample);
+    ranked.emplace_back(
+        std::inner_product(weights.begin(), weights.end(), sample->picture.begin(), 0.0F), sample);
   }
   Samples flat(std::min(std::max(samples.size() / 4, kFewest), samples.size()));
   const auto end = ranked.begin() + std::ssize(flat);
@@ -40,20 +41,36 @@ float median_deviation(const Samples& samples, Bands BlockSample::* kind, Band b
   return std::sqrt(*median / (root * root * root));
 }
 
+/// Black bars from an analogue source have a little noise. So has a picture that is dark all over.
+bool is_in_bar(const BlockSample& sample) {
+  constexpr int kLightestBlack = 20;
+  constexpr float kMostPower = 9;
+  return sample.brightness <= kLightestBlack && sample.picture[kMiddleBand] < kMostPower;
+}
+
 PlaneNoise noise_of_plane(std::span<const BlockSample> samples) {
   Samples all;
   std::array<Samples, NoiseCurve::kShades> shades;
+  const bool is_lit = 8 * std::ranges::count_if(samples, is_in_bar) < 7 * std::ssize(samples);
   for (const BlockSample& sample : samples) {
-    if (sample.is_blank) continue;
+    if (sample.kind != BlockSample::Kind::Natural || (is_lit && is_in_bar(sample))) continue;
     all.push_back(&sample);
     shades[sample.brightness / NoiseCurve::kShadeLevels].push_back(&sample);
+  }
+  // The edges of bars and a few subtitles are far fewer. On a page, the other blocks are letters
+  // too.
+  if (2 * std::ranges::count(samples, BlockSample::Kind::Drawn, &BlockSample::kind) >
+      std::ssize(all)) {
+    return {.has_blocks = true};
   }
   PlaneNoise noise{.has_blocks = !all.empty()};
   const std::array readings{std::pair(&noise.picture, &BlockSample::picture),
                             std::pair(&noise.change, &BlockSample::change)};
+  const Samples for_low = flattest(all, kLowBand);
   const Samples for_middle = flattest(all, kMiddleBand);
   const Samples for_high = flattest(all, kHighBand);
   for (const auto& [reading, kind] : readings) {
+    reading->low = median_deviation(for_low, kind, kLowBand);
     reading->middle = median_deviation(for_middle, kind, kMiddleBand);
     reading->high = median_deviation(for_high, kind, kHighBand);
   }
@@ -81,7 +98,7 @@ Size sample_grid(Size plane) {
 
 FrameNoise noise_of(std::span<const BlockSample> samples, const ColorLayout& layout,
                     bool has_changes) {
-  FrameNoise noise{.planes = {}, .has_changes = has_changes};
+  FrameNoise noise{.planes = {}, .has_changes = has_changes, .unit = layout.filled_share()};
   for (int i = 0; i < layout.count; ++i) {
     const std::size_t count = sample_grid(layout.sizes[i]).area();
     noise.planes[i] = noise_of_plane(samples.first(count));

@@ -15,7 +15,7 @@ namespace cudafilters {
 
 enum Band : std::uint8_t { kLowBand, kMiddleBand, kHighBand };
 
-/// The mean power of a block's coefficients in each band, in 8-bit levels.
+/// The mean power of a block's coefficients in each band.
 using Bands = std::array<float, 3>;
 
 CF_PORTABLE constexpr Band band_of(int u, int v) {
@@ -30,8 +30,14 @@ inline constexpr Bands kBandSizes = [] {
 }();
 
 struct BlockSample {
+  enum class Kind : std::uint8_t {
+    Natural,
+    Blank,  ///< As black bars and clipped highlights are, which say nothing of the rest.
+    Drawn,  ///< With edges at all frequencies, but equal pixels between them.
+  };
+
+  Kind kind;
   std::uint8_t brightness;
-  bool is_blank;  ///< As black bars and clipped highlights are, which say nothing of the rest.
   Bands picture;
   Bands change;  ///< From where it was in the frame before, scaled so that noise keeps its power.
 };
@@ -39,8 +45,9 @@ struct BlockSample {
 /// How many blocks of a plane are sampled. They do not overlap.
 Size sample_grid(Size plane);
 
-/// Deviations in 8-bit levels, of a picture or of its change.
+/// Deviations of a picture or of its change.
 struct NoiseReading {
+  float low = 0;
   float middle = 0;
   float high = 0;
   NoiseCurve high_by_shade = {};
@@ -58,6 +65,8 @@ struct PlaneNoise {
 struct FrameNoise {
   std::array<PlaneNoise, kColors> planes;
   bool has_changes = false;
+  float unit =
+      1;  ///< Of its readings, in 8-bit levels. It is less if the levels fill too few bits.
 };
 
 /// `samples` are those of each plane in turn.

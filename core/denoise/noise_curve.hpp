@@ -31,6 +31,9 @@ struct NoiseCurve {
   [[nodiscard]] float greatest() const { return std::ranges::max(sigmas); }
 
   std::array<float, kShades> sigmas{};  ///< In the middle of each shade.
+
+  /// How much stronger it is at the lowest frequencies, as after a codec or a scaler.
+  float low_gain = 1;
 };
 
 using NoiseCurves = std::array<NoiseCurve, kColors>;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -10,6 +9,10 @@ namespace cudafilters {
 namespace {
 
 constexpr int kShades = NoiseCurve::kShades;
+
+/// Noise that stays from frame to frame cannot be told from texture, and counts up to this level.
+constexpr float kMostStanding = 3;
+
 using Shares = std::array<float, kShades>;
 
 /// The value below which `share` of the weight lies, or 0.
@@ -34,7 +37,7 @@ float median_over(const NoiseCurve& curve, const Shares& blocks) {
 
 /// A quantile of each number over the `readings` that have it.
 NoiseReading steady(const std::vector<NoiseReading>& readings) {
-  // Frames that are repeated, or that a codec has predicted, show too little.
+  // Frames that a codec has predicted show too little.
   constexpr float kNoisiest = 0.7F;
   const auto over_time = [&](const auto& weighted_value) {
     std::vector<std::pair<float, float>> weighted(readings.size());
@@ -42,6 +45,7 @@ NoiseReading steady(const std::vector<NoiseReading>& readings) {
     return quantile(std::move(weighted), kNoisiest);
   };
   NoiseReading result{
+      over_time([](const NoiseReading& one) { return std::pair(one.low, 1.0F); }),
       over_time([](const NoiseReading& one) { return std::pair(one.middle, 1.0F); }),
       over_time([](const NoiseReading& one) { return std::pair(one.high, 1.0F); })};
   for (int i = 0; i < kShades; ++i) {
@@ -93,28 +97,41 @@ NoiseCurve fresh_noise(const NoiseReading& picture, NoiseReading change) {
     if (!knows(picture, i) || !knows(change, i)) continue;
     const float whole = picture.high_by_shade.sigmas[i];
     float& sigma = change.high_by_shade.sigmas[i];
-    sigma = std::clamp(sigma, std::sqrt(std::max(squared(whole) - kMostTexture, 0.0F)), whole);
+    const float least = std::sqrt(std::max(squared(whole) - kMostTexture, 0.0F));
+    sigma = std::clamp(sigma, std::min(least, std::hypot(sigma, kMostStanding)), whole);
   }
   change.high = std::min(change.high, picture.high);
   return curve_of(change);
 }
 
-/// A codec takes the high frequencies out of noise, and keeps weak noise from frame to frame. This
-/// is the white noise that is as strong at the lower frequencies, where its work is done.
-float coded_noise(const NoiseReading& picture, const NoiseReading& change) {
+/// A codec or a scaler takes the high frequencies out of noise. Its level is then that of the
+/// middle ones, and some of it may stay from frame to frame.
+NoiseCurve tinted_noise(const NoiseReading& picture, const NoiseReading& change) {
+  // Texture fades more steeply than such noise.
   constexpr float kMostOverHigh = 2.6F;
-  constexpr float kMostStanding = 3;
-  if (picture.high == 0) return 0;
-  return std::min({picture.middle * std::sqrt(std::max(picture.middle / picture.high, 1.0F)),
-                   kMostOverHigh * picture.high, std::hypot(change.middle, kMostStanding)});
+  constexpr float kMostLowGain = 3;
+  // It goes on rising within each band.
+  constexpr float kRise = 1.15F;
+  const float standing = std::min(kMostStanding, kMostOverHigh * picture.high);
+  const auto level = [&](float whole, float changing) {
+    return std::min(kRise * whole, std::hypot(kRise * changing, standing));
+  };
+  const float middle = level(picture.middle, change.middle);
+  NoiseCurve curve = NoiseCurve::flat(middle);
+  if (middle > 0)
+    curve.low_gain = std::clamp(level(picture.low, change.low) / middle, 1.0F, kMostLowGain);
+  return curve;
+}
+
+/// Without changes only what is white counts, and weak noise cannot be told from each shade's
+/// texture.
+NoiseCurve noise_of_one_picture(NoiseReading picture) {
+  picture.high = std::min(picture.high, picture.middle);
+  return picture.high > kMostStanding ? curve_of(picture) : NoiseCurve::flat(picture.high);
 }
 
 /// From 0 to 1: how surely each frame has noise of its own.
-float freshness(const NoiseReading& picture, const NoiseReading& change) {
-  constexpr float kStale = 0.82F;
-  constexpr float kFresh = 0.92F;
-  if (picture.high == 0) return 0;
-  const float ratio = change.high / picture.high;
+float freshness(const NoiseReading& change) {
   constexpr float kWhite = 1.15F;
   constexpr float kTinted = 1.3F;
   const float tint = change.high > 0 ? change.middle / change.high : kTinted;
@@ -122,9 +139,35 @@ float freshness(const NoiseReading& picture, const NoiseReading& change) {
   constexpr float kWeak = 1.8F;
   constexpr float kStrong = 2.6F;
   return std::clamp(
-      std::min({(ratio - kStale) / (kFresh - kStale), (kTinted - tint) / (kTinted - kWhite),
-                (change.high - kWeak) / (kStrong - kWeak)}),
+      std::min((kTinted - tint) / (kTinted - kWhite), (change.high - kWeak) / (kStrong - kWeak)),
       0.0F, 1.0F);
+}
+
+NoiseCurve noise_of_changes(const NoiseReading& picture, const NoiseReading& change) {
+  NoiseCurve curve = tinted_noise(picture, change);
+  const NoiseCurve white = fresh_noise(picture, change);
+  const float fresh = freshness(change);
+  for (int i = 0; i < kShades; ++i) curve.sigmas[i] = mix(curve.sigmas[i], white.sigmas[i], fresh);
+  return curve;
+}
+
+/// By what share weak noise is stronger in places than where it was measured. None is assumed where
+/// even the flattest places have texture, since errors in the motion look like noise there.
+float unevenness(const NoiseReading& picture, const NoiseReading& change) {
+  constexpr float kFlat = 1.5F;
+  constexpr float kTextured = 2;
+  constexpr float kOfTinted = 0.35F;
+  constexpr float kOfWhite = 0.23F;
+  if (change.middle == 0) return 0;
+  const float flatness = (kTextured - picture.middle / change.middle) / (kTextured - kFlat);
+  return mix(kOfTinted * std::clamp(flatness, 0.0F, 1.0F), kOfWhite, freshness(change));
+}
+
+/// Too low a level costs far more than one that is as much too high.
+float with_margin(float sigma, float uneven) {
+  constexpr float kLeastFactor = 1.03F;
+  constexpr float kMostAdded = 1.1F;
+  return kLeastFactor * sigma + std::min(kMostAdded, uneven * sigma);
 }
 
 }  // namespace
@@ -137,27 +180,28 @@ void NoiseMeter::add(const FrameNoise& noise) {
   for (int plane = 0; plane < kColors; ++plane) {
     std::vector<NoiseReading> pictures;
     std::vector<NoiseReading> changes;
+    std::vector<NoiseReading> repeats;
     for (const FrameNoise& frame : latest_) {
+      constexpr float kRepeated = 0.1F;
       const PlaneNoise& own = frame.planes[plane];
-      if (own.has_blocks) pictures.push_back(own.picture);
-      if (own.has_blocks && frame.has_changes) changes.push_back(own.change);
+      if (!own.has_blocks) continue;
+      pictures.push_back(own.picture);
+      if (!frame.has_changes) continue;
+      (own.change.middle < kRepeated * own.picture.middle ? repeats : changes)
+          .push_back(own.change);
     }
+    // Repeated frames count only if there are no others.
+    if (changes.empty()) changes = std::move(repeats);
     const NoiseReading picture = steady(pictures);
     const NoiseReading change = steady(changes);
     NoiseCurve& curve = level_.curves[plane];
-    curve = curve_of(picture);
-    if (!changes.empty()) {
-      const NoiseCurve changing = fresh_noise(picture, change);
-      const float coded = coded_noise(picture, change);
-      const float fresh = freshness(picture, change);
-      for (int i = 0; i < kShades; ++i) {
-        curve.sigmas[i] = mix(coded, changing.sigmas[i], fresh);
-      }
-    }
+    curve = changes.empty() ? noise_of_one_picture(picture) : noise_of_changes(picture, change);
     // Without a flat shade the curve is level, and any weights give its height.
     Shares weights = changes.empty() ? picture.blocks : change.blocks;
     for (float& weight : weights) weight += 1;
-    level_.typical[plane] = median_over(curve, weights);
+    level_.typical[plane] = median_over(curve, weights) * noise.unit;
+    const float uneven = unevenness(picture, change);
+    for (float& sigma : curve.sigmas) sigma = with_margin(sigma, uneven) * noise.unit;
   }
 }
 

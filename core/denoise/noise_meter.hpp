@@ -8,7 +8,7 @@ namespace cudafilters {
 
 /// In 8-bit levels.
 struct MeasuredNoise {
-  NoiseCurves curves;
+  NoiseCurves curves;  ///< What to filter with, which has a margin.
   PerColor typical{};  ///< The median over the picture.
 };
 

@@ -10,7 +10,8 @@
 
 namespace cudafilters {
 
-/// From the square of a coefficient to its share of its band's mean power, in 8-bit levels.
+/// From the square of a coefficient to its share of its band's mean power, in units of
+/// `noise_gain`.
 inline DctBlock<float> power_gains(float noise_gain) {
   DctBlock<float> gains;
   for (int u = 0; u < kDctSide; ++u) {
@@ -71,13 +72,13 @@ struct SampleBlock {
       }
       sample.change = bands_of(block);
     }
-    // Letters and drawings have edges at all frequencies, but equal pixels between them.
     constexpr int kNeighbours = 2 * kDctSide * (kDctSide - 1);
     constexpr float kPowerOfEdges = 9;
-    if (2 * equal > kNeighbours && sample.picture[kHighBand] > kPowerOfEdges) {
-      sample.picture = sample.change = {};
+    if (equal == kNeighbours) {
+      sample.kind = BlockSample::Kind::Blank;
+    } else if (2 * equal > kNeighbours && sample.picture[kHighBand] > kPowerOfEdges) {
+      sample.kind = BlockSample::Kind::Drawn;
     }
-    sample.is_blank = equal == kNeighbours;
     samples(column, row) = sample;
   }
 

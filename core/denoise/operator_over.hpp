@@ -6,6 +6,7 @@
 #include <span>
 #include <type_traits>
 
+#include "core/denoise/chroma_steps.hpp"
 #include "core/denoise/noise_steps.hpp"
 #include "core/denoise/operator.hpp"
 #include "core/denoise/plane_steps.hpp"
@@ -51,8 +52,8 @@ class DenoiseOperatorOver final : public DenoiseOperator {
           own.size,
           SampleBlock{colors[i], layout.sizes[i], colors[0], layout.subsampling[i], layout.bits,
                       has_changes ? earlier.colors[i] : Bordered<std::uint16_t>{}, earlier.flow,
-                      static_cast<float>(1 << earlier.shift), power_gains(layout.noise_gains[i]),
-                      own});
+                      static_cast<float>(1 << earlier.shift),
+                      power_gains(layout.noise_gains[i] * layout.filled_share()), own});
       count += own.size.area();
     }
     if (count == 0) return Future(FrameNoise{});
@@ -69,20 +70,21 @@ class DenoiseOperatorOver final : public DenoiseOperator {
   void filter(const StackPass& pass) override {
     const StackFrame& start = pass.frames[pass.start];
     const ColorLayout& layout = start.noisy.layout;
-    const Size blocks = pass.grid.cover(layout.sizes[0]);
-    const auto members =
-        executor_.memory().template lease<Member>(blocks.area() * pass.frames.size());
-    const auto filled = lease_grid<Stacks::Filled>(executor_.memory(), blocks);
-    const Stacks stacks{filled.view, members.get(), static_cast<int>(pass.frames.size())};
     const bool has_pilot = pass.rule == ShrinkRule::Wiener;
+    const Leased<Stacks> of_luma = lease_stacks(pass, layout.sizes[0]);
     if (has_pilot) {
-      follow<true>(pass, stacks);
+      follow<true>(pass, of_luma.view);
     } else {
-      follow<false>(pass, stacks);
+      follow<false>(pass, of_luma.view);
     }
-    for (int plane = 0; plane < layout.count; ++plane) {
-      if (pass.noise[plane].greatest() > 0)
-        stacker_.filter(plane_of(pass, plane, stacks), has_pilot);
+    Leased<Stacks> of_chroma;
+    if (layout.count > 1) {
+      of_chroma = lease_stacks(pass, layout.sizes[1]);
+      match_chroma(pass, of_luma.view, of_chroma.view);
+    }
+    for (int i = 0; i < layout.count; ++i) {
+      if (pass.noise[i].greatest() == 0) continue;
+      stacker_.filter(plane_of(pass, i, (i == 0 ? of_luma : of_chroma).view), has_pilot);
     }
   }
 
@@ -178,6 +180,33 @@ class DenoiseOperatorOver final : public DenoiseOperator {
                        step);
   }
 
+  [[nodiscard]] Leased<Stacks> lease_stacks(const StackPass& pass, Size plane) const {
+    const auto filled = lease_grid<Stacks::Filled>(executor_.memory(), pass.grid.cover(plane));
+    const auto frames = static_cast<int>(pass.frames.size());
+    const Size blocks = filled.view.size;
+    const auto members =
+        lease_grid<Member>(executor_.memory(), {blocks.width * frames, blocks.height});
+    return {{filled.view, members.view.cells, frames}, joined(filled, members)};
+  }
+
+  void match_chroma(const StackPass& pass, const Stacks& of_luma, const Stacks& stacks) const {
+    const ColorLayout& layout = pass.frames[pass.start].noisy.layout;
+    MatchChroma step{.guides = {},
+                     .noise = {pass.noise[1], pass.noise[2]},
+                     .has_pilot = pass.rule == ShrinkRule::Wiener,
+                     .start = pass.start,
+                     .size = layout.sizes[1],
+                     .subsampling = layout.subsampling[1],
+                     .grid = pass.grid,
+                     .of_luma = of_luma,
+                     .stacks = stacks};
+    for (std::size_t i = 0; const StackFrame& frame : pass.frames) {
+      const Colors& guide = step.has_pilot ? frame.pilot : frame.noisy;
+      step.guides[i++] = {guide[1], guide[2]};
+    }
+    stacker_.follow(stacks.filled.size, step);
+  }
+
   template <bool HasPilot>
   void follow(const StackPass& pass, const Stacks& stacks) const {
     const StackFrame& start = pass.frames[pass.start];
@@ -205,12 +234,10 @@ class DenoiseOperatorOver final : public DenoiseOperator {
     const bool has_pilot = pass.rule == ShrinkRule::Wiener;
     StackPlane plane{.frames = {},
                      .stride = start.noisy[index].stride,
-                     .size = start.noisy.layout.sizes[index],
-                     .subsampling = start.noisy.layout.subsampling[index],
                      .grid = pass.grid,
                      .stacks = stacks,
                      .noise = pass.noise[index],
-                     .shrinkage = plan_shrinkage(pass.rule)};
+                     .shrinkage = plan_shrinkage(pass.rule, pass.noise[index].low_gain)};
     for (std::size_t i = 0; i < pass.frames.size(); ++i) {
       const StackFrame& frame = pass.frames[i];
       StackPlane::Frame& own = plane.frames[i];
@@ -219,8 +246,9 @@ class DenoiseOperatorOver final : public DenoiseOperator {
       // A frame with far less noise would have its sums overflow.
       constexpr float kMostRatio = 8;
       const float sigma = frame.estimate.sigmas[index];
-      if (frame.estimate.sums.cells == nullptr || sigma * kMostRatio < plane.noise.greatest())
+      if (frame.estimate.sums.cells == nullptr || sigma * kMostRatio < plane.noise.greatest()) {
         continue;
+      }
       own.sums = frame.estimate.sums[index].origin;
       own.to_steps = NoiseSum::kStepsPerSigma / sigma;
     }

@@ -31,6 +31,9 @@ struct ColorLayout {
 
   [[nodiscard]] ColorLayout halved() const;
 
+  /// Of the range of 16 bits.
+  [[nodiscard]] float filled_share() const { return static_cast<float>(1 << bits) * 0x1p-16F; }
+
   /// Rows are whole sectors of memory.
   [[nodiscard]] Size with_border(int plane) const;
 

@@ -27,6 +27,7 @@ void Shot::settle_noise() {
 bool Shot::has_result() const { return finished_ + (has_ended_ ? 0 : plan_.delay()) < arrived(); }
 
 PerColor Shot::finish_frame(const Tools& tools, const Picture& source, const Picture& target) {
+  if (has_ended_) settle_noise();
   const std::size_t pass = plan_.passes.size() - 1;
   const PassPlan& last = plan_.passes[pass];
   if (pass > 0) make_pilots_to(tools, finished_ + last.spread + last.later);
@@ -43,15 +44,14 @@ PerColor Shot::finish_frame(const Tools& tools, const Picture& source, const Pic
 }
 
 NoiseCurves Shot::noise_of(Frame& own, std::size_t scale) {
-  // Too low a level costs far more than one that is as much too high.
-  constexpr float kMargin = 1.05F;
   if (!own.measured) own.measured = meter_.level();
   NoiseCurves curves = own.measured->curves;
   if (own.amount.sigma) curves.fill(NoiseCurve::flat(*own.amount.sigma));
-  const float factor = own.amount.strength * (own.amount.sigma ? 1 : kMargin);
   const PerColor& gains = own.scales[scale].noisy.view.layout.noise_gains;
   for (int i = 0; i < kColors; ++i) {
-    for (float& sigma : curves[i].sigmas) sigma *= factor * gains[i];
+    // A halved frame has only the low frequencies.
+    const float tint = scale > 0 ? std::exchange(curves[i].low_gain, 1.0F) : 1;
+    for (float& sigma : curves[i].sigmas) sigma *= own.amount.strength * gains[i] * tint;
   }
   return curves;
 }

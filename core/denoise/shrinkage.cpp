@@ -8,14 +8,18 @@ namespace {
 /// `steady(frequency)` and `changing(frequency)` are for the sum of both frequencies in space.
 /// `edge` is the window's height there.
 template <class Steady, class Changing>
-StackShrinkage plan_with(const Steady& steady, const Changing& changing, float edge) {
+StackShrinkage plan_with(const Steady& steady, const Changing& changing, float edge,
+                         float low_gain) {
   StackShrinkage plan;
   for (int u = 0; u < kDctSide; ++u) {
     for (int v = 0; v < kDctSide; ++v) {
       const float gain = squared(static_cast<float>(orthonormal_scale(u, v)));
       plan.gains[u][v] = gain;
-      plan.limits[0][u][v] = steady(u + v) / gain;
-      plan.limits[1][u][v] = changing(u + v) / gain;
+      // From the middle of the low band to that of the middle one.
+      const float lowness = clamp((4.5F - static_cast<float>(u + v)) / 3, 0.0F, 1.0F);
+      const float power = squared(mix(1.0F, low_gain, lowness)) / gain;
+      plan.limits[0][u][v] = steady(u + v) * power;
+      plan.limits[1][u][v] = changing(u + v) * power;
     }
     const float from_middle = static_cast<float>(2 * u - (kDctSide - 1)) / (kDctSide - 1);
     plan.window[u] = 1 - (1 - edge) * squared(from_middle);
@@ -27,10 +31,10 @@ StackShrinkage plan_with(const Steady& steady, const Changing& changing, float e
 
 // Pictures have less to lose at high frequencies, and along their motion they change little but for
 // their brightness.
-StackShrinkage plan_shrinkage(ShrinkRule rule) {
+StackShrinkage plan_shrinkage(ShrinkRule rule, float low_gain) {
   if (rule == ShrinkRule::Wiener) {
     return plan_with([](int /*frequency*/) { return 0.45F; },
-                     [](int frequency) { return frequency == 0 ? 1.0F : 2.0F; }, 0.6F);
+                     [](int frequency) { return frequency == 0 ? 2.0F : 3.0F; }, 0.6F, low_gain);
   }
   const bool is_pilot = rule == ShrinkRule::PilotThreshold;
   const float steady = is_pilot ? 2.1F : 2.3F;
@@ -38,7 +42,7 @@ StackShrinkage plan_shrinkage(ShrinkRule rule) {
   return plan_with(
       [&](int frequency) { return squared(steady + 0.04F * static_cast<float>(frequency)); },
       [&](int frequency) { return squared(frequency == 0 ? 2.8F : changing); },
-      is_pilot ? 0.9F : 0.6F);
+      is_pilot ? 0.9F : 0.6F, low_gain);
 }
 
 }  // namespace cudafilters

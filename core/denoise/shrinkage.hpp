@@ -23,7 +23,7 @@ struct StackShrinkage {
   DctRow<float> window{};   ///< A block counts less towards its edges.
 };
 
-/// For white noise with a variance of 1.
-StackShrinkage plan_shrinkage(ShrinkRule rule);
+/// For noise with a variance of 1, whose deviation is `low_gain` at the lowest frequencies.
+StackShrinkage plan_shrinkage(ShrinkRule rule, float low_gain);
 
 }  // namespace cudafilters

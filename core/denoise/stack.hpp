@@ -25,7 +25,7 @@ struct BlockGrid {
   }
 };
 
-/// One block of a stack, and how far it lies from the stack's start in luma pixels.
+/// One block of a stack, and how far it lies from the stack's start.
 struct alignas(4) Member {
   std::int32_t frame : 6;
   std::int32_t x : 13;

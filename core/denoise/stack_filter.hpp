@@ -27,10 +27,8 @@ struct StackPlane {
 
   std::array<Frame, kMaxStack> frames;
   int stride;
-  Size size;
-  Subsampling subsampling;
   BlockGrid grid;
-  Stacks stacks;  ///< Of the same grid on luma.
+  Stacks stacks;
   NoiseCurve noise;
   StackShrinkage shrinkage;
 };
@@ -45,31 +43,17 @@ class StackFilter {
   CF_PORTABLE StackFilter(const StackPlane& plane, Lanes& lanes, int column, int row)
       : plane_(plane), lanes_(lanes) {
     const BlockGrid& grid = plane.grid;
-    const Subsampling step = plane.subsampling;
-    const auto luma_block = [&](int corner, int factor, int first, int count) {
-      const int middle = (corner + kDctSide / 2) * factor - kDctSide / 2 - first;
-      return clamp((middle + grid.step / 2) / grid.step, 0, count - 1);
-    };
-    const Size blocks = plane.stacks.filled.size;
-    const int luma_column = luma_block(grid.x(column), step.x, grid.left, blocks.width);
-    const int luma_row = luma_block(grid.y(row), step.y, grid.top, blocks.height);
-    const Stacks::Filled filled = plane.stacks.filled(luma_column, luma_row);
-    const Member* members = plane.stacks.places(luma_column, luma_row) + filled.first;
+    const Stacks::Filled filled = plane.stacks.filled(column, row);
+    const Member* members = plane.stacks.places(column, row) + filled.first;
     count_ = filled.count;
     // Never 0, so that a Wiener gain is never 0 / 0.
     constexpr float kLeastVariance = 1e-6F;
     variance_ = squared(plane.noise.at(filled.brightness)) + kLeastVariance;
-    const auto moved = [](int corner, int way, int factor, int length) {
-      // Halves go towards no motion. Subsampling is by 1, 2 or 4.
-      const int own = (std::abs(way) + (factor - 1) / 2) >> (factor / 2);
-      return clamp(corner + (way < 0 ? -own : own), -kDctSide, length);
-    };
     CF_UNROLL
     for (int i = 0; i < Most; ++i) {
       const Member member = members[std::min(i, count_ - 1)];
       frames_[i] = member.frame;
-      offsets_[i] = moved(grid.y(row), member.y, step.y, plane.size.height) * plane.stride +
-                    moved(grid.x(column), member.x, step.x, plane.size.width);
+      offsets_[i] = (grid.y(row) + member.y) * plane.stride + grid.x(column) + member.x;
     }
   }
 
@@ -98,6 +82,9 @@ class StackFilter {
 
   static constexpr int kGuide = HasPilot ? Most : 0;  ///< The first slot of what decides.
 
+  /// The frequency of time before this one holds what drifts, as by motion of a part of a pixel.
+  static constexpr int kFirstAbrupt = 2;
+
   /// The lightest stack then still counts, and ten thousand of the heaviest fit a `NoiseSum`.
   static constexpr float kFullWeight = 4096;
 
@@ -120,7 +107,8 @@ class StackFilter {
   }
 
   /// Finishes the transform of the pilot, or else of the stack itself. Returns the mean power of
-  /// each spatial frequency's changes: detail that one frame alone has is spread thinly over those.
+  /// each spatial frequency's abrupt changes: detail that one frame alone has is spread thinly over
+  /// those.
   CF_PORTABLE Block transform_guide() {
     Block changes;
     changes.fill(Row(0.0F));
@@ -128,17 +116,17 @@ class StackFilter {
     for (int k = 0; k < count_; ++k) {
       const Block guide = dct_forward(lanes_.rows(kGuide + k));
       lanes_.put_aside(kGuide + k, guide);
-      const Row share(k == 0 ? 0 : 1 / static_cast<float>(count_ - 1));
+      const Row share(k < kFirstAbrupt ? 0 : 1 / static_cast<float>(count_ - kFirstAbrupt));
       CF_UNROLL
       for (int u = 0; u < kDctSide; ++u) changes[u] = changes[u] + guide[u] * guide[u] * share;
     }
     return changes;
   }
 
-  /// A change counts as having at least this times the mean power of its frequency's changes. For a
-  /// threshold, that mean then has to lie as far above the noise's as one coefficient must.
+  /// A change counts as having at least this times the mean power of its frequency's abrupt ones.
+  /// For a threshold, that mean then has to lie as far above the noise's as one coefficient must.
   [[nodiscard]] CF_PORTABLE float pooling_factor() const {
-    return HasPilot ? 3 : 1 / (0.08F + 0.88F / static_cast<float>(count_ - 1));
+    return HasPilot ? 5 : 1 / (0.08F + 0.88F / static_cast<float>(count_ - kFirstAbrupt));
   }
 
   /// For frequency `k` of time. Returns the squares of the gains of what is taken for signal.
@@ -146,7 +134,7 @@ class StackFilter {
     const StackShrinkage& shrinkage = plane_.shrinkage;
     const Block guide = lanes_.take_back(kGuide + k);
     Block coefficients = HasPilot ? dct_forward(lanes_.rows(k)) : guide;
-    const Row pooling(k == 0 ? 0 : pooling_factor());
+    const Row pooling(k == 0 || count_ <= kFirstAbrupt ? 0 : pooling_factor());
     Row kept(0.0F);
     CF_UNROLL
     for (int u = 0; u < kDctSide; ++u) {

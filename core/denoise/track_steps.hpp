@@ -6,14 +6,13 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/denoise/blocks.hpp"
 #include "core/denoise/noise_curve.hpp"
 #include "core/denoise/stack.hpp"
 
 namespace cudafilters {
 
 /// Follows a block along the optical flow, frame by frame both ways, for as long as it matches.
-///
-/// `Lanes` holds a row of a block as one `Row`; see core/denoise/stack_filter.hpp.
 template <bool HasPilot>
 struct FollowBlock {
   struct Frame {
@@ -39,8 +38,8 @@ struct FollowBlock {
     const auto put = [&](int place, Member member) {
       if (lanes.is_first()) places[place] = member;
     };
-    const Place origin{grid.x(column), grid.y(row)};
-    const Block<Lanes> wanted = read<Lanes>(guide(start), origin);
+    const BlockPlace origin{grid.x(column), grid.y(row)};
+    const BlockIn<Lanes> wanted = read_block<Lanes>(guide(start), origin);
     typename Lanes::Row sum(0.0F);
     CF_UNROLL
     for (int y = 0; y < kDctSide; ++y) sum = sum + wanted[y];
@@ -49,8 +48,8 @@ struct FollowBlock {
     put(start, {start, 0, 0});
     CF_KEEP_LOOP
     for (int side = 0; side < 2; ++side) {
-      follow(lanes, origin, wanted, variance, side,
-             [&](Member member) { put(side == 0 ? --first : ++last, member); });
+      follow<Lanes>(origin, wanted, variance, side,
+                    [&](Member member) { put(side == 0 ? --first : ++last, member); });
     }
     if (!lanes.is_first()) return;
     stacks.filled(column, row) = {static_cast<std::uint8_t>(first),
@@ -58,43 +57,35 @@ struct FollowBlock {
   }
 
  private:
-  struct Place {
-    int x;
-    int y;
-  };
-
-  template <class Lanes>
-  using Block = DctRow<typename Lanes::Row>;
-
   template <class Lanes, class Add>
-  CF_PORTABLE void follow(const Lanes& lanes, Place origin, const Block<Lanes>& wanted,
-                          float variance, int side, const Add& add) const {
-    // Two blocks with noise of their own differ by twice its variance.
+  CF_PORTABLE void follow(BlockPlace origin, const BlockIn<Lanes>& wanted, float variance, int side,
+                          const Add& add) const {
+    // Distances, in variances of the noise.
     constexpr float kSameNoise = 0.4F;
     constexpr float kNoisyMatch = 5.0F;
     constexpr float kPilotMatch = 2.5F;
     constexpr float kMiddle = (kDctSide - 1) / 2.0F;
-    Block<Lanes> before = read<Lanes>(frames[start].noisy, origin);
+    BlockIn<Lanes> before = read_block<Lanes>(frames[start].noisy, origin);
     Vec2 position = point(origin.x, origin.y);
     const int way = side == 0 ? -1 : 1;
     CF_KEEP_LOOP
     for (int i = start + way; i >= 0 && i < stacks.frames; i += way) {
       const Vec2 middle = (position + Vec2{kMiddle + 0.5F, kMiddle + 0.5F}) * (1 / cell);
       position = position + frames[i - way].flows[side].nearest(middle - Vec2{0.5F, 0.5F}) * cell;
-      Place place{floor_to_int(position.x + 0.5F), floor_to_int(position.y + 0.5F)};
+      BlockPlace place{floor_to_int(position.x + 0.5F), floor_to_int(position.y + 0.5F)};
       if (!is_in_reach(place, origin)) return;
       float error = 0;
       if constexpr (HasPilot) {
-        const Place offset = best_neighbour(lanes, wanted, guide(i), place, error);
+        const BlockPlace offset = best_neighbour<Lanes>(wanted, guide(i), place, error);
         place = {place.x + offset.x, place.y + offset.y};
         position = position + point(offset.x, offset.y);
       }
-      const Block<Lanes> noisy = read<Lanes>(frames[i].noisy, place);
-      if constexpr (!HasPilot) error = mean_square(lanes, wanted, noisy.data());
+      const BlockIn<Lanes> noisy = read_block<Lanes>(frames[i].noisy, place);
+      if constexpr (!HasPilot) error = block_distance<Lanes>(wanted, noisy.data());
       if (error > (HasPilot ? kPilotMatch : kNoisyMatch) * variance) return;
       // A repeated frame, or a block that a codec has copied, would make its noise look like
       // signal.
-      if (mean_square(lanes, before, noisy.data()) < kSameNoise * variance) continue;
+      if (block_distance<Lanes>(before, noisy.data()) < kSameNoise * variance) continue;
       before = noisy;
       add(Member{i, place.x - origin.x, place.y - origin.y});
     }
@@ -105,27 +96,10 @@ struct FollowBlock {
   }
 
   /// With a pixel to spare.
-  [[nodiscard]] CF_PORTABLE bool is_in_reach(Place place, Place origin) const {
+  [[nodiscard]] CF_PORTABLE bool is_in_reach(BlockPlace place, BlockPlace origin) const {
     return place.x > -kDctSide && place.y > -kDctSide && place.x < size.width &&
            place.y < size.height && std::abs(place.x - origin.x) < Member::kFarthest &&
            std::abs(place.y - origin.y) < Member::kFarthest;
-  }
-
-  template <class Lanes>
-  CF_PORTABLE static Block<Lanes> read(const Bordered<std::uint16_t>& plane, Place place) {
-    Block<Lanes> block;
-    CF_UNROLL
-    for (int y = 0; y < kDctSide; ++y) block[y] = Lanes::load(&plane(place.x, place.y + y));
-    return block;
-  }
-
-  template <class Lanes>
-  CF_PORTABLE static float mean_square(const Lanes& lanes, const Block<Lanes>& block,
-                                       const Lanes::Row* other) {
-    typename Lanes::Row sum(0.0F);
-    CF_UNROLL
-    for (int y = 0; y < kDctSide; ++y) sum = sum + (block[y] - other[y]) * (block[y] - other[y]);
-    return lanes.sum(sum) * (1.0F / kDctArea);
   }
 
   /// No offset comes first, so that it wins a tie.
@@ -133,10 +107,10 @@ struct FollowBlock {
 
   /// The offset of up to a pixel at which `wanted` fits best, and the `error` there.
   template <class Lanes>
-  CF_PORTABLE static Place best_neighbour(const Lanes& lanes, const Block<Lanes>& wanted,
-                                          const Bordered<std::uint16_t>& plane, Place place,
-                                          float& error) {
-    Place best{};
+  CF_PORTABLE static BlockPlace best_neighbour(const BlockIn<Lanes>& wanted,
+                                               const Bordered<std::uint16_t>& plane,
+                                               BlockPlace place, float& error) {
+    BlockPlace best{};
     error = std::numeric_limits<float>::infinity();
     CF_UNROLL
     for (int i = 0; i < 3; ++i) {
@@ -149,7 +123,7 @@ struct FollowBlock {
       CF_UNROLL
       for (int j = 0; j < 3; ++j) {
         const int y = nearest_first(j);
-        const float own = mean_square(lanes, wanted, &rows[y + 1]);
+        const float own = block_distance<Lanes>(wanted, &rows[y + 1]);
         if (own < error) {
           error = own;
           best = {x, y};

@@ -23,14 +23,16 @@ PatchChange mean_of(std::span<const PatchChange> changes, const Weight& weight, 
 /// From 0 to 1: how far the frames have their light and dark parts in other places. Things on two
 /// layers, such as railings and what is behind them, defeat any one motion but not this.
 template <class Weight>
-float rearrangement(std::span<const PatchChange> changes, const Weight& weight, float area) {
+float rearrangement(std::span<const PatchChange> changes, const Weight& weight, float area,
+                    float noise) {
   constexpr float kSurelyOther = 0.5F;
   const std::size_t half = changes.size() / 2;
   const Pair<std::span<const PatchChange>> frames{changes.first(half), changes.last(half)};
   const Pair<float> means{mean_of(frames[0], weight, area / 2).brightness,
                           mean_of(frames[1], weight, area / 2).brightness};
   float apart = area;
-  float spread = area;
+  // Well above what noise does to the brightness of a patch.
+  float spread = area * (1 + 4 * noise + squared(noise / 3));
   for (std::size_t i = 0; i < half; ++i) {
     const float earlier = frames[0][i].brightness - means[0];
     const float later = frames[1][i].brightness - means[1];
@@ -44,7 +46,7 @@ float rearrangement(std::span<const PatchChange> changes, const Weight& weight, 
 template <class Weight>
 float change_of(std::span<const PatchChange> changes, const Weight& weight, float noise) {
   // Less contrast than this is noise.
-  const float flat = 1 + 2.5F * noise;
+  const float flat = 1 + noise / 4;
   // These put the default threshold between a fade of four frames and a cut to black.
   constexpr float kFaint = 9;
   constexpr float kLossWeight = 1.45F;
@@ -55,8 +57,8 @@ float change_of(std::span<const PatchChange> changes, const Weight& weight, floa
   for (const PatchChange& change : changes) area += weight(change);
   if (area == 0) return 0;
   const PatchChange both = mean_of(changes, weight, area);
-  const float shape =
-      both.unexplained / (both.shared_contrast + flat) * rearrangement(changes, weight, area);
+  const float shape = both.unexplained / (both.shared_contrast + flat) *
+                      rearrangement(changes, weight, area, noise);
   const float loss =
       kLossWeight * (both.contrast - both.shared_contrast) / (both.contrast + kFaint);
   const std::size_t half = changes.size() / 2;

@@ -83,7 +83,7 @@ class StackLanes : public BlockLanes {
 template <bool HasPilot>
 HWY_FLATTEN void filter_stacks(const StackPlane& plane, int row, std::span<std::mutex> locks) {
   StackLanes lanes;
-  const int columns = plane.grid.cover(plane.size).width;
+  const int columns = plane.stacks.filled.size.width;
   for (int column = 1; column <= columns; ++column) {
     StackFilter<StackLanes, kMaxStack, HasPilot>(plane, lanes, column - 1, row).run();
     if (column % StackLanes::kStacksAtOnce == 0 || column == columns) {
@@ -100,6 +100,10 @@ HWY_FLATTEN void follow_noisy(const FollowBlock<false>& step, int columns, int r
   for (int column = 0; column < columns; ++column) step(column, row, BlockLanes());
 }
 
+HWY_FLATTEN void follow_chroma(const MatchChroma& step, int columns, int row) {
+  for (int column = 0; column < columns; ++column) step(column, row, BlockLanes());
+}
+
 HWY_FLATTEN void follow_pilot(const FollowBlock<true>& step, int columns, int row) {
   for (int column = 0; column < columns; ++column) step(column, row, BlockLanes());
 }
@@ -112,6 +116,7 @@ HWY_AFTER_NAMESPACE();
 namespace cudafilters::cpu {
 
 HWY_EXPORT(filter_row);
+HWY_EXPORT(follow_chroma);
 HWY_EXPORT(follow_noisy);
 HWY_EXPORT(follow_pilot);
 
@@ -133,9 +138,14 @@ void Stacker::follow(Size size, const FollowBlock<true>& step) {
               [&](int row) { HWY_DYNAMIC_DISPATCH(follow_pilot)(step, size.width, row); });
 }
 
+void Stacker::follow(Size size, const MatchChroma& step) {
+  for_indices(size.height,
+              [&](int row) { HWY_DYNAMIC_DISPATCH(follow_chroma)(step, size.width, row); });
+}
+
 void Stacker::filter(const StackPlane& plane, bool has_pilot) {
   std::array<std::mutex, kMaxStack> locks;
-  for_indices(plane.grid.cover(plane.size).height,
+  for_indices(plane.stacks.filled.size.height,
               [&](int row) { HWY_DYNAMIC_DISPATCH(filter_row)(plane, has_pilot, row, locks); });
 }
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/denoise/chroma_steps.hpp"
 #include "core/denoise/stack_filter.hpp"
 #include "core/denoise/track_steps.hpp"
 
@@ -12,6 +13,7 @@ struct Stacker {
   static void clear(std::span<NoiseSum> sums);
   static void follow(Size size, const FollowBlock<false>& step);
   static void follow(Size size, const FollowBlock<true>& step);
+  static void follow(Size size, const MatchChroma& step);
   static void filter(const StackPlane& plane, bool has_pilot);
 };
 

@@ -54,7 +54,7 @@ class Stacker {
         plane.stacks.frames <= kUsual
             ? (has_pilot ? filter_stacks<kUsual, true> : filter_stacks<kUsual, false>)
             : (has_pilot ? filter_stacks<kMaxStack, true> : filter_stacks<kMaxStack, false>);
-    const Size stacks = plane.grid.cover(plane.size);
+    const Size stacks = plane.stacks.filled.size;
     workspace_.launch(kernel,
                       {dim3(ceil_div(stacks.width, kStacksPerBlock), stacks.height),
                        kStacksPerBlock * kDctSide, Start::Dependent},

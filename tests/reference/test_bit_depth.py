@@ -29,6 +29,7 @@ def footage(depth):
         ("cudaresize", GRAY8),
         ("cudadct quality=20", None),
         ("cudadct mode=denoise sigma=20", None),
+        ("cudadenoise sigma=20", None),
         ("cudagauss order-x=1 gain=9", None),
         ("cudagauss region=rects rects=<<9,9,40,40>> style=fill fill-color=0xffffffff", None),
         ("cudainterp{} ! video/x-raw,framerate=50/1", None),

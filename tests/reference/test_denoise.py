@@ -118,6 +118,28 @@ def test_the_edges_are_denoised_too(gst, shifts):
         assert np.sqrt(np.mean(part**2)) < 5
 
 
+@pytest.mark.parametrize("name", ["GRAY8", "NV12", "YV12", "I420_10LE", "RGB"])
+def test_a_sigma_of_minus_one_is_as_good_as_the_true_one(gst, name):
+    form = FORMATS[name]
+    scale = 2 ** (form.depth - 8)
+    clean = [
+        np.fromfunction(lambda y, x, _: scale * (128 + 60 * np.sin(x / 5) * np.cos(y / 7)), shape)
+        for shape in form.shapes(320, 200)
+    ]
+    random = np.random.default_rng(0)
+    frame = [np.rint(random.normal(plane, 8 * scale)) for plane in clean]
+    known, measured = (gst.filter(f"cudadct mode=denoise sigma={s}", form, frame) for s in (8, -1))
+    for ours, theirs, truth in zip(measured, known, clean, strict=True):
+        assert psnr(ours, truth, form.top) > psnr(theirs, truth, form.top) - 0.2
+
+
+@pytest.mark.parametrize("quality", [90, 95, 100])
+def test_deblocking_leaves_fine_quantisation_alone(gst, quality):
+    frame = FORMATS["I420"].noise(67, 35)
+    made = gst.filter(f"cudadct mode=deblock quality={quality}", FORMATS["I420"], frame)
+    np.testing.assert_equal(made, frame)
+
+
 # FFmpeg 8.1 at its best setting for each picture, in dB.
 DCTDNOIZ = {
     ("camera", 15): 31.45,
@@ -160,7 +182,7 @@ def test_deblocking_matches_spp(gst, data):
 
 
 @pytest.mark.parametrize("name", ["coins", "coffee"])
-@pytest.mark.parametrize("quality", [5, 30, 75, 90])
+@pytest.mark.parametrize("quality", [1, 5, 30, 75, 89])
 def test_deblocking_helps_grey_and_color_at_any_quality(gst, data, name, quality):
     # The coins were a JPEG once. On the same grid, their old block edges would count as clean.
     clean = np.asarray(Image.open(data / f"stills/{name}.png"))[3:, 3:]

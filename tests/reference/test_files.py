@@ -51,6 +51,7 @@ KEEP_COLOURS = [
     "cudagauss",
     "cudaconvolve kernel-x=<1,2,1> multiplier=0.25",
     "cudadct quality=100",
+    "cudadenoise",
     "cudainterp preset=fast ! video/x-raw,framerate=50/1",
     "cudalabel",
     "cudacompare output=passthrough",

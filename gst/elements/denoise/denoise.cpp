@@ -81,7 +81,7 @@ class Denoise final : public Filter, public Configured<DenoiseSettings> {
     }
     // GstBaseTransform flags the next output after a break, so that has to be this frame.
     const std::size_t fields = frame.fields().size();
-    if (GST_BUFFER_IS_DISCONT(frame.buffer.get()) || fields != std::exchange(fields_, fields)) {
+    if (std::exchange(fields_, fields) != fields || GST_BUFFER_IS_DISCONT(frame.buffer.get())) {
       drain();
       push_pending();
     }
