@@ -28,6 +28,11 @@ struct NoiseCurve {
                static_cast<float>(above_first % kShadeLevels) * (1.0F / kShadeLevels));
   }
 
+  /// Never 0, so that nothing is divided by that.
+  [[nodiscard]] CF_PORTABLE float variance_at(int brightness) const {
+    return squared(at(brightness)) + 1e-6F;
+  }
+
   [[nodiscard]] float greatest() const { return std::ranges::max(sigmas); }
 
   std::array<float, kShades> sigmas{};  ///< In the middle of each shade.

@@ -17,6 +17,7 @@ struct StackPass {
   int scale;  ///< How often the frames were halved.
   BlockGrid grid;
   ShrinkRule rule;
+  float tolerance;    ///< See `PassPlan`.
   NoiseCurves noise;  ///< In the levels of `Colors`. A plane without any is left out.
 };
 
@@ -42,6 +43,10 @@ class DenoiseOperator : public Operator {
 
   /// Gives `fine` the low frequencies of `coarse`, which is of the same frame halved.
   virtual void adopt(const NoiseEstimate& coarse, const NoiseEstimate& fine) = 0;
+
+  /// Takes from the estimate of the first plane what is too regular for noise of that level.
+  virtual void restore_detail(const Colors& noisy, const NoiseCurve& level,
+                              const NoiseEstimate& estimate) = 0;
 
   /// Each gives the source without its noise. Alpha is copied.
   virtual void make_pilot(const Colors& source, const NoiseEstimate& noise,

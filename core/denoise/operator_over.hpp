@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "core/denoise/chroma_steps.hpp"
+#include "core/denoise/detail_steps.hpp"
 #include "core/denoise/noise_steps.hpp"
 #include "core/denoise/operator.hpp"
 #include "core/denoise/plane_steps.hpp"
@@ -97,6 +98,17 @@ class DenoiseOperatorOver final : public DenoiseOperator {
                          CompareScales{fine[i], fine.sums.layout.sizes[i], coarse[i], excess.view});
       executor_.for_each(layout.sizes[i], AdoptExcess{excess.view, fine[i]});
     }
+  }
+
+  void restore_detail(const Colors& noisy, const NoiseCurve& level,
+                      const NoiseEstimate& estimate) override {
+    if (estimate.sigmas[0] == 0) return;
+    const NoiseBlocks blocks{estimate[0], noisy.layout.sizes[0]};
+    const Size grid{ceil_div(blocks.size.width, kDctSide), ceil_div(blocks.size.height, kDctSide)};
+    const auto spectra = lease_grid<Spectrum>(executor_.memory(), grid);
+    executor_.for_each(grid, MeasureSpectrum{blocks, noisy[0], noisy.layout.bits, level,
+                                             noise_powers(level.low_gain), spectra.view});
+    executor_.for_each(grid, RestoreDetail{blocks, spectra.view, inverse_gains()});
   }
 
   void make_pilot(const Colors& source, const NoiseEstimate& noise, const Colors& target) override {
@@ -216,6 +228,7 @@ class DenoiseOperatorOver final : public DenoiseOperator {
                                .cell = static_cast<float>(1 << pass.frames.back().arrival.shift) /
                                        static_cast<float>(1 << pass.scale),
                                .noise = pass.noise[0],
+                               .tolerance = pass.tolerance,
                                .bits = start.noisy.layout.bits,
                                .grid = pass.grid,
                                .stacks = stacks};

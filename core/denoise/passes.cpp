@@ -19,6 +19,13 @@ struct Effort {
 constexpr std::array kEfforts{Effort{6, 5, 0, 1, {480, 270}, 1}, Effort{4, 4, 1, 1, {960, 540}, 0},
                               Effort{3, 2, 2, 2, {960, 540}, 0}};
 
+/// A pilot has little noise, and other blocks have two variances of it between them. A mismatch
+/// does the most harm at the end of a stack, where a live frame is.
+float tolerance_of(ShrinkRule rule, bool live) {
+  if (rule == ShrinkRule::Wiener) return live ? 0.4F : 2.5F;
+  return live ? 2.5F : 5.0F;
+}
+
 }  // namespace
 
 // The fractions of multiples of these two numbers fill a square evenly from the first few on.
@@ -40,8 +47,10 @@ DenoisePasses::DenoisePasses(const DenoiseShape& shape) {
   const auto add = [&](ShrinkRule rule, int most_spread) {
     // Each frame that gets blocks back holds sums, which are most of the memory.
     const int spread = radius > 2 && scales > 1 ? 1 : std::min(radius, most_spread);
-    passes.push_back(shape.live ? PassPlan{rule, effort.live_step, 2 * radius, 0, 0}
-                                : PassPlan{rule, effort.step, radius, radius, spread});
+    passes.push_back(
+        shape.live
+            ? PassPlan{rule, tolerance_of(rule, true), effort.live_step, 2 * radius, 0, 0}
+            : PassPlan{rule, tolerance_of(rule, false), effort.step, radius, radius, spread});
   };
   const bool has_pilot = effort.pilot_spread > 0;
   if (has_pilot) add(ShrinkRule::PilotThreshold, effort.pilot_spread);

@@ -23,8 +23,9 @@ struct DenoiseShape {
 
 struct PassPlan {
   ShrinkRule rule;
-  int step;     ///< Of the blocks' grid.
-  int earlier;  ///< The frames of a stack on each side of its start.
+  float tolerance;  ///< The greatest `block_distance` within a stack, in variances of the noise.
+  int step;         ///< Of the blocks' grid.
+  int earlier;      ///< The frames of a stack on each side of its start.
   int later;
   int spread;  ///< Those on each side that get their blocks back.
 

@@ -97,6 +97,17 @@ struct PlaneEstimate {
   float sigma;
 
   CF_PORTABLE float operator()(int x, int y) const { return NoiseSum(sums(x, y)).mean(sigma); }
+
+  /// `sigma` is not 0.
+  CF_PORTABLE void add(int x, int y, float noise) const {
+    // Only so that the conversion is defined.
+    constexpr float kMost = 0x1p29F;
+    NoiseSum sum = sums(x, y);
+    const float added = noise * (NoiseSum::kStepsPerSigma / sigma) * static_cast<float>(sum.weight);
+    sum.weighted =
+        static_cast<std::int32_t>(clamp(static_cast<float>(sum.weighted) + added, -kMost, kMost));
+    sums(x, y) = sum;
+  }
 };
 
 /// The noise that is being found in a frame.

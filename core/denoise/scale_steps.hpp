@@ -54,20 +54,11 @@ struct AdoptExcess {
     for (int j = 0; j < kTaps; ++j) {
       rows[j] = spread([&](int i) { return excess.clamped(x + i - kTaps / 2, y + j - kTaps / 2); });
     }
-    const float to_steps = NoiseSum::kStepsPerSigma / fine.sigma;
     CF_UNROLL
     for (int i = 0; i < 2; ++i) {
       const Pair<float> column = spread([&](int j) { return rows[j][i]; });
       CF_UNROLL
-      for (int j = 0; j < 2; ++j) {
-        NoiseSum sum = fine.sums(2 * x + i, 2 * y + j);
-        // Only so that the conversion is defined.
-        constexpr float kMost = 0x1p29F;
-        const float added = column[j] * to_steps * static_cast<float>(sum.weight);
-        sum.weighted = static_cast<std::int32_t>(
-            clamp(static_cast<float>(sum.weighted) + added, -kMost, kMost));
-        fine.sums(2 * x + i, 2 * y + j) = sum;
-      }
+      for (int j = 0; j < 2; ++j) fine.add(2 * x + i, 2 * y + j, column[j]);
     }
   }
 

@@ -33,7 +33,11 @@ PerColor Shot::finish_frame(const Tools& tools, const Picture& source, const Pic
   if (pass > 0) make_pilots_to(tools, finished_ + last.spread + last.later);
   complete(tools, pass, finished_);
   Frame& own = frame(finished_++);
-  tools.denoiser.subtract(source, own.scales[0].estimates[pass].view, target);
+  const NoiseEstimate& estimate = own.scales[0].estimates[pass].view;
+  if (last.earlier > 0) {
+    tools.denoiser.restore_detail(own.scales[0].noisy.view, noise_of(own, 0)[0], estimate);
+  }
+  tools.denoiser.subtract(source, estimate, target);
   for (Scale& scale : own.scales) scale.estimates[pass] = {};
   const PerColor measured = own.measured.value_or(MeasuredNoise{}).typical;
 
@@ -88,6 +92,7 @@ void Shot::filter(const Tools& tools, std::size_t pass, std::size_t scale, std::
                    .scale = static_cast<int>(scale),
                    .grid = plan.grid(start),
                    .rule = plan.rule,
+                   .tolerance = plan.tolerance,
                    .noise = noise_of(frame(start), scale)};
   for (std::int64_t number = first; number <= last; ++number) {
     Frame& own = frame(number);

@@ -10,16 +10,12 @@ namespace {
 template <class Steady, class Changing>
 StackShrinkage plan_with(const Steady& steady, const Changing& changing, float edge,
                          float low_gain) {
-  StackShrinkage plan;
+  const DctBlock<float> powers = noise_powers(low_gain);
+  StackShrinkage plan{.gains = inverse_gains()};
   for (int u = 0; u < kDctSide; ++u) {
     for (int v = 0; v < kDctSide; ++v) {
-      const float gain = squared(static_cast<float>(orthonormal_scale(u, v)));
-      plan.gains[u][v] = gain;
-      // From the middle of the low band to that of the middle one.
-      const float lowness = clamp((4.5F - static_cast<float>(u + v)) / 3, 0.0F, 1.0F);
-      const float power = squared(mix(1.0F, low_gain, lowness)) / gain;
-      plan.limits[0][u][v] = steady(u + v) * power;
-      plan.limits[1][u][v] = changing(u + v) * power;
+      plan.limits[0][u][v] = steady(u + v) * powers[u][v];
+      plan.limits[1][u][v] = changing(u + v) * powers[u][v];
     }
     const float from_middle = static_cast<float>(2 * u - (kDctSide - 1)) / (kDctSide - 1);
     plan.window[u] = 1 - (1 - edge) * squared(from_middle);
@@ -28,6 +24,30 @@ StackShrinkage plan_with(const Steady& steady, const Changing& changing, float e
 }
 
 }  // namespace
+
+DctBlock<float> inverse_gains() {
+  static const DctBlock<float> kGains = [] {
+    DctBlock<float> gains;
+    for (int u = 0; u < kDctSide; ++u) {
+      for (int v = 0; v < kDctSide; ++v)
+        gains[u][v] = squared(static_cast<float>(orthonormal_scale(u, v)));
+    }
+    return gains;
+  }();
+  return kGains;
+}
+
+DctBlock<float> noise_powers(float low_gain) {
+  DctBlock<float> powers = inverse_gains();
+  for (int u = 0; u < kDctSide; ++u) {
+    for (int v = 0; v < kDctSide; ++v) {
+      // From the middle of the low band to that of the middle one.
+      const float lowness = clamp((4.5F - static_cast<float>(u + v)) / 3, 0.0F, 1.0F);
+      powers[u][v] = squared(mix(1.0F, low_gain, lowness)) / powers[u][v];
+    }
+  }
+  return powers;
+}
 
 // Pictures have less to lose at high frequencies, and along their motion they change little but for
 // their brightness.

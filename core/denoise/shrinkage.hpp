@@ -14,16 +14,23 @@ enum class ShrinkRule : std::uint8_t {
   Wiener,
 };
 
+/// What noise with a variance of 1 gives each coefficient of the unscaled transform, by horizontal
+/// and then vertical frequency. Its deviation is `low_gain` at the lowest frequencies.
+DctBlock<float> noise_powers(float low_gain);
+
+/// What the inverse transform lacks.
+DctBlock<float> inverse_gains();
+
 /// By horizontal and then vertical frequency, with the transform's scale folded in.
 struct StackShrinkage {
   /// For the mean along time, and for the changes. A threshold takes what has less power than this
   /// for noise, and a Wiener filter takes half of what has as much.
   std::array<DctBlock<float>, 2> limits{};
-  DctBlock<float> gains{};  ///< What the inverse transform lacks.
-  DctRow<float> window{};   ///< A block counts less towards its edges.
+  DctBlock<float> gains{};
+  DctRow<float> window{};  ///< A block counts less towards its edges.
 };
 
-/// For noise with a variance of 1, whose deviation is `low_gain` at the lowest frequencies.
+/// For such noise.
 StackShrinkage plan_shrinkage(ShrinkRule rule, float low_gain);
 
 }  // namespace cudafilters

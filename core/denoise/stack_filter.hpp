@@ -46,9 +46,7 @@ class StackFilter {
     const Stacks::Filled filled = plane.stacks.filled(column, row);
     const Member* members = plane.stacks.places(column, row) + filled.first;
     count_ = filled.count;
-    // Never 0, so that a Wiener gain is never 0 / 0.
-    constexpr float kLeastVariance = 1e-6F;
-    variance_ = squared(plane.noise.at(filled.brightness)) + kLeastVariance;
+    variance_ = plane.noise.variance_at(filled.brightness);
     CF_UNROLL
     for (int i = 0; i < Most; ++i) {
       const Member member = members[std::min(i, count_ - 1)];

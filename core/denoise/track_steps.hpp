@@ -26,6 +26,7 @@ struct FollowBlock {
   Size size;
   float cell;        ///< The side of the flow's cells, in pixels.
   NoiseCurve noise;  ///< In the levels of the planes.
+  float tolerance;   ///< The greatest distance of a member, in variances of the noise.
   int bits;
   BlockGrid grid;
   Stacks stacks;
@@ -60,10 +61,7 @@ struct FollowBlock {
   template <class Lanes, class Add>
   CF_PORTABLE void follow(BlockPlace origin, const BlockIn<Lanes>& wanted, float variance, int side,
                           const Add& add) const {
-    // Distances, in variances of the noise.
     constexpr float kSameNoise = 0.4F;
-    constexpr float kNoisyMatch = 5.0F;
-    constexpr float kPilotMatch = 2.5F;
     constexpr float kMiddle = (kDctSide - 1) / 2.0F;
     BlockIn<Lanes> before = read_block<Lanes>(frames[start].noisy, origin);
     Vec2 position = point(origin.x, origin.y);
@@ -82,7 +80,7 @@ struct FollowBlock {
       }
       const BlockIn<Lanes> noisy = read_block<Lanes>(frames[i].noisy, place);
       if constexpr (!HasPilot) error = block_distance<Lanes>(wanted, noisy.data());
-      if (error > (HasPilot ? kPilotMatch : kNoisyMatch) * variance) return;
+      if (error > tolerance * variance) return;
       // A repeated frame, or a block that a codec has copied, would make its noise look like
       // signal.
       if (block_distance<Lanes>(before, noisy.data()) < kSameNoise * variance) continue;

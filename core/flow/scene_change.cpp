@@ -60,7 +60,7 @@ float change_of(std::span<const PatchChange> changes, const Weight& weight, floa
   const float shape = both.unexplained / (both.shared_contrast + flat) *
                       rearrangement(changes, weight, area, noise);
   const float loss =
-      kLossWeight * (both.contrast - both.shared_contrast) / (both.contrast + kFaint);
+      kLossWeight * (both.contrast - both.shared_contrast) / (both.contrast + kFaint + 2 * noise);
   const std::size_t half = changes.size() / 2;
   const float light = std::abs(mean_of(changes.first(half), weight, area / 2).brightness -
                                mean_of(changes.last(half), weight, area / 2).brightness) /

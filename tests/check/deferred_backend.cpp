@@ -332,6 +332,10 @@ struct Deferred<DenoiseOperator> final : Deferrer<DenoiseOperator> {
   void adopt(const NoiseEstimate& coarse, const NoiseEstimate& fine) override {
     later(&DenoiseOperator::adopt, coarse, fine);
   }
+  void restore_detail(const Colors& noisy, const NoiseCurve& level,
+                      const NoiseEstimate& estimate) override {
+    later(&DenoiseOperator::restore_detail, noisy, level, estimate);
+  }
   void make_pilot(const Colors& source, const NoiseEstimate& noise, const Colors& target) override {
     later(&DenoiseOperator::make_pilot, source, noise, target);
   }

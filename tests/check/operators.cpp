@@ -143,14 +143,20 @@ void denoise_stacks(Bench& bench, const Pictures& given) {
   const NoiseCurve level = NoiseCurve::flat(kSigma);
   const auto filter = [&](ShrinkRule rule) {
     denoiser.clear(estimate);
-    denoiser.filter(
-        {{{noisy.view, pilot.view, estimate, {}}}, 0, 0, {4, 0, 0}, rule, {level, level, level}});
+    denoiser.filter({{{noisy.view, pilot.view, estimate, {}}},
+                     0,
+                     0,
+                     {4, 0, 0},
+                     rule,
+                     1,
+                     {level, level, level}});
   };
   denoiser.separate(given.source, noisy.view);
   static_cast<void>(denoiser.measure_noise(noisy.view, {}));
   filter(ShrinkRule::PilotThreshold);
   denoiser.make_pilot(noisy.view, estimate, pilot.view);
   filter(ShrinkRule::Wiener);
+  denoiser.restore_detail(noisy.view, level, estimate);
   denoiser.subtract(given.source, estimate, given.target);
 }
 

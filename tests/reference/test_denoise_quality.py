@@ -1,4 +1,4 @@
-"""cudadenoise on real footage with added noise. No constant was chosen on the first two clips."""
+"""cudadenoise on real footage with added noise. Its constants were fitted on other clips."""
 
 import numpy as np
 import pytest

@@ -152,9 +152,13 @@ def test_repeated_frames_keep_none_of_their_noise(gst, times):
     assert psnr(through(gst, "cudadenoise", noisy), clean) > psnr(together, clean) - 0.3
 
 
-@pytest.mark.parametrize("settings", ["", "preset=fast", "preset=best", "live=true"])
+# The manual gives a wider bound for the last two.
+@pytest.mark.parametrize(
+    ("settings", "most_loss"),
+    [("", 0.3), ("preset=best", 0.3), ("preset=fast", 0.5), ("live=true", 0.5)],
+)
 @pytest.mark.parametrize("contrast", [12, 60])
-def test_fast_and_hidden_things_leave_no_ghosts(gst, settings, contrast):
+def test_fast_and_hidden_things_leave_no_ghosts(gst, settings, most_loss, contrast):
     """A textured square crosses too fast to be followed, and a striped one shows for one frame."""
     clean = pan(1, 7)
     for time, frame in enumerate(clean):
@@ -162,7 +166,7 @@ def test_fast_and_hidden_things_leave_no_ghosts(gst, settings, contrast):
     clean[3, 80:112, 64:96] += contrast * np.cos(1.7 * np.arange(32))
     noisy = with_noise(clean, 15)
     alone, together = (through(gst, f"cudadenoise {settings} radius={r}", noisy) for r in (0, 2))
-    assert gains_of_blocks(together, alone, clean).min() > -0.3
+    assert gains_of_blocks(together, alone, clean).min() > -most_loss
 
 
 @pytest.mark.parametrize("settings", ["", "live=true", "radius=0"])

@@ -1,5 +1,9 @@
 """cudadenoise against its definition in float64, on scenes whose motion is known."""
 
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 from formats import GRAY8, psnr
@@ -7,7 +11,6 @@ from scipy import fft, ndimage
 
 SIGMA, BORDER = 4, 8
 FREQUENCY = np.add.outer(np.arange(8), np.arange(8))
-SPACE_AND_TIME = (2, 3, 4)
 
 
 def window(edge):
@@ -16,15 +19,13 @@ def window(edge):
 
 
 def share_of_noise(guide, limits, pooling, is_wiener):
-    """`guide` has rows and columns of stacks. `limits` are for the mean and for the changes."""
-    power = guide**2 / SIGMA**2
-    height = power.shape[2]
-    if height > 2:
-        abrupt = power[:, :, 2:].mean(axis=2, keepdims=True)
-        power[:, :, 1:] = np.maximum(power[:, :, 1:], pooling(height) * abrupt)
-    limit = np.array([limits[0], *[limits[1]] * (height - 1)])
+    """`limits` are for the mean along time and for the changes."""
+    power = fft.dctn(guide, norm="ortho") ** 2 / SIGMA**2
+    if len(power) > 2:
+        power[1:] = np.maximum(power[1:], pooling(len(power)) * power[2:].mean(axis=0))
+    limit = np.array([limits[0], *[limits[1]] * (len(power) - 1)])
     share = limit / (limit + power) if is_wiener else 1.0 * (power < limit)
-    share[:, :, 0, 0, 0] = 0
+    share[0, 0, 0] = 0
     return share
 
 
@@ -38,37 +39,61 @@ def wiener(guide):
     return share_of_noise(guide, limits, lambda _: 5, True)
 
 
-def noise_in(frames, pilots, rule, edge, step, reach, spread, turn=0):
-    """Of a scene that stands still. `reach` is the earlier and the later frames of a stack."""
-    count, height, width = frames.shape
-    border = ((0, 0), (BORDER, BORDER), (BORDER, BORDER))
-    frames, pilots = (np.pad(video, border, "symmetric") for video in (frames, pilots))
-    sums, totals = np.zeros((2, *frames.shape))
-    for start in range(count):
-        left, top = (
-            BORDER - int(step * ((0.5 + increment * (start + turn)) % 1))
-            for increment in (0.7548776662, 0.5698402910)
-        )
-        members = range(max(start - reach[0], 0), min(start + reach[1] + 1, count))
-        corners = np.s_[members, top : height + BORDER : step, left : width + BORDER : step]
-        stacks, guides = (
-            np.moveaxis(
-                np.lib.stride_tricks.sliding_window_view(video, (8, 8), (1, 2))[corners], 0, 2
+@dataclass
+class Pass:
+    """Over a scene that stands still."""
+
+    rule: Callable
+    edge: float
+    tolerance: float
+    step: int
+    reach: tuple[int, int]
+    spread: int
+    turn: int = 0
+
+    def members(self, blocks, start):
+        """The frames round `start`, up to the first on each side that differs."""
+        matches = np.mean((blocks - blocks[start]) ** 2, (1, 2)) <= self.tolerance * SIGMA**2
+        first = last = start
+        while first > max(start - self.reach[0], 0) and matches[first - 1]:
+            first -= 1
+        while last < min(start + self.reach[1], len(blocks) - 1) and matches[last + 1]:
+            last += 1
+        return np.arange(first, last + 1)
+
+    def noise_in(self, frames, pilots):
+        count, height, width = frames.shape
+        border = ((0, 0), (BORDER, BORDER), (BORDER, BORDER))
+        frames, pilots = (np.pad(video, border, "symmetric") for video in (frames, pilots))
+        sums, totals = np.zeros((2, *frames.shape))
+        for start in range(count):
+            columns, rows = (
+                range(BORDER - int(self.step * phase), BORDER + length, self.step)
+                for length, increment in [(width, 0.7548776662), (height, 0.5698402910)]
+                for phase in [(0.5 + increment * (start + self.turn)) % 1]
             )
-            for video in (frames, pilots)
-        )
-        share = rule(fft.dctn(guides, axes=SPACE_AND_TIME, norm="ortho"))
-        coefficients = fft.dctn(stacks, axes=SPACE_AND_TIME, norm="ortho")
-        noise = fft.idctn(coefficients * share, axes=SPACE_AND_TIME, norm="ortho")
-        weights = 1 / ((1 - share) ** 2).sum(SPACE_AND_TIME)
-        for row, column, i in np.ndindex(noise.shape[:3]):
-            if abs(members[i] - start) <= spread:
-                y, x = top + row * step, left + column * step
-                place = np.s_[members[i], y : y + 8, x : x + 8]
-                sums[place] += weights[row, column] * window(edge) * noise[row, column, i]
-                totals[place] += weights[row, column] * window(edge)
-    inside = np.s_[:, BORDER:-BORDER, BORDER:-BORDER]
-    return sums[inside] / totals[inside]
+            for y, x in itertools.product(rows, columns):
+                members = self.members(pilots[:, y : y + 8, x : x + 8], start)
+                stack = np.s_[members, y : y + 8, x : x + 8]
+                share = self.rule(pilots[stack])
+                noise = fft.idctn(fft.dctn(frames[stack], norm="ortho") * share, norm="ortho")
+                given_back = (abs(members - start) <= self.spread)[:, None, None]
+                weights = given_back * window(self.edge) / np.sum((1 - share) ** 2)
+                sums[stack] += weights * noise
+                totals[stack] += weights
+        inside = np.s_[:, BORDER:-BORDER, BORDER:-BORDER]
+        return sums[inside] / totals[inside]
+
+
+def detail_in(noise):
+    count, height, width = noise.shape
+    blocks = noise.reshape(count, height // 8, 8, width // 8, 8)
+    coefficients = fft.dctn(blocks, axes=(2, 4), norm="ortho")
+    power = np.rint(8 * coefficients**2 / SIGMA**2).clip(0, 255) / 8
+    power = ndimage.uniform_filter(power, (1, 5, 1, 5, 1), mode="constant")
+    power[:, :, 0, :, 0] = 0
+    share = np.where(power > 1.85 + 1e-6, 1 - 1 / np.maximum(power, 1), 0)
+    return fft.idctn(coefficients * share, axes=(2, 4), norm="ortho").reshape(noise.shape)
 
 
 def drift_of(noise):
@@ -81,11 +106,16 @@ def drift_of(noise):
 def denoised(frames, preset, radius, live):
     reach = (2 * radius, 0) if live else (radius, radius)
     spread = 0 if live else min(radius, 2)
+    noisy_match, pilot_match = (2.5, 0.4) if live else (5, 2.5)
     if preset == "fast":
-        noise = noise_in(frames, frames, threshold(2.3, 3.4), 0.6, 5 if live else 6, reach, spread)
+        only = Pass(threshold(2.3, 3.4), 0.6, noisy_match, 5 if live else 6, reach, spread)
+        noise = only.noise_in(frames, frames)
     else:
-        first = noise_in(frames, frames, threshold(2.1, 3.1), 0.9, 4, reach, min(spread, 1))
-        noise = noise_in(frames, frames - first, wiener, 0.6, 4, reach, spread, turn=3)
+        first = Pass(threshold(2.1, 3.1), 0.9, noisy_match, 4, reach, min(spread, 1))
+        second = Pass(wiener, 0.6, pilot_match, 4, reach, spread, turn=3)
+        noise = second.noise_in(frames, frames - first.noise_in(frames, frames))
+    if radius > 0:
+        noise -= detail_in(noise)
     return frames - noise + drift_of(noise)
 
 
@@ -93,12 +123,11 @@ def denoised(frames, preset, radius, live):
 @pytest.mark.parametrize(("radius", "live"), [(0, False), (2, False), (4, False), (2, True)])
 def test_a_still_scene_equals_the_definition(gst, preset, radius, live):
     random = np.random.default_rng(0)
-    texture = random.normal(size=(64, 80))
+    texture = random.normal(size=(48, 64))
     scene = 128 + sum(gain * ndimage.gaussian_filter(texture, s) for gain, s in [(70, 1), (90, 4)])
     frames = np.rint(random.normal(scene, SIGMA, (10, *scene.shape))).clip(0, 255)
     element = f"cudadenoise sigma={SIGMA} preset={preset} radius={radius} live={live}"
     made = np.array(gst.filter_all(element, GRAY8, frames[:, None, ..., None]))[:, 0, ..., 0]
     expected = np.rint(denoised(frames, preset, radius, live)).clip(0, 255)
-    print(psnr(made, expected))
     # A coefficient that lies on its threshold may go either way.
     assert psnr(made, expected) >= 55
