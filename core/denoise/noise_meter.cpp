@@ -156,8 +156,8 @@ NoiseCurve noise_of_changes(const NoiseReading& picture, const NoiseReading& cha
 float unevenness(const NoiseReading& picture, const NoiseReading& change) {
   constexpr float kFlat = 1.5F;
   constexpr float kTextured = 2;
-  constexpr float kOfTinted = 0.35F;
-  constexpr float kOfWhite = 0.23F;
+  constexpr float kOfTinted = 0.31F;
+  constexpr float kOfWhite = 0.16F;
   if (change.middle == 0) return 0;
   const float flatness = (kTextured - picture.middle / change.middle) / (kTextured - kFlat);
   return mix(kOfTinted * std::clamp(flatness, 0.0F, 1.0F), kOfWhite, freshness(change));
@@ -165,8 +165,8 @@ float unevenness(const NoiseReading& picture, const NoiseReading& change) {
 
 /// Too low a level costs far more than one that is as much too high.
 float with_margin(float sigma, float uneven) {
-  constexpr float kLeastFactor = 1.03F;
-  constexpr float kMostAdded = 1.1F;
+  constexpr float kLeastFactor = 1.07F;
+  constexpr float kMostAdded = 0.85F;
   return kLeastFactor * sigma + std::min(kMostAdded, uneven * sigma);
 }
 

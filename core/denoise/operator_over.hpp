@@ -105,9 +105,13 @@ class DenoiseOperatorOver final : public DenoiseOperator {
     if (estimate.sigmas[0] == 0) return;
     const NoiseBlocks blocks{estimate[0], noisy.layout.sizes[0]};
     const Size grid{ceil_div(blocks.size.width, kDctSide), ceil_div(blocks.size.height, kDctSide)};
+    DctBlock<float> to_variances = noise_powers(level.low_gain);
+    for (DctRow<float>& row : to_variances) {
+      for (float& power : row) power = 1 / power;
+    }
     const auto spectra = lease_grid<Spectrum>(executor_.memory(), grid);
     executor_.for_each(grid, MeasureSpectrum{blocks, noisy[0], noisy.layout.bits, level,
-                                             noise_powers(level.low_gain), spectra.view});
+                                             to_variances, spectra.view});
     executor_.for_each(grid, RestoreDetail{blocks, spectra.view, inverse_gains()});
   }
 
