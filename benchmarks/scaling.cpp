@@ -155,17 +155,19 @@ void time_scaling() {
   const Clip large_clip(16384, 8192);
   std::cout << "| For each pixel of NV12 | 4K, ns | 16384×8192, ns | Ratio | 4K, bytes | "
                "16384×8192, bytes | Ratio |\n|---|--:|--:|--:|--:|--:|--:|\n";
-  for (const Work& work : {Work{"cudagauss sigma=2"},
-                           {"cudagauss sigma=50"},
-                           {"cudaconvolve kernel-x=<1,2,1> kernel-y=<1,2,1> multiplier=0.0625"},
-                           {.element = "cudaresize", .shrinks_by = 2},
-                           {"cudadct"},
-                           {"cudadct mode=denoise"},
-                           {"cudacompare reference=average op=differs tolerance=10"},
-                           {"cudaintegral mode=stddev"},
-                           {"cudalabel output=mask"},
-                           {"cudamorph op=open radius=5"},
-                           {.element = "cudainterp", .outputs_per_input = 2, .tolerance = 1}}) {
+  for (const Work& work :
+       {Work{"cudagauss sigma=2"},
+        {"cudagauss sigma=50"},
+        {"cudaconvolve kernel-x=<1,2,1> kernel-y=<1,2,1> multiplier=0.0625"},
+        {.element = "cudaresize", .shrinks_by = 2},
+        {"cudadct"},
+        {"cudadct mode=denoise"},
+        {.element = "cudadenoise preset=fast sigma=5 live=true radius=1", .tolerance = 1},
+        {"cudacompare reference=average op=differs tolerance=10"},
+        {"cudaintegral mode=stddev"},
+        {"cudalabel output=mask"},
+        {"cudamorph op=open radius=5"},
+        {.element = "cudainterp", .outputs_per_input = 2, .tolerance = 1}}) {
     const Cost small = small_clip.cost_of(work);
     const Cost large = large_clip.cost_of(work);
     std::cout << std::format("| `{}` | {:.2f} | {:.2f} | {:.2f}× | {:.1f} | {:.1f} | {:.2f}× |\n",

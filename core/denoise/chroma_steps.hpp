@@ -38,7 +38,7 @@ struct MatchChroma {
                                       read_block<Lanes>(guides[start][1], origin)};
     std::uint8_t count = 0;
     CF_KEEP_LOOP
-    for (int i = 0; i < luma.count; ++i) {
+    for (std::uint8_t i = 0; i < luma.count; ++i) {
       const Member member = candidates[i];
       const BlockPlace place{moved(origin.x, member.x, subsampling.x, size.width),
                              moved(origin.y, member.y, subsampling.y, size.height)};

@@ -46,9 +46,10 @@ void Denoiser::add(Backend& backend, const Picture& source, const DenoiseShape& 
   denoiser.separate(source, next.colors.view);
   next.pyramid = pyramid_of(backend, next.colors.view, DenoisePasses(shape), layout.bits);
 
-  const Leased<FlowField> flow = latest_ ? flow_to(backend, next) : Leased<FlowField>{};
+  const Leased<FlowField> flow =
+      latest_ ? flow_between(backend, *latest_, next) : Leased<FlowField>{};
   EarlierColors earlier;
-  if (flow.memory) {
+  if (latest_ && flow.memory) {
     earlier = {latest_->colors.view, flow.view.motions[1], flow.view.shift};
   } else {
     end_shot();
@@ -59,14 +60,14 @@ void Denoiser::add(Backend& backend, const Picture& source, const DenoiseShape& 
   latest_ = std::move(next);
 }
 
-Leased<FlowField> Denoiser::flow_to(Backend& backend, const Latest& next) {
+Leased<FlowField> Denoiser::flow_between(Backend& backend, Latest& last, const Latest& next) {
   auto& estimator = backend.get<FlowOperator>();
   const DenoisePasses plan(next.shape);
   const ColorLayout& layout = next.colors.view.layout;
-  if (latest_->pyramid.view.depth != layout.bits) {
-    latest_->pyramid = pyramid_of(backend, latest_->colors.view, plan, layout.bits);
+  if (last.pyramid.view.depth != layout.bits) {
+    last.pyramid = pyramid_of(backend, last.colors.view, plan, layout.bits);
   }
-  const Pair<Pyramid> pair{latest_->pyramid.view, next.pyramid.view};
+  const Pair<Pyramid> pair{last.pyramid.view, next.pyramid.view};
   const Leased<CoarseFlow> coarse = lease_coarse_flow(backend.memory(), pair[1]);
   estimator.search_coarse(pair, kSearch, coarse.view);
   const float noise =
@@ -74,7 +75,7 @@ Leased<FlowField> Denoiser::flow_to(Backend& backend, const Latest& next) {
   const Future<double> change = estimator.measure_scene_change(pair, coarse.view, noise);
 
   // Few pairs are cuts, so the GPU goes on with this while the host waits for the score.
-  Leased<FlowField> flow = lease_flow_field(backend.memory(), pair[1]);
+  const Leased<FlowField> flow = lease_flow_field(backend.memory(), pair[1]);
   estimator.refine(pair, kSearch, coarse.view, flow.view);
   shots_.back().settle_noise();
   return change.get() > kCut ? Leased<FlowField>{} : flow;

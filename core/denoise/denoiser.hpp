@@ -35,8 +35,8 @@ class Denoiser {
     Leased<Pyramid> pyramid;
   };
 
-  /// From the latest picture. Without memory at a cut.
-  Leased<FlowField> flow_to(Backend& backend, const Latest& next);
+  /// Without memory at a cut.
+  Leased<FlowField> flow_between(Backend& backend, Latest& last, const Latest& next);
 
   std::deque<Shot> shots_;
   std::optional<Latest> latest_;

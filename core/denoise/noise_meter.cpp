@@ -118,8 +118,8 @@ NoiseCurve tinted_noise(const NoiseReading& picture, const NoiseReading& change)
   };
   const float middle = level(picture.middle, change.middle);
   NoiseCurve curve = NoiseCurve::flat(middle);
-  if (middle > 0)
-    curve.low_gain = std::clamp(level(picture.low, change.low) / middle, 1.0F, kMostLowGain);
+  if (middle == 0) return curve;
+  curve.low_gain = std::clamp(level(picture.low, change.low) / middle, 1.0F, kMostLowGain);
   return curve;
 }
 

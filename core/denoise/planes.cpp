@@ -1,6 +1,6 @@
 #include "core/denoise/planes.hpp"
 
-#include <cmath>
+#include <numbers>
 
 namespace cudafilters {
 
@@ -15,8 +15,10 @@ ColorLayout::ColorLayout(const Picture& picture, int depth)
     subsampling[i] = format.planes[plane].subsampling;
   }
   // The lengths of the rows of the transform in plane_steps.hpp.
-  noise_gains = is_rgb ? PerColor{1 / std::sqrt(3.0F), 1 / std::sqrt(2.0F), std::sqrt(6.0F) / 4}
-                       : PerColor{1, 1, 1};
+  constexpr float kRootOf2 = std::numbers::sqrt2_v<float>;
+  constexpr float kRootOf3 = std::numbers::sqrt3_v<float>;
+  noise_gains =
+      is_rgb ? PerColor{kRootOf3 / 3, kRootOf2 / 2, kRootOf2 * kRootOf3 / 4} : PerColor{1, 1, 1};
   for (float& gain : noise_gains) gain *= 256;
 }
 

@@ -13,7 +13,7 @@ void Shot::add(const Tools& tools, Arrival arrival) {
     scales.push_back({lease_planes<std::uint16_t>(tools.memory, finer.layout.halved())});
     tools.denoiser.halve(finer, scales.back().noisy.view);
   }
-  frames_.push_back({std::move(scales), std::move(arrival.flow), arrival.amount});
+  frames_.push_back({std::move(scales), std::move(arrival.flow), arrival.amount, std::nullopt});
   unsettled_ = std::move(arrival.noise);
   // Until a change has been seen, the meter has too little to go on.
   if (arrived() <= 2) settle_noise();

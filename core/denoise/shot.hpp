@@ -65,7 +65,7 @@ class Shot {
     std::vector<Scale> scales;  ///< Each half as large as the one before.
     Leased<FlowField> flow;
     DenoiseAmount amount;
-    std::optional<MeasuredNoise> measured = {};  ///< Fixed when the frame is first filtered.
+    std::optional<MeasuredNoise> measured;  ///< Fixed when the frame is first filtered.
   };
 
   [[nodiscard]] std::int64_t arrived() const { return dropped_ + std::ssize(frames_); }

@@ -29,8 +29,9 @@ DctBlock<float> inverse_gains() {
   static const DctBlock<float> kGains = [] {
     DctBlock<float> gains;
     for (int u = 0; u < kDctSide; ++u) {
-      for (int v = 0; v < kDctSide; ++v)
+      for (int v = 0; v < kDctSide; ++v) {
         gains[u][v] = squared(static_cast<float>(orthonormal_scale(u, v)));
+      }
     }
     return gains;
   }();

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "core/denoise/noise_curve.hpp"
@@ -26,7 +27,7 @@ struct StackPlane {
   };
 
   std::array<Frame, kMaxStack> frames;
-  int stride;
+  std::ptrdiff_t stride;
   BlockGrid grid;
   Stacks stacks;
   NoiseCurve noise;
@@ -51,14 +52,15 @@ class StackFilter {
     for (int i = 0; i < Most; ++i) {
       const Member member = members[std::min(i, count_ - 1)];
       frames_[i] = member.frame;
-      offsets_[i] = (grid.y(row) + member.y) * plane.stride + grid.x(column) + member.x;
+      offsets_[i] =
+          (grid.y(row) + member.y) * static_cast<int>(plane.stride) + grid.x(column) + member.x;
     }
   }
 
   CF_PORTABLE void run() {
     CF_UNROLL
     for (int i = 0; i < Most; ++i) {
-      NoiseSum* sums = plane_.frames[frames_[i]].sums;
+      const NoiseSum* sums = plane_.frames[frames_[i]].sums;
       if (i < count_ && sums != nullptr) Lanes::prefetch(sums + offsets_[i], plane_.stride);
     }
     CF_KEEP_LOOP

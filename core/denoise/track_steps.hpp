@@ -70,14 +70,13 @@ struct FollowBlock {
     for (int i = start + way; i >= 0 && i < stacks.frames; i += way) {
       const Vec2 middle = (position + Vec2{kMiddle + 0.5F, kMiddle + 0.5F}) * (1 / cell);
       position = position + frames[i - way].flows[side].nearest(middle - Vec2{0.5F, 0.5F}) * cell;
-      BlockPlace place{floor_to_int(position.x + 0.5F), floor_to_int(position.y + 0.5F)};
-      if (!is_in_reach(place, origin)) return;
+      const BlockPlace near{floor_to_int(position.x + 0.5F), floor_to_int(position.y + 0.5F)};
+      if (!is_in_reach(near, origin)) return;
       float error = 0;
-      if constexpr (HasPilot) {
-        const BlockPlace offset = best_neighbour<Lanes>(wanted, guide(i), place, error);
-        place = {place.x + offset.x, place.y + offset.y};
-        position = position + point(offset.x, offset.y);
-      }
+      const BlockPlace offset =
+          HasPilot ? best_neighbour<Lanes>(wanted, guide(i), near, error) : BlockPlace{};
+      const BlockPlace place{near.x + offset.x, near.y + offset.y};
+      position = position + point(offset.x, offset.y);
       const BlockIn<Lanes> noisy = read_block<Lanes>(frames[i].noisy, place);
       if constexpr (!HasPilot) error = block_distance<Lanes>(wanted, noisy.data());
       if (error > tolerance * variance) return;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 namespace cudafilters {
 
@@ -11,7 +12,8 @@ int significant_depth(FlowOperator& estimator, const Picture& picture) {
   const int depth = luma.sample().depth;
   if (depth < 16 || picture.format->has(Component::U)) return depth;
   const int range = estimator.measure_range(luma).get();
-  const int used = static_cast<int>(std::bit_width(static_cast<unsigned>(range)));
+  const int used =
+      std::numeric_limits<unsigned>::digits - std::countl_zero(static_cast<unsigned>(range));
   return used <= kMostPartial ? std::max(used, 8) : depth;
 }
 

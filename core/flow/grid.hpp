@@ -83,8 +83,9 @@ struct Grid {
   /// The column and row that are nearest to `position`.
   [[nodiscard]] CF_PORTABLE std::array<int, 2> cell_at(Vec2 position) const {
     // Truncation differs from rounding down only for what is clamped.
-    return {clamp(static_cast<int>(position.x + 0.5F), 0, size.width - 1),
-            clamp(static_cast<int>(position.y + 0.5F), 0, size.height - 1)};
+    const Vec2 corner = position + Vec2{0.5F, 0.5F};
+    return {clamp(static_cast<int>(corner.x), 0, size.width - 1),
+            clamp(static_cast<int>(corner.y), 0, size.height - 1)};
   }
   [[nodiscard]] CF_PORTABLE T nearest(Vec2 position) const {
     const auto [x, y] = cell_at(position);

@@ -116,7 +116,7 @@ struct Survey {
     constexpr float kFrontDepth = 7.4F;
     const float trust = 1 / (1 + squared(doubt * (1 / kTrusted)));
     return {motion, kLeastGrip + kTrustGrip * trust + kFrontGrip * front,
-            mix(doubt, -kFrontDepth, front)};
+            doubt - (kFrontDepth + doubt) * front};
   }
 
   /// The background in its patches pulls the flow of a thin thing a little off.

@@ -94,8 +94,9 @@ struct TallyDetail {
     constexpr float kPerUneven = 2;
     float even = std::abs(light);
     CF_UNROLL
-    for (int i = 0; i < kSamples; ++i)
+    for (int i = 0; i < kSamples; ++i) {
       even -= std::abs(changes[i] - light) * (kPerUneven / kSamples);
+    }
     CF_UNROLL
     for (int i = 0; i < kSamples; ++i) doubts[i] -= std::max(even, 0.0F);
     return doubts;

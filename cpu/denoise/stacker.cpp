@@ -26,7 +26,7 @@ class StackLanes : public BlockLanes {
   static constexpr int kStacksAtOnce = 8;
 
   static void sync() {}
-  static void prefetch(const NoiseSum* /*corner*/, int /*stride*/) {}
+  static void prefetch(const NoiseSum* /*corner*/, std::ptrdiff_t /*stride*/) {}
 
   void set_columns(int slot, const Block& block) { slots_[slot] = block; }
   void set_rows(int slot, const Block& block) { slots_[slot] = transposed(block); }
@@ -35,7 +35,8 @@ class StackLanes : public BlockLanes {
   void put_aside(int slot, const Block& block) { set_columns(slot, block); }
   [[nodiscard]] Block take_back(int slot) const { return columns(slot); }
 
-  void add(int frame, NoiseSum* corner, int /*stride*/, const Block& weights, const Block& values) {
+  void add(int frame, NoiseSum* corner, std::ptrdiff_t /*stride*/, const Block& weights,
+           const Block& values) {
     Addition& addition = waiting_[frame][counts_[frame]++];
     addition.corner = corner;
     for (int y = 0; y < kDctSide; ++y) {

@@ -3,6 +3,7 @@
 // Each has a column, so their loads and their atomic adds are adjacent.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "core/denoise/stack.hpp"
@@ -72,13 +73,13 @@ class StackLanes : public BlockLanes {
   [[nodiscard]] __device__ DctRow<Row> take_back(int slot) const { return rows(slot); }
 
   /// An atomic add that misses the cache holds up those behind it.
-  __device__ static void prefetch(const NoiseSum* corner, int stride) {
-    const NoiseSum* row = corner + static_cast<int>(lane()) * stride;
+  __device__ static void prefetch(const NoiseSum* corner, std::ptrdiff_t stride) {
+    const NoiseSum* row = corner + lane() * stride;
     asm volatile("prefetch.global.L2 [%0];" : : "l"(row));
     asm volatile("prefetch.global.L2 [%0];" : : "l"(row + kDctSide - 1));
   }
 
-  __device__ static void add(int /*frame*/, NoiseSum* corner, int stride,
+  __device__ static void add(int /*frame*/, NoiseSum* corner, std::ptrdiff_t stride,
                              const DctRow<Row>& weights, const DctRow<Row>& values) {
     // NOLINTNEXTLINE(google-runtime-int): atomicAdd takes no other 64-bit integer.
     using Word = unsigned long long;
@@ -94,7 +95,8 @@ class StackLanes : public BlockLanes {
   static constexpr unsigned kHalf = kDctSide / 2;
 
   [[nodiscard]] __device__ float* cell(int slot, unsigned y, unsigned x) const {
-    return slots_ + slot * kDctArea + y * kDctSide + (x ^ (y & kHalf));
+    const unsigned index = slot * kDctArea + y * kDctSide + (x ^ (y & kHalf));
+    return slots_ + index;
   }
 
   [[nodiscard]] __device__ float4& half_row(int slot, unsigned x) const {

@@ -27,6 +27,11 @@ __global__ void __launch_bounds__(kStacksPerBlock* kDctSide)
   Filter(plane, lanes, column, static_cast<int>(blockIdx.y)).run();
 }
 
+template <int Most>
+auto filter_for(bool has_pilot) {
+  return has_pilot ? filter_stacks<Most, true> : filter_stacks<Most, false>;
+}
+
 template <class Step>
 struct OnBlockLanes {
   Step step;
@@ -50,10 +55,8 @@ class Stacker {
   void filter(const StackPlane& plane, bool has_pilot) const {
     // Lower stacks need fewer registers and less shared memory, so more of them run at once.
     constexpr int kUsual = 5;
-    const auto kernel =
-        plane.stacks.frames <= kUsual
-            ? (has_pilot ? filter_stacks<kUsual, true> : filter_stacks<kUsual, false>)
-            : (has_pilot ? filter_stacks<kMaxStack, true> : filter_stacks<kMaxStack, false>);
+    const auto kernel = plane.stacks.frames <= kUsual ? filter_for<kUsual>(has_pilot)
+                                                      : filter_for<kMaxStack>(has_pilot);
     const Size stacks = plane.stacks.filled.size;
     workspace_.launch(kernel,
                       {dim3(ceil_div(stacks.width, kStacksPerBlock), stacks.height),
