@@ -156,8 +156,8 @@ NoiseCurve noise_of_changes(const NoiseReading& picture, const NoiseReading& cha
 float unevenness(const NoiseReading& picture, const NoiseReading& change) {
   constexpr float kFlat = 1.5F;
   constexpr float kTextured = 2;
-  constexpr float kOfTinted = 0.31F;
-  constexpr float kOfWhite = 0.16F;
+  constexpr float kOfTinted = 0.38F;
+  constexpr float kOfWhite = 0.23F;
   if (change.middle == 0) return 0;
   const float flatness = (kTextured - picture.middle / change.middle) / (kTextured - kFlat);
   return mix(kOfTinted * std::clamp(flatness, 0.0F, 1.0F), kOfWhite, freshness(change));
@@ -165,9 +165,9 @@ float unevenness(const NoiseReading& picture, const NoiseReading& change) {
 
 /// Too low a level costs far more than one that is as much too high.
 float with_margin(float sigma, float uneven) {
-  constexpr float kLeastFactor = 1.07F;
-  constexpr float kMostAdded = 0.85F;
-  return kLeastFactor * sigma + std::min(kMostAdded, uneven * sigma);
+  constexpr float kShareOfStrong = 0.07F;
+  constexpr float kLevelsMore = 0.85F;
+  return sigma + std::min(kShareOfStrong * sigma + kLevelsMore, uneven * sigma);
 }
 
 }  // namespace

@@ -126,7 +126,7 @@ class StackFilter {
   /// A change counts as having at least this times the mean power of its frequency's abrupt ones.
   /// For a threshold, that mean then has to lie as far above the noise's as one coefficient must.
   [[nodiscard]] CF_PORTABLE float pooling_factor() const {
-    return HasPilot ? 5 : 1 / (0.08F + 0.88F / static_cast<float>(count_ - kFirstAbrupt));
+    return HasPilot ? 5 : 1 / (0.17F + 0.53F / static_cast<float>(count_ - kFirstAbrupt));
   }
 
   /// For frequency `k` of time. Returns the squares of the gains of what is taken for signal.

@@ -33,20 +33,21 @@ def test_it_is_as_good_as_a_trained_network(gst, data, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "part"),
+    ("name", "part", "most_loss"),
     [
-        ("bikes_cut", np.s_[16:32]),
-        ("street_pan", np.s_[:16]),
-        ("bedroom", np.s_[:8, 170:442, 240:720]),
+        ("bikes_cut", np.s_[16:32], 0.3),
+        ("street_pan", np.s_[:16], 0.3),
+        # A striped shirt is sharp in one frame alone. The manual gives this as the worst case.
+        ("bedroom", np.s_[:8, 170:442, 240:720], 0.6),
     ],
 )
-def test_no_block_is_worse_than_without_neighbours(gst, data, name, part):
+def test_no_block_is_worse_than_without_neighbours(gst, data, name, part, most_loss):
     clean = clip(gst, data, name)[part]
     noisy = with_noise(clean, 20)
     alone, together = (through(gst, f"cudadenoise radius={r}", noisy) for r in (0, 2))
     worst = gains_of_blocks(together, alone, clean).min()
     print(f"{name}: the worst block gains {worst:.2f} dB")
-    assert worst > -0.3
+    assert worst > -most_loss
 
 
 def test_nothing_crosses_a_real_cut(gst, data):

@@ -31,7 +31,7 @@ def share_of_noise(guide, limits, pooling, is_wiener):
 
 def threshold(steady, changing):
     limits = (steady + 0.04 * FREQUENCY) ** 2, np.where(FREQUENCY == 0, 2.8, changing) ** 2
-    return lambda guide: share_of_noise(guide, limits, lambda n: 1 / (0.08 + 0.88 / (n - 2)), False)
+    return lambda guide: share_of_noise(guide, limits, lambda n: 1 / (0.17 + 0.53 / (n - 2)), False)
 
 
 def wiener(guide):
