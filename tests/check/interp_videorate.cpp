@@ -90,7 +90,8 @@ TEST(drop_only_keeps_the_frames_that_videorate_does_without_latency) {
   for (const char* from : {"25/1", "0/1"}) {
     for (const char* to : {"video/x-raw,framerate=10/1", "video/x-raw,framerate=20/1", kSameRate}) {
       Fixture theirs("videorate drop-only=true", to);
-      const Shots wanted = play(theirs, from, every(40, 21));
+      // In GStreamer 1.22 it refuses 0/1 here.
+      const Shots wanted = play(theirs, "25/1", every(40, 21));
       Fixture fixture(on_backend("cudainterp drop-only=true"), to);
       fixture.set_input(at_rate(from));
       for (int i = 0; i < 21; ++i) fixture.push(make_frame({}, i));
