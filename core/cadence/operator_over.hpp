@@ -20,7 +20,8 @@ struct BlockSums {
   std::int64_t total = 0;
   int peak = 0;
   int fine_peak = 0;
-  int bits = 0;  ///< Those that are set in any level.
+  int bits = 0;     ///< Those that are set in any level.
+  int padding = 0;  ///< It is downloaded with the rest, so it has to be written.
 
   CF_PORTABLE void add(const BlockSums& other) {
     total += other.total;

@@ -38,6 +38,7 @@ struct BlockSample {
 
   Kind kind;
   std::uint8_t brightness;
+  std::uint16_t padding;  ///< It is downloaded with the rest, so it has to be written.
   Bands picture;
   Bands change;  ///< From where it was in the frame before, scaled so that noise keeps its power.
 };

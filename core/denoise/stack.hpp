@@ -39,7 +39,7 @@ struct Stacks {
   struct alignas(4) Filled {
     std::uint8_t first;
     std::uint8_t count;
-    std::uint8_t brightness;
+    std::uint16_t brightness;
   };
 
   Grid<Filled> filled;

@@ -21,6 +21,7 @@ inline constexpr int kScanRows = 2 * kScanRadius + 1;
 struct alignas(16) Find {
   Vec2 flow;
   float cost = std::numeric_limits<float>::infinity();
+  float padding = 0;  ///< It is read with the rest, so it has to be written.
 
   /// Ties keep the earlier.
   CF_PORTABLE void take_if_better(const Find& other) {

@@ -80,7 +80,9 @@ void check_pairings(const Subject& subject, const char* format, GstContext* cont
       expect(std::ssize(shots) >= kFrames, text);
       expect(cuda_out ? pictures_of(shots) == pictures_of(expected) : shots == expected, text);
       expect(!cuda_in || traffic().uploads == 0, text);
-      expect(!cuda_out || traffic().downloads == 0, text);
+      // The denoiser's samples of each frame's noise may be as large as a small frame.
+      expect(!cuda_out || traffic().downloads <= (subject.sets({"cudadenoise"}) ? kFrames : 0),
+             text);
     }
   }
 }

@@ -52,7 +52,7 @@ def test_every_frame_is_where_the_pan_was(gst, data, pictures, rate, coded, leas
     path = data / "middlebury/RubberWhale/frame10.png"
     source = source_of(gst, path, pictures, rate, coded)
     element = f"cudainterp cadence=auto ! video/x-raw,framerate={OUTPUT_RATE}/1"
-    frames = gst.frames_of(f"{source} ! {element}", I420, SIZE)
+    frames = gst.frames_of(f"{source} ! {element} ! videoconvert", I420, SIZE)
     assert len(frames) == np.ceil((rate // 2 + 1) * OUTPUT_RATE / rate)
     scores = [
         psnr(frames[i][0], luma_at(path, Fraction(i, OUTPUT_RATE))) for i in range(OUTPUT_RATE // 2)
