@@ -60,6 +60,9 @@ void keep_inputs(const Pipeline& pipeline, const char* element,
       &inputs, nullptr);
 }
 
+/// The denoiser's samples of each frame's noise may be as large as a small frame.
+int most_downloads(const Subject& subject) { return subject.sets({"cudadenoise"}) ? kFrames : 0; }
+
 void check_pairings(const Subject& subject, const char* format, GstContext* context) {
   const std::string fields = subject.output_caps.substr(std::string_view("video/x-raw").size());
   // GStreamer's CUDA memory has no grey formats.
@@ -80,9 +83,7 @@ void check_pairings(const Subject& subject, const char* format, GstContext* cont
       expect(std::ssize(shots) >= kFrames, text);
       expect(cuda_out ? pictures_of(shots) == pictures_of(expected) : shots == expected, text);
       expect(!cuda_in || traffic().uploads == 0, text);
-      // The denoiser's samples of each frame's noise may be as large as a small frame.
-      expect(!cuda_out || traffic().downloads <= (subject.sets({"cudadenoise"}) ? kFrames : 0),
-             text);
+      expect(!cuda_out || traffic().downloads <= most_downloads(subject), text);
     }
   }
 }
