@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <mutex>
-#include <vector>
 
 #include "cpu/denoise/block_lanes.hpp"
 #include "cpu/runtime/parallel.hpp"
@@ -97,16 +96,13 @@ void filter_row(const StackPlane& plane, bool has_pilot, int row, std::span<std:
   (has_pilot ? filter_stacks<true> : filter_stacks<false>)(plane, row, locks);
 }
 
-HWY_FLATTEN void follow_noisy(const FollowBlock<false>& step, int columns, int row) {
+template <class Step>
+HWY_FLATTEN void follow_blocks(const Step& step, int columns, int row) {
   for (int column = 0; column < columns; ++column) step(column, row, BlockLanes());
 }
 
-HWY_FLATTEN void follow_chroma(const MatchChroma& step, int columns, int row) {
-  for (int column = 0; column < columns; ++column) step(column, row, BlockLanes());
-}
-
-HWY_FLATTEN void follow_pilot(const FollowBlock<true>& step, int columns, int row) {
-  for (int column = 0; column < columns; ++column) step(column, row, BlockLanes());
+void follow_row(const Stacker::Follower& follower, int columns, int row) {
+  std::visit([&](const auto& step) { follow_blocks(step, columns, row); }, follower);
 }
 
 }  // namespace
@@ -117,9 +113,7 @@ HWY_AFTER_NAMESPACE();
 namespace cudafilters::cpu {
 
 HWY_EXPORT(filter_row);
-HWY_EXPORT(follow_chroma);
-HWY_EXPORT(follow_noisy);
-HWY_EXPORT(follow_pilot);
+HWY_EXPORT(follow_row);
 
 void Stacker::clear(std::span<NoiseSum> sums) {
   constexpr std::size_t kPart = 1 << 16;
@@ -129,19 +123,9 @@ void Stacker::clear(std::span<NoiseSum> sums) {
   });
 }
 
-void Stacker::follow(Size size, const FollowBlock<false>& step) {
+void Stacker::follow(Size size, const Follower& step) {
   for_indices(size.height,
-              [&](int row) { HWY_DYNAMIC_DISPATCH(follow_noisy)(step, size.width, row); });
-}
-
-void Stacker::follow(Size size, const FollowBlock<true>& step) {
-  for_indices(size.height,
-              [&](int row) { HWY_DYNAMIC_DISPATCH(follow_pilot)(step, size.width, row); });
-}
-
-void Stacker::follow(Size size, const MatchChroma& step) {
-  for_indices(size.height,
-              [&](int row) { HWY_DYNAMIC_DISPATCH(follow_chroma)(step, size.width, row); });
+              [&](int row) { HWY_DYNAMIC_DISPATCH(follow_row)(step, size.width, row); });
 }
 
 void Stacker::filter(const StackPlane& plane, bool has_pilot) {

@@ -81,15 +81,20 @@ class Launcher:
         self.run(f"{pipeline} ! identity ! {caps} ! filesink location=out")
         return form.unpack((self.folder / "out").read_bytes(), *size)
 
-    def filter_all(self, element, form, frames, size=None, caps="", to=None):
-        """`caps` are further fields of the input, and `to` is the output's format."""
+    def source_of(self, form, frames, caps=""):
+        """The start of a pipeline that plays `frames`. `caps` are further fields."""
         height, width = frames[0][0].shape[:2]
         raw = [form.pack(frame) for frame in frames]
         (self.folder / "in").write_bytes(b"".join(raw))
-        source = (
+        return (
             f"filesrc location=in blocksize={len(raw[0])} ! "
             f"video/x-raw,format={form.name},width={width},height={height},framerate=25/1{caps}"
         )
+
+    def filter_all(self, element, form, frames, size=None, caps="", to=None):
+        """`caps` are further fields of the input, and `to` is the output's format."""
+        height, width = frames[0][0].shape[:2]
+        source = self.source_of(form, frames, caps)
         return self.frames_of(f"{source} ! {element}", to or form, size or (width, height))
 
     def filter(self, element, form, frame, size=None, caps="", to=None):

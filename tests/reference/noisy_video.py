@@ -21,15 +21,10 @@ def through(gst, element, video):
 
 def measured(gst, form, frames, settings=""):
     """The noise that cudadenoise reports for each frame and plane."""
-    height, width = frames[0][0].shape[:2]
-    raw = [form.pack(frame) for frame in frames]
-    (gst.folder / "in").write_bytes(b"".join(raw))
-    played, output = gst_launch(
-        f"-m filesrc location=in blocksize={len(raw[0])}"
-        f" ! video/x-raw,format={form.name},width={width},height={height},framerate=25/1"
-        f" ! {gst.on_backend('cudadenoise')} post-messages=true {settings} ! fakesink",
-        gst.folder,
+    pipeline = (
+        f"{gst.source_of(form, frames)} ! cudadenoise post-messages=true {settings} ! fakesink"
     )
+    played, output = gst_launch(f"-m {gst.on_backend(pipeline)}", gst.folder)
     assert played, output
     levels = re.findall(r"sigma[-uv]*=\(double\)([\d.e-]+)", output)
     return np.array(levels, float).reshape(len(frames), -1)

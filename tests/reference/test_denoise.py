@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from definitions import libjpeg_tables
 from formats import FORMATS, GRAY8, psnr
+from noisy_video import with_noise
 from PIL import Image
 from scipy import fft
 
@@ -45,11 +46,6 @@ def assert_shrunk(form, frame, result, thresholds, shifts):
         assert psnr(actual, np.rint(levels).clip(0, form.top), form.top) >= 55
     for name in set(form.components) - set(colors):
         np.testing.assert_array_equal(form.component(result, name), form.component(frame, name))
-
-
-def noisy(image, sigma):
-    noise = np.random.default_rng(0).normal(0, sigma, image.shape)
-    return np.rint(image + noise).clip(0, 255).astype(int)
 
 
 def through(gst, element, image):
@@ -112,7 +108,7 @@ def test_flat_frames_stay_flat(gst, name):
 
 @pytest.mark.parametrize("shifts", [4, 16, 64])
 def test_the_edges_are_denoised_too(gst, shifts):
-    image = noisy(np.full((481, 643), 128), 10)
+    image = with_noise(np.full((481, 643), 128), 10)
     error = gst.filter_gray(f"cudadct mode=denoise sigma=10 shifts={shifts}", image) - 128.0
     for part in [error, error[0], error[-1], error[:, 0], error[:, -1], error[:, -3:]]:
         assert np.sqrt(np.mean(part**2)) < 5
@@ -168,7 +164,7 @@ def mean_lead(gst, peer, damage, properties):
 def test_denoising_beats_dctdnoiz(gst, data):
     def damage(name, sigma):
         clean = np.asarray(Image.open(data / f"stills/{name}.png"))
-        return clean, noisy(clean, sigma)
+        return clean, with_noise(clean, sigma)
 
     assert mean_lead(gst, DCTDNOIZ, damage, "mode=denoise sigma") >= 0.1
 
