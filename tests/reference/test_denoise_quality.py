@@ -37,7 +37,7 @@ def test_it_is_as_good_as_a_trained_network(gst, data, name):
     [
         ("bikes_cut", np.s_[16:32], 0.3),
         ("street_pan", np.s_[:16], 0.3),
-        # A striped shirt is sharp in one frame alone. The manual gives this as the worst case.
+        # A striped shirt is sharp in one frame alone. This misses the aim of 0.3 dB.
         ("bedroom", np.s_[:8, 170:442, 240:720], 0.6),
     ],
 )
