@@ -68,6 +68,33 @@ static void fields_beyond_shorter_rows_are_zero(void) {
   g_assert_cmpuint(region.area, ==, 0);
 }
 
+/* The boxes are those of the last scene in release_records.py. */
+static void a_table_of_an_earlier_release_is_read(void) {
+  g_autofree gchar* rows = NULL;
+  gsize size = 0;
+  g_assert_true(g_file_get_contents(
+      g_test_get_filename(G_TEST_DIST, "released", "regions.bin", NULL), &rows, &size, NULL));
+  g_autoptr(GstBuffer) buffer = buffer_with_table(rows, size, 56);
+  GstCudaFiltersRegionTable table;
+  g_assert_true(gst_cuda_filters_region_table_from_buffer(&table, buffer));
+  g_assert_cmpuint(table.n_rows, ==, 2);
+  g_assert_false(table.has_shapes);
+
+  GstCudaFiltersRegion region;
+  g_assert_true(gst_cuda_filters_region_table_get_row(&table, 0, &region));
+  g_assert_cmpuint(region.touches_border, ==, 1);
+  g_assert_cmpfloat(region.perimeter, ==, 0);
+  g_assert_true(gst_cuda_filters_region_table_get_row(&table, 1, &region));
+  g_autofree gchar* text =
+      g_strdup_printf("%u: %ux%u at %u,%u, area %u", region.label, region.width, region.height,
+                      region.x, region.y, region.area);
+  g_assert_cmpstr(text, ==, "2: 30x20 at 50,10, area 600");
+  g_assert_cmpfloat(region.cx, ==, 64.5);
+  g_assert_cmpfloat(region.cy, ==, 19.5);
+  g_assert_cmpfloat(region.mean, ==, 189);
+  g_assert_cmpuint(region.touches_border, ==, 0);
+}
+
 static void a_frame_is_marked_only_once_the_meta_is_registered(void) {
   static const gchar* no_tags[] = {NULL};
   g_autoptr(GstBuffer) buffer = gst_buffer_new();
@@ -86,6 +113,7 @@ int main(int argc, char** argv) {
   g_test_add_func("/header/refused", missing_and_malformed_tables_are_refused);
   g_test_add_func("/header/longer-rows", longer_rows_are_stepped_over);
   g_test_add_func("/header/shorter-rows", fields_beyond_shorter_rows_are_zero);
+  g_test_add_func("/header/released", a_table_of_an_earlier_release_is_read);
   g_test_add_func("/header/examined", a_frame_is_marked_only_once_the_meta_is_registered);
   return g_test_run();
 }
