@@ -1,4 +1,4 @@
-"""Makes the picture on each element's page, by running that element on a drawn scene.
+"""Makes the pictures of the README and of the elements' pages, by running them on drawn scenes.
 
 Usage: ./dev exec python3 tools/draw_pictures.py [FOLDER]
 """
@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-PAGES = Path(__file__).parents[1] / "docs" / "elements"
+DOCS = Path(__file__).parents[1] / "docs"
 WIDTH, HEIGHT = 320, 216
 CAPTION_HEIGHT, GUTTER = 26, 6
 OVERSAMPLING = 4
@@ -58,6 +58,50 @@ def page_in_shadow() -> Image.Image:
     return Image.fromarray((np.asarray(page) * light).astype(np.uint8))
 
 
+def coins() -> Image.Image:
+    """Some of them touch, and the light fades to the right."""
+    places = [(44, 46), (92, 58), (170, 40), (262, 50), (54, 132), (140, 112)]
+    places += [(188, 126), (278, 122), (104, 180), (226, 180)]
+    scale = OVERSAMPLING
+    image = Image.new("RGB", (WIDTH * scale, HEIGHT * scale), "#404858")
+    draw = ImageDraw.Draw(image)
+    for x, y in places:
+        draw.circle((x * scale, y * scale), 26 * scale, "#f0d890")
+        draw.circle((x * scale, y * scale), 20 * scale, outline="#d0b468", width=2 * scale)
+        draw.text((x * scale, y * scale), "5", "#d0b468", anchor="mm", font_size=26 * scale)
+    light = np.linspace(1, 0.6, WIDTH)[:, None]
+    return Image.fromarray((np.asarray(image.reduce(scale)) * light).astype(np.uint8))
+
+
+def people() -> Image.Image:
+    scale = OVERSAMPLING
+    image = Image.new("RGB", (WIDTH * scale, HEIGHT * scale), "#a8d0e8")
+    draw = ImageDraw.Draw(image)
+    for left in range(0, WIDTH * scale, 16 * scale):
+        draw.rectangle((left, 120 * scale, left + 9 * scale, HEIGHT * scale), "#f4f8fc")
+    for x, y, size, skin, shirt in [
+        (88, 84, 42, "#f0b890", "#2c6090"),
+        (228, 98, 36, "#b87848", "#307858"),
+    ]:
+        # Left, top, right and bottom, in radii of the head from its centre.
+        body, head, left_eye, right_eye, mouth = (
+            ((np.array(box) * size + (x, y, x, y)) * scale).tolist()
+            for box in [
+                (-1.4, 1, 1.4, 5.5),
+                (-0.9, -1.1, 0.9, 1.1),
+                (-0.45, -0.35, -0.2, -0.05),
+                (0.2, -0.35, 0.45, -0.05),
+                (-0.45, 0, 0.45, 0.65),
+            ]
+        )
+        draw.ellipse(body, shirt)
+        draw.ellipse(head, skin)
+        draw.ellipse(left_eye, "#202030")
+        draw.ellipse(right_eye, "#202030")
+        draw.arc(mouth, 20, 160, "#702030", 3 * scale)
+    return image.reduce(scale)
+
+
 def bytes_from(elements: str, frames: Sequence[Image.Image]) -> bytes:
     """What `elements` make of one frame a second."""
     pipeline = (
@@ -92,8 +136,12 @@ def frames_between() -> list[Panel]:
     return [*made, ("the frame that was left out", scene(0.5))]
 
 
+def noisy_video(sigma: float) -> list[Image.Image]:
+    return [with_noise(scene(time / 4), sigma, time + 4) for time in range(-4, 5)]
+
+
 def denoised() -> list[Panel]:
-    video = [with_noise(scene(time / 4), 35, time + 4) for time in range(-4, 5)]
+    video = noisy_video(35)
     made = [
         (element, filtered(element, video)[4])
         for element in ["cudadct mode=denoise sigma=35", "cudadenoise"]
@@ -124,7 +172,25 @@ def tensors() -> list[Panel]:
     ]
 
 
-def pictures() -> dict[str, list[Panel]]:
+def jobs() -> dict[str, list[Panel]]:
+    """A colour stands in for a trained detector of faces."""
+    counting = (
+        "cudaintegral mode=threshold window=101 offset=-10 output=passthrough"
+        " ! cudamorph mode=mask op=close radius=2 ! cudalabel mode=mask split=3 output=overlay"
+    )
+    hiding = (
+        "cudacompare reference=hsv hsv-range=<15,35,0.3,1,0.5,1> output=passthrough"
+        " ! cudalabel mode=mask min-area=500 ! cudagauss region=meta style=pixelate"
+    )
+    video = noisy_video(25)
+    return {
+        "count": [("before", coins()), ("after", filtered(counting, [coins()])[0])],
+        "hide": [("before", people()), ("after", filtered(hiding, [people()])[0])],
+        "restore": [("before", video[4]), ("after", filtered("cudadenoise", video)[4])],
+    }
+
+
+def element_pictures() -> dict[str, list[Panel]]:
     still = [scene()]
     shown = {
         "cudagauss": (still, "sigma=6", "region=rects rects=<<44,156,130,56>>"),
@@ -171,6 +237,8 @@ def side_by_side(row: Sequence[Panel]) -> Image.Image:
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else PAGES
-    for name, row in pictures().items():
-        side_by_side(row).save(folder / f"{name}.jpg", quality=88, subsampling=0)
+    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else DOCS
+    for part, pictures in {"jobs": jobs(), "elements": element_pictures()}.items():
+        (folder / part).mkdir(exist_ok=True)
+        for name, row in pictures.items():
+            side_by_side(row).save(folder / part / f"{name}.jpg", quality=88, subsampling=0)
