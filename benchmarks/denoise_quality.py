@@ -128,6 +128,43 @@ def print_cost_of_measuring() -> None:
         print_row(name, both(differences))
 
 
+def block_errors(video: Array, clean: Array) -> Array:
+    """Of each whole 32x32 block of I420, with its chroma."""
+    squares = (video - clean) ** 2.0
+    chroma = squares[:, HEIGHT:].reshape(-1, 2, HEIGHT // 2, WIDTH // 2).sum(axis=1)
+    rows, columns = HEIGHT // 32, WIDTH // 32
+    luma_sums, chroma_sums = (
+        plane[:, : rows * side].reshape(-1, rows, side, columns, side).sum(axis=(2, 4))
+        for plane, side in [(squares, 32), (chroma, 16)]
+    )
+    return np.asarray(luma_sums + chroma_sums)
+
+
+def print_ghosts() -> None:
+    """The greatest loss of any block against radius=0, and how many lose over 0.3 dB."""
+    settings = ["preset=fast", "preset=balanced", "preset=best", "live=true"]
+    print_head("Noise in I420", *(f"`{words}`" for words in settings))
+    clips = [clip(name, "yuv420p") for name in CLIPS]
+    for sigma in (5, 10, 20):
+        cells = []
+        for words in settings:
+            alone, together = (
+                np.array(
+                    [
+                        block_errors(
+                            ours(f"cudadenoise {words} radius={radius}", with_noise(clean, sigma)),
+                            clean,
+                        )
+                        for clean in clips
+                    ]
+                )
+                for radius in (0, 2)
+            )
+            losses = 10 * np.log10(together / alone)
+            cells.append(f"{losses.max():.2f} dB; {np.sum(losses > 0.3)}")
+        print_row(sigma, *cells)
+
+
 def print_flicker() -> None:
     """Of the pixels that change by under a level in all frames, in a clip from a fixed camera."""
     clean = clip("dog_720p", "rgb24", f"-vf crop={WIDTH}:{HEIGHT}:0:448")
@@ -211,6 +248,7 @@ def print_peers() -> None:
 if __name__ == "__main__":
     print_gains()
     print_cost_of_measuring()
+    print_ghosts()
     print_flicker()
     print_bitrates()
     print_peers()

@@ -8,8 +8,6 @@
 namespace cudafilters {
 namespace {
 
-constexpr double kCut = 0.45;
-
 /// Blocks need no sharp edges of the flow, and are matched again within a pixel.
 constexpr FlowSearch kSearch{.passes = 1, .votes = 0};
 
@@ -78,7 +76,7 @@ Leased<FlowField> Denoiser::flow_between(Backend& backend, Latest& last, const L
   const Leased<FlowField> flow = lease_flow_field(backend.memory(), pair[1]);
   estimator.refine(pair, kSearch, coarse.view, flow.view);
   shots_.back().settle_noise();
-  return change.get() > kCut ? Leased<FlowField>{} : flow;
+  return change.get() > kSceneChangeOfCut ? Leased<FlowField>{} : flow;
 }
 
 void Denoiser::end_shot() {

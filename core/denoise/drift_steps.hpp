@@ -4,12 +4,11 @@
 
 #include <algorithm>
 
-#include "core/denoise/planes.hpp"
-#include "core/flow/grid.hpp"
+#include "core/denoise/residual.hpp"
 
 namespace cudafilters {
 
-/// The mean of a plane's estimated noise in each cell.
+/// The mean of a plane's residual in each cell.
 struct Drift {
   static constexpr int kCellSide = 16;
 
@@ -44,19 +43,17 @@ struct Drift {
 
 /// Each column of pixels within each row of cells.
 struct SumDriftColumns {
-  PlaneEstimate estimate;
+  PlaneResidual residual;
   int height;
   Grid<float> columns;
 
   CF_PORTABLE void operator()(int x, int row) const {
-    float sum = 0;
+    int sum = 0;
     CF_UNROLL
     for (int i = 0; i < Drift::kCellSide; ++i) {
-      const int y = row * Drift::kCellSide + i;
-      const float noise = estimate(x, std::min(y, height - 1));
-      sum += y < height ? noise : 0;
+      sum += residual.steps(x, std::min(row * Drift::kCellSide + i, height));
     }
-    columns(x, row) = sum;
+    columns(x, row) = static_cast<float>(sum) * residual.step();
   }
 };
 

@@ -49,18 +49,21 @@ bool is_in_bar(const BlockSample& sample) {
 }
 
 PlaneNoise noise_of_plane(std::span<const BlockSample> samples) {
+  using enum BlockSample::Kind;
   Samples all;
   std::array<Samples, NoiseCurve::kShades> shades;
   const bool is_lit = 8 * std::ranges::count_if(samples, is_in_bar) < 7 * std::ssize(samples);
   for (const BlockSample& sample : samples) {
-    if (sample.kind != BlockSample::Kind::Natural || (is_lit && is_in_bar(sample))) continue;
+    if (sample.kind == Blank || sample.kind == Drawn || (is_lit && is_in_bar(sample))) continue;
     all.push_back(&sample);
     shades[sample.brightness / NoiseCurve::kShadeLevels].push_back(&sample);
   }
+  const auto count = [&](BlockSample::Kind kind) {
+    return std::ranges::count(samples, kind, &BlockSample::kind);
+  };
   // The edges of bars and a few subtitles are far fewer. On a page, the other blocks are letters
-  // too.
-  if (2 * std::ranges::count(samples, BlockSample::Kind::Drawn, &BlockSample::kind) >
-      std::ssize(all)) {
+  // too. A pattern matters once it leaves too few other blocks to be the flattest.
+  if (2 * count(Drawn) > std::ssize(all) || count(Regular) > 4 * count(Natural)) {
     return {.has_blocks = true};
   }
   PlaneNoise noise{.has_blocks = !all.empty()};

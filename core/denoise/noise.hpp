@@ -32,8 +32,9 @@ inline constexpr Bands kBandSizes = [] {
 struct BlockSample {
   enum class Kind : std::uint8_t {
     Natural,
-    Blank,  ///< As black bars and clipped highlights are, which say nothing of the rest.
-    Drawn,  ///< With edges at all frequencies, but equal pixels between them.
+    Blank,    ///< As black bars and clipped highlights are, which say nothing of the rest.
+    Regular,  ///< With a fine pattern of few frequencies, where noise has all.
+    Drawn,    ///< With edges at all frequencies, but equal pixels between them.
   };
 
   Kind kind;

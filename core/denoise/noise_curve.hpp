@@ -39,6 +39,9 @@ struct NoiseCurve {
 
   /// How much stronger it is at the lowest frequencies, as after a codec or a scaler.
   float low_gain = 1;
+
+  /// From 0 to 1. The weaker the noise, the more of a faint change is picture.
+  float weakness = 0;
 };
 
 using NoiseCurves = std::array<NoiseCurve, kColors>;

@@ -13,6 +13,9 @@ constexpr int kShades = NoiseCurve::kShades;
 /// Noise that stays from frame to frame cannot be told from texture, and counts up to this level.
 constexpr float kMostStanding = 3;
 
+/// See `unevenness`.
+constexpr float kUnevennessOfWhite = 0.23F;
+
 using Shares = std::array<float, kShades>;
 
 /// The value below which `share` of the weight lies, or 0.
@@ -157,10 +160,9 @@ float unevenness(const NoiseReading& picture, const NoiseReading& change) {
   constexpr float kFlat = 1.5F;
   constexpr float kTextured = 2;
   constexpr float kOfTinted = 0.38F;
-  constexpr float kOfWhite = 0.23F;
   if (change.middle == 0) return 0;
   const float flatness = (kTextured - picture.middle / change.middle) / (kTextured - kFlat);
-  return mix(kOfTinted * std::clamp(flatness, 0.0F, 1.0F), kOfWhite, freshness(change));
+  return mix(kOfTinted * std::clamp(flatness, 0.0F, 1.0F), kUnevennessOfWhite, freshness(change));
 }
 
 /// Too low a level costs far more than one that is as much too high.
@@ -170,7 +172,19 @@ float with_margin(float sigma, float uneven) {
   return sigma + std::min(kShareOfStrong * sigma + kLevelsMore, uneven * sigma);
 }
 
+float weakness_of(float sigma) {
+  constexpr float kWeak = 6;
+  constexpr float kStrong = 18;
+  return std::clamp((kStrong - sigma) / (kStrong - kWeak), 0.0F, 1.0F);
+}
+
 }  // namespace
+
+NoiseCurve curve_of_white(float sigma) {
+  NoiseCurve curve = NoiseCurve::flat(with_margin(sigma, kUnevennessOfWhite));
+  curve.weakness = weakness_of(sigma);
+  return curve;
+}
 
 void NoiseMeter::add(const FrameNoise& noise) {
   // Longer than a codec's pattern of frames, or a cadence of repeats.
@@ -199,7 +213,10 @@ void NoiseMeter::add(const FrameNoise& noise) {
     // Without a flat shade the curve is level, and any weights give its height.
     Shares weights = changes.empty() ? picture.blocks : change.blocks;
     for (float& weight : weights) weight += 1;
-    level_.typical[plane] = median_over(curve, weights) * noise.unit;
+    const float typical = median_over(curve, weights);
+    level_.typical[plane] = typical * noise.unit;
+    // What a codec has left of noise is itself faint, coarse change.
+    curve.weakness = weakness_of(typical) * freshness(change);
     const float uneven = unevenness(picture, change);
     for (float& sigma : curve.sigmas) sigma = with_margin(sigma, uneven) * noise.unit;
   }

@@ -12,6 +12,9 @@ struct MeasuredNoise {
   PerColor typical{};  ///< The median over the picture.
 };
 
+/// What to filter with for white noise of that deviation, as if it had been measured.
+NoiseCurve curve_of_white(float sigma);
+
 /// The noise of a shot, from its latest frames.
 class NoiseMeter {
  public:

@@ -5,7 +5,9 @@
 #include <array>
 #include <cstdint>
 
+#include "core/denoise/fit.hpp"
 #include "core/denoise/noise.hpp"
+#include "core/denoise/shrinkage.hpp"
 #include "core/flow/grid.hpp"
 
 namespace cudafilters {
@@ -13,11 +15,10 @@ namespace cudafilters {
 /// From the square of a coefficient to its share of its band's mean power, in units of
 /// `noise_gain`.
 inline DctBlock<float> power_gains(float noise_gain) {
-  DctBlock<float> gains;
+  DctBlock<float> gains = inverse_gains();
   for (int u = 0; u < kDctSide; ++u) {
     for (int v = 0; v < kDctSide; ++v) {
-      gains[u][v] = squared(static_cast<float>(orthonormal_scale(u, v)) / noise_gain) /
-                    kBandSizes[band_of(u, v)];
+      gains[u][v] /= squared(noise_gain) * kBandSizes[band_of(u, v)];
     }
   }
   return gains;
@@ -56,7 +57,8 @@ struct SampleBlock {
       if (y > 0 && block[y][x] == block[y - 1][x]) ++equal;
     }
     sample.brightness = shade_of(sum / kDctArea, bits);
-    sample.picture = bands_of(block);
+    const Powers picture = powers_of(block);
+    sample.picture = picture.bands;
     if (earlier.origin != nullptr) {
       const Vec2 cell{flow_cell / static_cast<float>(subsampling.x),
                       flow_cell / static_cast<float>(subsampling.y)};
@@ -64,13 +66,7 @@ struct SampleBlock {
       const Vec2 flow = to_earlier.nearest({middle.x / cell.x - 0.5F, middle.y / cell.y - 0.5F});
       const int x = clamp(left + floor_to_int(flow.x * cell.x + 0.5F), 0, size.width - kDctSide);
       const int y = clamp(top + floor_to_int(flow.y * cell.y + 0.5F), 0, size.height - kDctSide);
-      CF_UNROLL
-      for (int i = 0; i < kDctArea; ++i) {
-        float& value = block[i / kDctSide][i % kDctSide];
-        value = (value - static_cast<float>(earlier(x + i % kDctSide, y + i / kDctSide))) *
-                kCosQuarterPi;
-      }
-      sample.change = bands_of(block);
+      sample.change = powers_of(change_of(block, x, y)).bands;
     }
     constexpr int kNeighbours = 2 * kDctSide * (kDctSide - 1);
     constexpr float kPowerOfEdges = 9;
@@ -78,24 +74,73 @@ struct SampleBlock {
       sample.kind = BlockSample::Kind::Blank;
     } else if (2 * equal > kNeighbours && sample.picture[kHighBand] > kPowerOfEdges) {
       sample.kind = BlockSample::Kind::Drawn;
+    } else if (picture.is_regular()) {
+      sample.kind = BlockSample::Kind::Regular;
     }
     samples(column, row) = sample;
   }
 
  private:
-  [[nodiscard]] CF_PORTABLE Bands bands_of(DctBlock<float> block) const {
+  /// From the earlier block at (left, top), less what a shift by a part of a pixel explains. That
+  /// goes with the gradient of both blocks' sum, whose noise is independent of their difference.
+  [[nodiscard]] CF_PORTABLE DctBlock<float> change_of(DctBlock<float> sum, int left,
+                                                      int top) const {
+    DctBlock<float> change;
+    float energy = 0;
+    CF_UNROLL
+    for (int i = 0; i < kDctArea; ++i) {
+      const int x = i % kDctSide;
+      const int y = i / kDctSide;
+      const float before = earlier(left + x, top + y);
+      change[y][x] = (sum[y][x] - before) * kCosQuarterPi;
+      sum[y][x] += before;
+      energy += squared(change[y][x]);
+    }
+    const auto shift_by = [&](Fit fit) {
+      // Chance explains less, even of noise that has few frequencies.
+      constexpr float kLeastShare = 0.3F;
+      const bool counts = squared(fit.product) > kLeastShare * energy * fit.energy;
+      return counts ? fit.product / fit.energy : 0;
+    };
+    const Pair<Fit> fits = fit_shift(change, sum);
+    const Vec2 shift{shift_by(fits[0]), shift_by(fits[1])};
+    CF_UNROLL
+    for (int i = 0; i < kDctArea; ++i) {
+      const int x = i % kDctSide;
+      const int y = i / kDctSide;
+      change[y][x] -= dot(gradient_in(sum, x, y), shift);
+    }
+    return change;
+  }
+
+  struct Powers {
+    Bands bands{};
+    float squares = 0;  ///< Of what each frequency adds to the high band.
+
+    /// Noise has about a twelfth, and this much less than once in a thousand times.
+    [[nodiscard]] CF_PORTABLE bool is_regular() const {
+      constexpr float kRegular = 0.22F;
+      // A codec leaves few frequencies of noise too, but weak ones.
+      constexpr float kLeastPower = 64;
+      return bands[kHighBand] > kLeastPower && squares > kRegular * squared(bands[kHighBand]);
+    }
+  };
+
+  [[nodiscard]] CF_PORTABLE Powers powers_of(DctBlock<float> block) const {
     CF_UNROLL
     for (int y = 0; y < kDctSide; ++y) block[y] = dct_forward(block[y]);
-    Bands bands{};
+    Powers powers;
     CF_UNROLL
     for (int u = 0; u < kDctSide; ++u) {
       const DctRow<float> column = dct_forward(column_of(block, u));
       CF_UNROLL
       for (int v = u == 0 ? 1 : 0; v < kDctSide; ++v) {
-        bands[band_of(u, v)] += squared(column[v]) * gains[u][v];
+        const float power = squared(column[v]) * gains[u][v];
+        powers.bands[band_of(u, v)] += power;
+        if (band_of(u, v) == kHighBand) powers.squares += squared(power);
       }
     }
-    return bands;
+    return powers;
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/denoise/noise.hpp"
 #include "core/denoise/shrinkage.hpp"
+#include "core/denoise/speck.hpp"
 #include "core/denoise/stack.hpp"
 #include "core/exec/future.hpp"
 #include "core/exec/operator.hpp"
@@ -44,14 +45,18 @@ class DenoiseOperator : public Operator {
   /// Gives `fine` the low frequencies of `coarse`, which is of the same frame halved.
   virtual void adopt(const NoiseEstimate& coarse, const NoiseEstimate& fine) = 0;
 
-  /// Takes from the estimate of the first plane what is too regular for noise of that level.
-  virtual void restore_detail(const Colors& noisy, const NoiseCurve& level,
-                              const NoiseEstimate& estimate) = 0;
-
-  /// Each gives the source without its noise. Alpha is copied.
+  /// Gives the source without its noise.
   virtual void make_pilot(const Colors& source, const NoiseEstimate& noise,
                           const Colors& target) = 0;
-  virtual void subtract(const Picture& source, const NoiseEstimate& noise,
+
+  virtual void make_residual(const NoiseEstimate& noise, const Residual& target) = 0;
+
+  /// Takes from the residual of the first plane what is too regular for noise of that level.
+  virtual void restore_detail(const Colors& noisy, const NoiseCurve& level,
+                              const Residual& residual) = 0;
+
+  /// The target keeps the specks and the drift of the residual. Alpha is copied.
+  virtual void subtract(const Picture& source, const Residual& residual, const SpeckFinders& specks,
                         const Picture& target) = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -100,21 +101,6 @@ class DenoiseOperatorOver final : public DenoiseOperator {
     }
   }
 
-  void restore_detail(const Colors& noisy, const NoiseCurve& level,
-                      const NoiseEstimate& estimate) override {
-    if (estimate.sigmas[0] == 0) return;
-    const NoiseBlocks blocks{estimate[0], noisy.layout.sizes[0]};
-    const Size grid{ceil_div(blocks.size.width, kDctSide), ceil_div(blocks.size.height, kDctSide)};
-    DctBlock<float> to_variances = noise_powers(level.low_gain);
-    for (DctRow<float>& row : to_variances) {
-      for (float& power : row) power = 1 / power;
-    }
-    const auto spectra = lease_grid<Spectrum>(executor_.memory(), grid);
-    executor_.for_each(grid, MeasureSpectrum{blocks, noisy[0], noisy.layout.bits, level,
-                                             to_variances, spectra.view});
-    executor_.for_each(grid, RestoreDetail{blocks, spectra.view, inverse_gains()});
-  }
-
   void make_pilot(const Colors& source, const NoiseEstimate& noise, const Colors& target) override {
     for (int i = 0; i < source.layout.count; ++i) {
       in_runs(source.layout.sizes[i], SubtractFromPlane{source[i], noise[i], target[i]});
@@ -122,24 +108,58 @@ class DenoiseOperatorOver final : public DenoiseOperator {
     fill_borders(target);
   }
 
-  void subtract(const Picture& source, const NoiseEstimate& noise, const Picture& target) override {
+  void make_residual(const NoiseEstimate& noise, const Residual& target) override {
+    const ColorLayout& layout = noise.sums.layout;
+    for (int i = 0; i < layout.count; ++i) {
+      const Size all = layout.with_border(i);
+      executor_.for_each({all.width / kDctSide, all.height},
+                         DivideSums{noise.sums[i], layout.sizes[i], target.steps[i]});
+    }
+  }
+
+  void restore_detail(const Colors& noisy, const NoiseCurve& level,
+                      const Residual& residual) override {
+    if (residual.sigmas[0] == 0) return;
+    const ResidualBlocks blocks{noisy[0], residual[0], noisy.layout.bits, level};
+    const Size size = noisy.layout.sizes[0];
+    const Size grid{ceil_div(size.width, kDctSide), ceil_div(size.height, kDctSide)};
+    DctBlock<float> to_steps = noise_powers(level.low_gain);
+    DctBlock<float> from_steps = inverse_gains();
+    for (int u = 0; u < kDctSide; ++u) {
+      for (int v = 0; v < kDctSide; ++v) {
+        to_steps[u][v] = Spectrum::kStepsPerSigma / std::sqrt(to_steps[u][v]);
+        from_steps[u][v] /= to_steps[u][v];
+      }
+    }
+    const auto details = lease_grid<BlockDetail>(executor_.memory(), grid);
+    const auto lost = lease_grid<Spectrum>(executor_.memory(), grid);
+    executor_.for_each(grid, MeasureDetail{blocks, to_steps, details.view});
+    executor_.for_each({grid.width * kDctSide, grid.height},
+                       WeighDetail{details.view, level.weakness, lost.view});
+    executor_.for_each(grid, RestoreDetail{blocks, details.view, lost.view, from_steps, size});
+  }
+
+  void subtract(const Picture& source, const Residual& residual, const SpeckFinders& specks,
+                const Picture& target) override {
+    const ColorLayout& layout = residual.steps.layout;
     std::array<Drift, kColors> drifts;
     std::array<Lease<const void>, kColors> drift_memory;
-    for (int i = 0; i < noise.sums.layout.count; ++i) {
-      const Size size = noise.sums.layout.sizes[i];
+    for (int i = 0; i < layout.count; ++i) {
+      const Size size = layout.sizes[i];
       const auto cells = lease_grid<float>(executor_.memory(), Drift::cells_of(size));
       const auto columns =
           lease_grid<float>(executor_.memory(), {size.width, cells.view.size.height});
-      drifts[i] = Drift(cells.view, noise.sigmas[i]);
+      drifts[i] = Drift(cells.view, residual.sigmas[i]);
       drift_memory[i] = cells.memory;
-      executor_.for_each(columns.view.size, SumDriftColumns{noise[i], size.height, columns.view});
+      executor_.for_each(columns.view.size,
+                         SumDriftColumns{residual[i], size.height, columns.view});
       executor_.for_each(cells.view.size, SumDriftCells{columns.view, drifts[i]});
     }
     for_plane_groups(source, [&]<class Sample, std::size_t Count>(Sample, Group<Count> group) {
-      in_runs(
-          noise.sums.layout.sizes[group.first],
-          SubtractFromPicture<Sample, Count>{channels_of<Sample>(source, group), group.of(noise),
-                                             group.of(drifts), channels_of<Sample>(target, group)});
+      in_runs(layout.sizes[group.first],
+              SubtractFromPicture<Sample, Count>{
+                  channels_of<Sample>(source, group), group.of(residual), group.of(specks),
+                  group.of(drifts), channels_of<Sample>(target, group)});
     });
     const ChannelView alpha = rgb_channels(source).back();
     if (!alpha.exists()) return;
@@ -254,7 +274,7 @@ class DenoiseOperatorOver final : public DenoiseOperator {
                      .grid = pass.grid,
                      .stacks = stacks,
                      .noise = pass.noise[index],
-                     .shrinkage = plan_shrinkage(pass.rule, pass.noise[index].low_gain)};
+                     .shrinkage = plan_shrinkage(pass.rule, pass.noise[index])};
     for (std::size_t i = 0; i < pass.frames.size(); ++i) {
       const StackFrame& frame = pass.frames[i];
       StackPlane::Frame& own = plane.frames[i];

@@ -8,6 +8,7 @@
 #include "core/dct/sliding.hpp"
 #include "core/denoise/drift_steps.hpp"
 #include "core/denoise/planes.hpp"
+#include "core/denoise/speck.hpp"
 
 namespace cudafilters {
 
@@ -89,7 +90,8 @@ struct SeparateColors {
 template <class Sample, std::size_t Count>
 struct SubtractFromPicture {
   WideChannels<Sample, Count> source;
-  std::array<PlaneEstimate, Count> noise;
+  std::array<PlaneResidual, Count> residuals;
+  std::array<SpeckFinder, Count> specks;
   std::array<Drift, Count> drifts;
   WideChannels<Sample, Count> target;
 
@@ -97,7 +99,9 @@ struct SubtractFromPicture {
     std::array<float, Count> values;
     CF_UNROLL
     for (std::size_t i = 0; i < Count; ++i) {
-      values[i] = noise[i](x, y) - drifts[i].at(x, y);
+      const Bordered<std::int16_t>& steps = residuals[i].steps;
+      const float noise = static_cast<float>(steps(x, y)) - specks[i].at(steps, x, y);
+      values[i] = noise * residuals[i].step() - drifts[i].at(x, y);
     }
     if constexpr (Count == kColors) {
       const auto [grey, warmth, tint] = values;

@@ -38,7 +38,10 @@ struct CompareScales {
     const int bottom = std::min(2 * y + 1, size.height - 1);
     const float sum =
         (fine(2 * x, 2 * y) + fine(right, 2 * y)) + (fine(2 * x, bottom) + fine(right, bottom));
-    excess(x, y) = coarse(x, y) - sum / 4;
+    // Much more than this is picture that only the fine scale has kept.
+    const float most = 0.2F * fine.sigma;
+    const float more = coarse(x, y) - sum / 4;
+    excess(x, y) = more / (1 + squared(more / most));
   }
 };
 

@@ -32,13 +32,23 @@ PerColor Shot::finish_frame(const Tools& tools, const Picture& source, const Pic
   const PassPlan& last = plan_.passes[pass];
   if (pass > 0) make_pilots_to(tools, finished_ + last.spread + last.later);
   complete(tools, pass, finished_);
+  const bool has_neighbours =
+      (last.earlier > 0 && finished_ > 0) || (last.later > 0 && arrived() > 1);
   Frame& own = frame(finished_++);
-  const NoiseEstimate& estimate = own.scales[0].estimates[pass].view;
-  if (last.earlier > 0) {
-    tools.denoiser.restore_detail(own.scales[0].noisy.view, noise_of(own, 0)[0], estimate);
-  }
-  tools.denoiser.subtract(source, estimate, target);
+  const NoiseEstimate estimate = own.scales[0].estimates[pass].view;
+  const auto steps = lease_planes<std::int16_t>(tools.memory, estimate.sums.layout);
+  const Residual residual{steps.view, estimate.sigmas};
+  tools.denoiser.make_residual(estimate, residual);
   for (Scale& scale : own.scales) scale.estimates[pass] = {};
+
+  // What the other frames have taken from this one's picture is given back.
+  SpeckFinders specks;
+  if (has_neighbours) {
+    const NoiseCurves noise = noise_of(own, 0);
+    tools.denoiser.restore_detail(own.scales[0].noisy.view, noise[0], residual);
+    for (int i = 0; i < kColors; ++i) specks[i] = SpeckFinder(noise[i]);
+  }
+  tools.denoiser.subtract(source, residual, specks, target);
   const PerColor measured = own.measured.value_or(MeasuredNoise{}).typical;
 
   for (; dropped_ < std::min(finished_, started_[pass] - last.earlier); ++dropped_) {
@@ -50,7 +60,7 @@ PerColor Shot::finish_frame(const Tools& tools, const Picture& source, const Pic
 NoiseCurves Shot::noise_of(Frame& own, std::size_t scale) {
   if (!own.measured) own.measured = meter_.level();
   NoiseCurves curves = own.measured->curves;
-  if (own.amount.sigma) curves.fill(NoiseCurve::flat(*own.amount.sigma));
+  if (own.amount.sigma) curves.fill(curve_of_white(*own.amount.sigma));
   const PerColor& gains = own.scales[scale].noisy.view.layout.noise_gains;
   for (int i = 0; i < kColors; ++i) {
     // A halved frame has only the low frequencies.

@@ -50,20 +50,28 @@ DctBlock<float> noise_powers(float low_gain) {
   return powers;
 }
 
-// Pictures have less to lose at high frequencies, and along their motion they change little but for
-// their brightness.
-StackShrinkage plan_shrinkage(ShrinkRule rule, float low_gain) {
+// Pictures have less to lose at high frequencies. Along their motion they change little, and mostly
+// at low ones.
+StackShrinkage plan_shrinkage(ShrinkRule rule, const NoiseCurve& noise) {
+  const auto caution = [&](int frequency, float everywhere, float at_lowest) {
+    const float lowness = std::max(1 - static_cast<float>(frequency) / 4, 0.0F);
+    return noise.weakness * (everywhere + at_lowest * lowness);
+  };
   if (rule == ShrinkRule::Wiener) {
-    return plan_with([](int /*frequency*/) { return 0.45F; },
-                     [](int frequency) { return frequency == 0 ? 2.0F : 3.0F; }, 0.6F, low_gain);
+    const auto changing = [&](int frequency) {
+      return (frequency == 0 ? 2.0F : 3.0F) - caution(frequency, 0.5F, 1.0F);
+    };
+    return plan_with([](int /*frequency*/) { return 0.45F; }, changing, 0.6F, noise.low_gain);
   }
   const bool is_pilot = rule == ShrinkRule::PilotThreshold;
-  const float steady = is_pilot ? 2.1F : 2.3F;
-  const float changing = is_pilot ? 3.1F : 3.4F;
-  return plan_with(
-      [&](int frequency) { return squared(steady + 0.04F * static_cast<float>(frequency)); },
-      [&](int frequency) { return squared(frequency == 0 ? 2.8F : changing); },
-      is_pilot ? 0.9F : 0.6F, low_gain);
+  const auto steady = [&](int frequency) {
+    return squared((is_pilot ? 2.1F : 2.3F) + 0.04F * static_cast<float>(frequency));
+  };
+  const auto changing = [&](int frequency) {
+    const float usual = is_pilot ? 3.1F : 3.4F;
+    return squared((frequency == 0 ? 2.8F : usual) - caution(frequency, 0.2F, 0.9F));
+  };
+  return plan_with(steady, changing, is_pilot ? 0.9F : 0.6F, noise.low_gain);
 }
 
 }  // namespace cudafilters

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/dct/transform.hpp"
+#include "core/denoise/noise_curve.hpp"
 
 namespace cudafilters {
 
@@ -30,7 +31,6 @@ struct StackShrinkage {
   DctRow<float> window{};  ///< A block counts less towards its edges.
 };
 
-/// For such noise.
-StackShrinkage plan_shrinkage(ShrinkRule rule, float low_gain);
+StackShrinkage plan_shrinkage(ShrinkRule rule, const NoiseCurve& noise);
 
 }  // namespace cudafilters

@@ -15,6 +15,9 @@ struct FlowSearch {
 };
 
 /// Optical flow. The pyramids of a pair have one size.
+/// A greater `measure_scene_change` is a cut, unless the user says otherwise.
+inline constexpr double kSceneChangeOfCut = 0.45;
+
 class FlowOperator : public Operator {
  public:
   /// Near enough, the greatest level less the least.

@@ -13,11 +13,4 @@ std::optional<float> given_sigma(double sigma) {
   return static_cast<float>(sigma);
 }
 
-void set_noise_fields(GstStructure* message, const Format& format, const PerColor& noise) {
-  gst_structure_set(message, "sigma", G_TYPE_DOUBLE, double{noise[0]}, nullptr);
-  if (format.model == ColorModel::Gray) return;
-  gst_structure_set(message, "sigma-u", G_TYPE_DOUBLE, double{noise[1]}, "sigma-v", G_TYPE_DOUBLE,
-                    double{noise[2]}, nullptr);
-}
-
 }  // namespace cudafilters

@@ -332,15 +332,19 @@ struct Deferred<DenoiseOperator> final : Deferrer<DenoiseOperator> {
   void adopt(const NoiseEstimate& coarse, const NoiseEstimate& fine) override {
     later(&DenoiseOperator::adopt, coarse, fine);
   }
+  void make_residual(const NoiseEstimate& noise, const Residual& target) override {
+    later(&DenoiseOperator::make_residual, noise, target);
+  }
   void restore_detail(const Colors& noisy, const NoiseCurve& level,
-                      const NoiseEstimate& estimate) override {
-    later(&DenoiseOperator::restore_detail, noisy, level, estimate);
+                      const Residual& residual) override {
+    later(&DenoiseOperator::restore_detail, noisy, level, residual);
   }
   void make_pilot(const Colors& source, const NoiseEstimate& noise, const Colors& target) override {
     later(&DenoiseOperator::make_pilot, source, noise, target);
   }
-  void subtract(const Picture& source, const NoiseEstimate& noise, const Picture& target) override {
-    later(&DenoiseOperator::subtract, source, noise, target);
+  void subtract(const Picture& source, const Residual& residual, const SpeckFinders& specks,
+                const Picture& target) override {
+    later(&DenoiseOperator::subtract, source, residual, specks, target);
   }
 };
 

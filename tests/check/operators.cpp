@@ -156,8 +156,11 @@ void denoise_stacks(Bench& bench, const Pictures& given) {
   filter(ShrinkRule::PilotThreshold);
   denoiser.make_pilot(noisy.view, estimate, pilot.view);
   filter(ShrinkRule::Wiener);
-  denoiser.restore_detail(noisy.view, level, estimate);
-  denoiser.subtract(given.source, estimate, given.target);
+  const auto steps = lease_planes<std::int16_t>(bench.memory(), layout);
+  const Residual residual{steps.view, estimate.sigmas};
+  denoiser.make_residual(estimate, residual);
+  denoiser.restore_detail(noisy.view, level, residual);
+  denoiser.subtract(given.source, residual, {SpeckFinder(level)}, given.target);
 }
 
 std::vector<Drawing> drawings() {

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from formats import FORMATS, psnr
 from noisy_video import gains_of_blocks, mean_psnr, measured, through, with_noise
+from PIL import Image
+from scipy import ndimage
 
 SIZES = {"bikes_cut": (640, 272), "street_pan": (640, 272), "bedroom": (960, 540)}
 LEAST_GAINS = {
@@ -33,21 +35,21 @@ def test_it_is_as_good_as_a_trained_network(gst, data, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "part", "most_loss"),
+    ("name", "part"),
     [
-        ("bikes_cut", np.s_[16:32], 0.3),
-        ("street_pan", np.s_[:16], 0.3),
-        # A striped shirt is sharp in one frame alone. This misses the aim of 0.3 dB.
-        ("bedroom", np.s_[:8, 170:442, 240:720], 0.6),
+        ("bikes_cut", np.s_[16:32]),
+        ("street_pan", np.s_[:16]),
+        # A striped shirt is sharp in one frame alone.
+        ("bedroom", np.s_[:8, 170:442, 240:720]),
     ],
 )
-def test_no_block_is_worse_than_without_neighbours(gst, data, name, part, most_loss):
+def test_no_block_is_worse_than_without_neighbours(gst, data, name, part):
     clean = clip(gst, data, name)[part]
     noisy = with_noise(clean, 20)
     alone, together = (through(gst, f"cudadenoise radius={r}", noisy) for r in (0, 2))
     worst = gains_of_blocks(together, alone, clean).min()
     print(f"{name}: the worst block gains {worst:.2f} dB")
-    assert worst > -most_loss
+    assert worst > -0.3
 
 
 def test_nothing_crosses_a_real_cut(gst, data):
@@ -63,6 +65,14 @@ def test_clean_footage_stays_clean(gst, data, name):
     least = min(psnr(frame, truth) for frame, truth in zip(made, clean, strict=True))
     print(f"{name}: {least:.1f} dB")
     assert least >= 45
+
+
+def test_clean_foliage_that_pans_by_parts_of_a_pixel_stays_clean(gst, data):
+    trees = np.asarray(Image.open(data / "middlebury/Grove2/frame10.png").convert("L"), float)
+    pan = [ndimage.shift(trees[-240:], (0, -2.5 * time))[:, :320] for time in range(8)]
+    clean = np.rint(pan).clip(0, 255).astype(int)
+    made = through(gst, "cudadenoise", clean)
+    assert min(psnr(frame, truth) for frame, truth in zip(made, clean, strict=True)) >= 45
 
 
 @pytest.mark.parametrize("name", LEAST_GAINS)

@@ -8,6 +8,7 @@ from noisy_video import gains_of_blocks, mean_psnr, measured, through, with_nois
 from scipy import ndimage
 
 WIDTH, HEIGHT = 192, 128
+PRESETS = ["", "preset=best", "preset=fast", "live=true"]
 
 
 def clouds(seed, shape=(HEIGHT + 40, WIDTH + 80)):
@@ -152,13 +153,9 @@ def test_repeated_frames_keep_none_of_their_noise(gst, times):
     assert psnr(through(gst, "cudadenoise", noisy), clean) > psnr(together, clean) - 0.3
 
 
-# The manual gives a wider bound for the last two.
-@pytest.mark.parametrize(
-    ("settings", "most_loss"),
-    [("", 0.3), ("preset=best", 0.3), ("preset=fast", 1), ("live=true", 1)],
-)
+@pytest.mark.parametrize("settings", PRESETS)
 @pytest.mark.parametrize("contrast", [12, 60])
-def test_fast_and_hidden_things_leave_no_ghosts(gst, settings, most_loss, contrast):
+def test_fast_and_hidden_things_leave_no_ghosts(gst, settings, contrast):
     """A textured square crosses too fast to be followed, and a striped one shows for one frame."""
     clean = pan(1, 7)
     for time, frame in enumerate(clean):
@@ -166,7 +163,28 @@ def test_fast_and_hidden_things_leave_no_ghosts(gst, settings, most_loss, contra
     clean[3, 80:112, 64:96] += contrast * np.cos(1.7 * np.arange(32))
     noisy = with_noise(clean, 15)
     alone, together = (through(gst, f"cudadenoise {settings} radius={r}", noisy) for r in (0, 2))
-    assert gains_of_blocks(together, alone, clean).min() > -most_loss
+    assert gains_of_blocks(together, alone, clean).min() > -0.3
+
+
+@pytest.mark.parametrize("settings", PRESETS)
+def test_sparks_stay(gst, settings):
+    clean = pan(1, 7)
+    sparks = np.zeros(clean.shape, bool)
+    for time, frame in enumerate(sparks):
+        frame[20 + 13 * time :][:2, (np.arange(WIDTH) + 7 * time) % 24 < 2] = True
+    noisy = with_noise(clean + 25 * sparks, 5)
+    alone, together = (
+        np.mean((through(gst, f"cudadenoise {settings} radius={r}", noisy) - clean)[sparks])
+        for r in (0, 2)
+    )
+    assert together > 0.9 * alone
+
+
+def test_the_true_sigma_does_as_well_as_the_measured_one(gst):
+    clean = pan(1)
+    noisy = with_noise(clean, 15)
+    given, found = (through(gst, f"cudadenoise sigma={sigma}", noisy) for sigma in (15, -1))
+    assert mean_psnr(given, clean) > mean_psnr(found, clean) - 0.1
 
 
 @pytest.mark.parametrize("settings", ["", "live=true", "radius=0"])
@@ -180,6 +198,14 @@ def test_a_fine_texture_is_told_from_noise_by_its_motion(gst):
     texture = with_noise(clouds(1), 15)
     video = np.array([texture[time:][:HEIGHT, 3 * time :][:, :WIDTH] for time in range(5)])
     assert psnr(through(gst, "cudadenoise", video), video) >= 45
+
+
+@pytest.mark.parametrize("settings", ["", "live=true"])
+@pytest.mark.parametrize("side", [1, 2])
+def test_moving_checkers_are_no_noise(gst, settings, side):
+    time, y, x = np.ogrid[:5, :HEIGHT, :WIDTH]
+    video = 80 + 70 * (((x + time) // side + y // side) % 2)
+    assert psnr(through(gst, f"cudadenoise {settings}", video), video) >= 45
 
 
 def test_fields_are_denoised_apart(gst):

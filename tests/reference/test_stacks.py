@@ -9,8 +9,11 @@ import pytest
 from formats import GRAY8, psnr
 from scipy import fft, ndimage
 
-SIGMA, BORDER = 4, 8
+NOISE, BORDER = 4, 8
+# With its margin. The constants below are those for weak noise.
+SIGMA = 1.23 * NOISE
 FREQUENCY = np.add.outer(np.arange(8), np.arange(8))
+LOWNESS = np.maximum(1 - FREQUENCY / 4, 0)
 
 
 def window(edge):
@@ -30,13 +33,14 @@ def share_of_noise(guide, limits, pooling, is_wiener):
 
 
 def threshold(steady, changing):
-    limits = (steady + 0.04 * FREQUENCY) ** 2, np.where(FREQUENCY == 0, 2.8, changing) ** 2
-    return lambda guide: share_of_noise(guide, limits, lambda n: 1 / (0.17 + 0.53 / (n - 2)), False)
+    changes = np.where(FREQUENCY == 0, 2.8, changing) - 0.2 - 0.9 * LOWNESS
+    limits = (steady + 0.04 * FREQUENCY) ** 2, changes**2
+    return lambda guide: share_of_noise(guide, limits, lambda n: 1 / (0.14 + 0.53 / (n - 2)), False)
 
 
 def wiener(guide):
-    limits = np.full((8, 8), 0.45), np.where(FREQUENCY == 0, 2.0, 3.0)
-    return share_of_noise(guide, limits, lambda _: 5, True)
+    limits = np.full((8, 8), 0.45), np.where(FREQUENCY == 0, 2.0, 3.0) - 0.5 - LOWNESS
+    return share_of_noise(guide, limits, lambda _: 7, True)
 
 
 @dataclass
@@ -85,15 +89,45 @@ class Pass:
         return sums[inside] / totals[inside]
 
 
-def detail_in(noise):
+def fitted(product, energy, deviations):
+    """The amount of a pattern, less the part that chance explains."""
+    trust = 1 - deviations**2 * energy / np.maximum(product**2, 1e-12)
+    return np.clip(product / energy, -1, 1) * np.maximum(trust, 0)
+
+
+def detail_in(noise, frames):
     count, height, width = noise.shape
-    blocks = noise.reshape(count, height // 8, 8, width // 8, 8)
-    coefficients = fft.dctn(blocks, axes=(2, 4), norm="ortho")
-    power = np.rint(8 * coefficients**2 / SIGMA**2).clip(0, 255) / 8
-    power = ndimage.uniform_filter(power, (1, 5, 1, 5, 1), mode="constant")
-    power[:, :, 0, :, 0] = 0
-    share = np.where(power > 1.85 + 1e-6, 1 - 1 / np.maximum(power, 1), 0)
-    return fft.idctn(coefficients * share, axes=(2, 4), norm="ortho").reshape(noise.shape)
+    residual, result = (
+        video.reshape(count, height // 8, 8, width // 8, 8) / SIGMA
+        for video in (noise, frames - noise)
+    )
+
+    def pooled(values, side):
+        return side**2 * ndimage.uniform_filter(values, (1, side, 1, side, 1), mode="constant")
+
+    def spectrum(blocks, most):
+        coefficients = fft.dctn(blocks, axes=(2, 4), norm="ortho").clip(-most, most)
+        coefficients[:, :, 0, :, 0] = 0
+        return coefficients
+
+    lost, kept = spectrum(residual, 8), spectrum(result, 2)
+    faded = kept * fitted(pooled(lost * kept, 3).clip(0), pooled(kept**2, 3) + 1, 1.4)
+    power = pooled(lost**2, 5) / 25
+    share = np.where(power > 1.85, 1 - 1 / np.maximum(power, 1), 0)
+    detail = fft.idctn(faded + (lost - faded) * share, axes=(2, 4), norm="ortho")
+    for gradient in np.gradient(result, axis=(2, 4)):
+        product, energy = (
+            pooled((gradient * other).sum((2, 4), keepdims=True), 3)
+            for other in (residual, gradient)
+        )
+        detail += gradient * fitted(product, energy, 1)
+    return SIGMA * detail.reshape(noise.shape)
+
+
+def specks_in(noise):
+    sums = ndimage.correlate(noise, np.outer([1, 2, 1], [1, 2, 1])[None], mode="constant")
+    least = 2.4 * 6 * SIGMA
+    return 0.15 * sums * (1 - least**2 / np.maximum(sums**2, least**2))
 
 
 def drift_of(noise):
@@ -106,7 +140,7 @@ def drift_of(noise):
 def denoised(frames, preset, radius, live):
     reach = (2 * radius, 0) if live else (radius, radius)
     spread = 0 if live else min(radius, 2)
-    noisy_match, pilot_match = (2.5, 0.4) if live else (5, 2.5)
+    noisy_match, pilot_match = (2, 0.55) if live else (2.7, 2.5)
     if preset == "fast":
         only = Pass(threshold(2.3, 3.4), 0.6, noisy_match, 5 if live else 6, reach, spread)
         noise = only.noise_in(frames, frames)
@@ -114,9 +148,9 @@ def denoised(frames, preset, radius, live):
         first = Pass(threshold(2.1, 3.1), 0.9, noisy_match, 4, reach, min(spread, 1))
         second = Pass(wiener, 0.6, pilot_match, 4, reach, spread, turn=3)
         noise = second.noise_in(frames, frames - first.noise_in(frames, frames))
-    if radius > 0:
-        noise -= detail_in(noise)
-    return frames - noise + drift_of(noise)
+    has_neighbours = (radius > 0) & (np.arange(len(frames)) >= live)[:, None, None]
+    noise -= has_neighbours * detail_in(noise, frames)
+    return frames - noise + has_neighbours * specks_in(noise) + drift_of(noise)
 
 
 @pytest.mark.parametrize("preset", ["fast", "balanced"])
@@ -125,8 +159,12 @@ def test_a_still_scene_equals_the_definition(gst, preset, radius, live):
     random = np.random.default_rng(0)
     texture = random.normal(size=(48, 64))
     scene = 128 + sum(gain * ndimage.gaussian_filter(texture, s) for gain, s in [(70, 1), (90, 4)])
-    frames = np.rint(random.normal(scene, SIGMA, (10, *scene.shape))).clip(0, 255)
-    element = f"cudadenoise sigma={SIGMA} preset={preset} radius={radius} live={live}"
+    scene = np.array([scene] * 10)
+    # A speck and a faint pattern, in one frame each.
+    scene[4, 20:22, 30:32] += 5 * NOISE
+    scene[6] += 0.8 * NOISE * np.cos(1.2 * np.arange(64))
+    frames = np.rint(random.normal(scene, NOISE)).clip(0, 255)
+    element = f"cudadenoise sigma={NOISE} preset={preset} radius={radius} live={live}"
     made = np.array(gst.filter_all(element, GRAY8, frames[:, None, ..., None]))[:, 0, ..., 0]
     expected = np.rint(denoised(frames, preset, radius, live)).clip(0, 255)
     # A coefficient that lies on its threshold may go either way.

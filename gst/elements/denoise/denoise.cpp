@@ -23,6 +23,13 @@ struct DenoiseSettings : DenoiseShape {
   }
 };
 
+void set_noise_fields(GstStructure* message, const Format& format, const PerColor& noise) {
+  gst_structure_set(message, "sigma", G_TYPE_DOUBLE, double{noise[0]}, nullptr);
+  if (format.model == ColorModel::Gray) return;
+  gst_structure_set(message, "sigma-u", G_TYPE_DOUBLE, double{noise[1]}, "sigma-v", G_TYPE_DOUBLE,
+                    double{noise[2]}, nullptr);
+}
+
 /// A frame is held until its result is due. Each of its fields goes to a denoiser of its own.
 class Denoise final : public Filter, public Configured<DenoiseSettings> {
  public:

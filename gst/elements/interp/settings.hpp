@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "core/cadence/cadence.hpp"
+#include "core/flow/operator.hpp"
 #include "gst/base/properties.hpp"
 #include "gst/elements/interp/frame_pair.hpp"
 #include "gst/elements/interp/rate_chooser.hpp"
@@ -12,7 +13,7 @@ namespace cudafilters {
 enum class CadenceMode : std::uint8_t { Keep, Auto };
 
 struct InterpSettings : PictureSettings, RateLimits {
-  double scene_threshold = 0.45;
+  double scene_threshold = kSceneChangeOfCut;
   bool attach_plane = false;
   double rate = 1;
   guint64 max_gap = GST_CLOCK_TIME_NONE;
