@@ -35,6 +35,10 @@ inline GstCustomMeta* custom_meta(GstBuffer* buffer, const char* name) {
   return next_custom_meta(buffer, state, name);
 }
 
+inline void remove_custom_meta(GstBuffer* buffer, const char* name) {
+  if (GstCustomMeta* meta = custom_meta(buffer, name)) gst_buffer_remove_meta(buffer, &meta->meta);
+}
+
 /// Of a further meta of that name.
 inline GstStructure* add_fields(GstBuffer* buffer, const char* name) {
   return gst_custom_meta_get_structure(gst_buffer_add_custom_meta(buffer, name));

@@ -174,12 +174,14 @@ void remove_plane(GstBuffer* buffer, const char* name) {
   }
 }
 
+void remove_pixel_results(GstBuffer* buffer) {
+  remove_custom_meta(buffer, kPlanesMeta);
+  remove_custom_meta(buffer, kTensorsMeta);
+}
+
 void remove_results(GstBuffer* buffer) {
-  for (const char* name : {kRegionsMeta, kPlanesMeta, kTensorsMeta}) {
-    if (GstCustomMeta* meta = custom_meta(buffer, name)) {
-      gst_buffer_remove_meta(buffer, &meta->meta);
-    }
-  }
+  remove_custom_meta(buffer, kRegionsMeta);
+  remove_pixel_results(buffer);
 }
 
 }  // namespace cudafilters

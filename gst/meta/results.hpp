@@ -55,6 +55,9 @@ inline constexpr std::array kFlowPlanes{"flow-forward", "flow-backward"};
 
 void remove_plane(GstBuffer* buffer, const char* name);
 
+/// Planes and tensors, for a frame that hides what they show.
+void remove_pixel_results(GstBuffer* buffer);
+
 /// For a frame that inherited results but has other pixels.
 void remove_results(GstBuffer* buffer);
 

@@ -87,6 +87,27 @@ TEST(a_tensor_stays_only_where_its_coordinates_hold) {
   }
 }
 
+TEST(a_privacy_blur_lets_no_tensor_or_plane_show_what_it_hides) {
+  const BufferPtr hidden = through(
+      "cudagauss region=meta",
+      through("cudatensor width=8", through("cudadct attach-plane=true", make_frame(video(), 0))));
+  GstCudaFiltersTensor tensor;
+  expect(gst_cuda_filters_tensor_from_buffer(&tensor, hidden.get(), "tensor") == FALSE);
+  expect(gst_buffer_get_custom_meta(hidden.get(), "CudaFiltersPlanes") == nullptr);
+}
+
+TEST(video_that_is_not_upright_is_refused) {
+  for (const std::string orientation : {"rotate-0", "rotate-90", "flip-rotate-0"}) {
+    Fixture fixture(on_backend("cudatensor"));
+    fixture.set_input(video().caps());
+    fixture.send(gst_event_new_tag(
+        gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, orientation.c_str(), nullptr)));
+    const bool is_upright = orientation == "rotate-0";
+    expect((fixture.offer(make_frame(video(), 0)) == GST_FLOW_OK) == is_upright, orientation);
+    expect(is_upright || fixture.reports("video-direction=auto"));
+  }
+}
+
 TEST(the_wanted_boxes_become_the_items_in_their_order) {
   BufferPtr frame = make_frame(video(), 0);
   add_detected_box(frame.get(), "Face", {150, 60, 80, 30}, 0.75);
@@ -237,6 +258,8 @@ void add_tensor_tests(TCase* tests) {
   tcase_add_test(tests, the_frame_goes_on_uncopied_with_a_tensor_under_each_name);
   tcase_add_test(tests, a_frame_in_system_memory_stays_there_though_downstream_prefers_cuda_memory);
   tcase_add_test(tests, a_tensor_stays_only_where_its_coordinates_hold);
+  tcase_add_test(tests, a_privacy_blur_lets_no_tensor_or_plane_show_what_it_hides);
+  tcase_add_test(tests, video_that_is_not_upright_is_refused);
   tcase_add_test(tests, the_wanted_boxes_become_the_items_in_their_order);
   tcase_add_test(tests, a_box_in_both_forms_is_one_item);
   tcase_add_test(tests, a_batch_may_be_empty_and_too_many_boxes_are_reported_once);

@@ -62,9 +62,11 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
     if (!params.invert && params.boxes.empty() && params.areas.empty()) {
       return pass_on(std::move(frame));
     }
-    return render(frame, [&](Job& job, const Picture& source, const Picture& target) {
+    BufferPtr result = render(frame, [&](Job& job, const Picture& source, const Picture& target) {
       privacy_.draw(job, source, target, frame.fields(), params);
     });
+    remove_pixel_results(result.get());
+    return result;
   }
 
   BufferPtr blur_frame(Frame frame, const GaussParams& params) {

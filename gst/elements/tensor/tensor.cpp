@@ -14,6 +14,7 @@
 #include "gst/elements/tensor/detector.hpp"
 #include "gst/elements/tensor/tensor_caps.hpp"
 #include "gst/meta/carry.hpp"
+#include "gst/util/direction.hpp"
 
 namespace cudafilters {
 namespace {
@@ -72,6 +73,11 @@ class Tensor final : public FrameFilter, public Configured<TensorSettings> {
   void start() override {
     chooser_ = {};
     announced_.reset();
+    direction_ = {};
+  }
+
+  EventPtr pass_downstream(EventPtr event) override {
+    return direction_.follow(std::move(event), GST_VIDEO_ORIENTATION_IDENTITY);
   }
 
  private:
@@ -86,6 +92,12 @@ class Tensor final : public FrameFilter, public Configured<TensorSettings> {
   BufferPtr process(Frame frame) override {
     if (now_.tensor_name.empty()) {
       throw Error(Error::Kind::Settings, "The tensor-name is empty. Give the tensor a name.");
+    }
+    // A detector would miss what lies on its side, and still vouch for the frame.
+    if (direction_.orientation(GST_VIDEO_ORIENTATION_AUTO) != Orientation{}) {
+      throw Error(Error::Kind::Input,
+                  "The video is tagged as rotated or mirrored, and a network would not see it "
+                  "upright. Put a cudaresize video-direction=auto before this element.");
     }
     const TensorPlan& plan = plan_(now_.params_for(input()));
     const TensorBatch batch = chooser_.choose(frame, now_, plan.shape, element());
@@ -140,6 +152,7 @@ class Tensor final : public FrameFilter, public Configured<TensorSettings> {
   std::optional<Announced> announced_;
   Memo<plan_tensor> plan_;
   BatchChooser chooser_;
+  Direction direction_;
 };
 
 }  // namespace
