@@ -262,7 +262,13 @@ struct FilterCallbacks {
   }
 
   static gboolean src_event(GstBaseTransform* transform, GstEvent* event) {
-    EventPtr passed = filter_of(transform).pass_upstream(EventPtr(event));
+    Filter& filter = filter_of(transform);
+    EventPtr passed(event);
+    if (GST_EVENT_TYPE(event) == GST_EVENT_QOS && filter.needs_every_frame() &&
+        gst_base_transform_is_qos_enabled(transform) == FALSE) {
+      return TRUE;
+    }
+    passed = filter.pass_upstream(std::move(passed));
     return passed ? parent_class()->src_event(transform, passed.release()) : TRUE;
   }
 

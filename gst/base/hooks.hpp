@@ -60,6 +60,10 @@ class EventHooks {
   virtual EventPtr pass_downstream(EventPtr event) { return event; }
   virtual EventPtr pass_upstream(EventPtr event) { return event; }
 
+  /// Whether its results would be wrong without some frames. Unless `qos` is set, upstream is then
+  /// not told that frames are late, since it would drop them.
+  [[nodiscard]] virtual bool needs_every_frame() const { return false; }
+
   /// Whether it has answered a query from downstream.
   virtual bool answer_downstream(GstQuery* /*query*/) { return false; }
 };

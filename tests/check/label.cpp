@@ -101,6 +101,21 @@ TEST(late_frames_are_labelled_too) {
   expect(fixture.take_outputs().size() == 1);
 }
 
+TEST(what_counts_frames_keeps_upstream_from_dropping_late_ones) {
+  for (const auto& [element, is_told] : {std::pair{"cudalabel", true},
+                                         {"cudalabel post-messages=true", false},
+                                         {"cudalabel summary-location=/dev/null", false},
+                                         {"cudalabel post-messages=true qos=true", true},
+                                         {"boxtracker", false}}) {
+    const Fixture fixture(on_backend(element));
+    fixture.set_input(Video().caps());
+    const guint before = gst_harness_upstream_events_received(fixture.harness());
+    gst_harness_push_upstream_event(
+        fixture.harness(), gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 5, GST_SECOND, GST_SECOND));
+    expect((gst_harness_upstream_events_received(fixture.harness()) > before) == is_told, element);
+  }
+}
+
 Video strip() { return {"GRAY8", 4, 2}; }
 constexpr const char* kMaskFields = "type=uint8,width=4,height=2,channels=1,stride=5";
 
@@ -157,6 +172,7 @@ void add_label_tests(TCase* tests) {
   tcase_add_test(tests, a_flush_empties_a_batch);
   tcase_add_test(tests, a_stop_reports_the_frames_that_wait_in_a_batch);
   tcase_add_test(tests, late_frames_are_labelled_too);
+  tcase_add_test(tests, what_counts_frames_keeps_upstream_from_dropping_late_ones);
   tcase_add_test(tests, an_application_may_attach_the_mask);
   tcase_add_test(tests, a_malformed_mask_is_an_error_that_loses_no_earlier_frame);
 }

@@ -96,6 +96,22 @@ TEST(a_missed_box_is_predicted_up_to_max_age) {
   expect(std::abs(guess.x - 100) <= 2 && guess.y == 80 && guess.width == 30);
 }
 
+TEST(boxes_that_were_lost_on_the_way_are_reported_once) {
+  Fixture fixture(on_backend("boxtracker"));
+  fixture.set_input(video().caps());
+  for (const auto& [has_lost, warns] : {std::pair{false, false}, {true, true}, {true, false}}) {
+    Fixture labeller(on_backend(has_lost ? "cudalabel max-boxes=1" : "cudalabel max-boxes=2"));
+    labeller.set_input(video().caps());
+    BufferPtr frame = make_frame(video(), 0);
+    gst_buffer_memset(frame.get(), 0, 0, gst_buffer_get_size(frame.get()));
+    for (const gsize start : {0, 20}) gst_buffer_memset(frame.get(), start, 255, 10);
+    labeller.push(std::move(frame));
+    fixture.push(std::move(labeller.take_outputs().at(0).buffer));
+    const std::string warning = pop_complaint(fixture.bus(), GST_MESSAGE_WARNING).value_or("");
+    expect(warning.ends_with("raise its max-boxes.") == warns, warning);
+  }
+}
+
 TEST(a_track_ends_when_it_has_left_the_frame) {
   expect_numbers("", {{at(40)}, {at(20)}, {at(0)}, {}, {}, {}}, "1,1,1,1?,,,");
 }
@@ -238,6 +254,7 @@ TEST(a_type_stays_text_in_both_kinds_of_table) {
 
 void add_track_tests(TCase* tests) {
   tcase_add_test(tests, a_missed_box_is_predicted_up_to_max_age);
+  tcase_add_test(tests, boxes_that_were_lost_on_the_way_are_reported_once);
   tcase_add_test(tests, a_track_ends_when_it_has_left_the_frame);
   tcase_add_test(tests, things_that_pass_each_other_keep_their_tracks);
   tcase_add_test(tests, a_small_fast_box_is_followed_though_it_never_overlaps_itself);

@@ -93,6 +93,11 @@ class Label final : public Filter, public Configured<LabelSettings> {
   [[nodiscard]] guint held_frames() const override { return batch_size_ - 1; }
   [[nodiscard]] bool drains_freely() const override { return true; }
 
+  [[nodiscard]] bool needs_every_frame() const override {
+    const Settings now = settings();
+    return !now.location.empty() || !now.summary_location.empty() || now.post_messages;
+  }
+
   void start() override {
     const Settings now = settings();
     shown_ = now.output;

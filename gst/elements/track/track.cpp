@@ -89,6 +89,7 @@ class BoxTracker final : public Filter, public Configured<TrackSettings> {
 
   [[nodiscard]] bool passes_frames_on() const override { return true; }
   [[nodiscard]] guint held_frames() const override { return rule_.backfill; }
+  [[nodiscard]] bool needs_every_frame() const override { return true; }
 
   void start() override {
     const Settings now = settings();
@@ -96,6 +97,7 @@ class BoxTracker final : public Filter, public Configured<TrackSettings> {
     tracker_ = {};
     totals_.clear();
     has_warned_of_too_many_ = false;
+    has_warned_of_lost_ = false;
     report_.emplace(now.location, now.crossings_location);
     if (!now.location.empty() || !now.crossings_location.empty()) failure_.emplace(element());
   }
@@ -159,8 +161,14 @@ class BoxTracker final : public Filter, public Configured<TrackSettings> {
   }
 
   std::vector<Sighting> sightings_in(GstBuffer* frame) {
+    const Findings findings(frame);
+    if (!findings.lost_types().empty() && !std::exchange(has_warned_of_lost_, true)) {
+      post_warning(element(), GST_RESOURCE_ERROR_SETTINGS,
+                   "A frame has lost boxes on its way here, and those are neither followed nor "
+                   "counted. If cudalabel made them, raise its max-boxes.");
+    }
     std::vector<Sighting> sightings;
-    for (const Detection& found : Findings(frame).distinct_boxes()) {
+    for (const Detection& found : findings.distinct_boxes()) {
       const Rect box = found.outline();
       const bool is_sound = box.width >= 0 && box.height >= 0 && std::isfinite(found.angle);
       if (is_sound && !found.is_predicted) sightings.push_back({found.type, box, found.confidence});
@@ -201,6 +209,7 @@ class BoxTracker final : public Filter, public Configured<TrackSettings> {
   std::optional<TrackReport> report_;
   std::optional<FailureWatch> failure_;
   bool has_warned_of_too_many_ = false;
+  bool has_warned_of_lost_ = false;
 };
 
 }  // namespace
