@@ -13,10 +13,6 @@ namespace cudafilters {
 /// The same for a ROI meta and an analytics entry that say the same.
 using BoxIdentity = std::tuple<GQuark, int, int, int, int>;
 
-inline BoxIdentity identity_of(GQuark type, Rect box) {
-  return {type, box.x, box.y, box.width, box.height};
-}
-
 /// What a ROI meta or an analytics entry says that a detector found.
 struct Detection {
   GQuark type = 0;
@@ -28,7 +24,10 @@ struct Detection {
   bool is_predicted = false;  ///< By a tracker; no detector has seen it.
   guint64 track = 0;
 
-  [[nodiscard]] BoxIdentity identity() const { return identity_of(type, outline()); }
+  [[nodiscard]] BoxIdentity identity() const {
+    const Rect upright = outline();
+    return {type, upright.x, upright.y, upright.width, upright.height};
+  }
 
   /// The upright box round it.
   [[nodiscard]] Rect outline() const;

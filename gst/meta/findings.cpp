@@ -198,9 +198,9 @@ void Findings::return_to(Findings original, const Geometry& back) {
   std::multimap<BoxIdentity, std::size_t> expected;
   const std::vector<Detection> own = original.boxes();
   for (std::size_t i = 0; i < own.size(); ++i) {
-    std::optional<Rect> place = trip.forward_clipped(own[i].outline());
-    if (place) place = back.placement.forward_clipped(*place);
-    if (place) expected.emplace(identity_of(own[i].type, *place), i);
+    std::optional<Detection> travelled = own[i].moved(trip);
+    if (travelled) travelled = travelled->moved(back.placement);
+    if (travelled) expected.emplace(travelled->identity(), i);
   }
   std::vector<bool> came_back(own.size());
   change_boxes([&](const Detection& found) {
@@ -208,7 +208,10 @@ void Findings::return_to(Findings original, const Geometry& back) {
     if (match == end) return found;
     const std::size_t index = expected.extract(match).mapped();
     came_back[index] = true;
-    return found.placed_at(own[index].outline());
+    Detection exact = found;
+    exact.box = own[index].box;
+    exact.angle = own[index].angle;
+    return exact;
   });
   auto next = came_back.begin();
   original.change_boxes(

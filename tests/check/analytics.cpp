@@ -403,6 +403,29 @@ TEST(a_tilted_box_that_is_stretched_becomes_the_upright_one_round_it) {
   expect(moved.box(0) == Rect{195, 320, 10, 400});
 }
 
+TEST(a_tilted_box_of_the_original_comes_back_once_and_exact) {
+  const Video video{"GRAY8", 1920, 1080};
+  const Rect box{601, 502, 403, 41};
+  Fixture keeper(on_backend("cudaresize keep-source=true"), "video/x-raw,width=320,height=180");
+  keeper.set_input(video.caps());
+  BufferPtr frame = make_frame(video, 0);
+  gst_analytics_relation_meta_add_oriented_od_mtd(
+      gst_buffer_add_analytics_relation_meta(frame.get()), 0, box.x, box.y, box.width, box.height,
+      0.5, 1, nullptr);
+  keeper.push(std::move(frame));
+  Fixture restorer(on_backend("cudaresize restore=true"));
+  restorer.set_input(Video{"GRAY8", 320, 180}.caps());
+  restorer.push(std::move(keeper.take_outputs().at(0).buffer));
+  const BufferPtr back = std::move(restorer.take_outputs().at(0).buffer);
+
+  const GstAnalyticsODMtd entry{0, gst_buffer_get_analytics_relation_meta(back.get())};
+  Rect found;
+  float angle = 0;
+  gst_analytics_od_mtd_get_oriented_location(&entry, &found.x, &found.y, &found.width,
+                                             &found.height, &angle, nullptr);
+  expect(gst_analytics_relation_get_length(entry.meta) == 1 && found == box && angle == 0.5F);
+}
+
 TEST(a_mirror_tilts_a_box_the_other_way) {
   const Moved moved("video-direction=horiz", "", [](Meta* meta) {
     gst_analytics_relation_meta_add_oriented_od_mtd(meta, 0, -10, 20, 30, 40, 0.25, 1, nullptr);
@@ -472,6 +495,7 @@ void add_analytics_tests(TCase* tests) {
 #if GST_CHECK_VERSION(1, 28, 0)
   tcase_add_test(tests, the_stock_tracker_follows_a_region);
   tcase_add_test(tests, a_tilted_box_stays_while_any_of_it_shows);
+  tcase_add_test(tests, a_tilted_box_of_the_original_comes_back_once_and_exact);
   tcase_add_test(tests, a_tilted_box_that_is_stretched_becomes_the_upright_one_round_it);
   tcase_add_test(tests, a_mirror_tilts_a_box_the_other_way);
   tcase_add_test(tests, a_mask_follows_only_whole_and_upright);

@@ -208,7 +208,16 @@ def test_limited_luma_becomes_full_range_grey(gst):
 
 
 @pytest.mark.parametrize("name", ["I420", "P010_10LE"])
-@pytest.mark.parametrize("encoder", ["pngenc", "jpegenc", "cudagauss ! queue ! jpegenc"])
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        "pngenc",
+        "jpegenc",
+        "cudagauss ! queue ! jpegenc",
+        "tee name=both ! queue ! fakesink both. ! queue ! jpegenc",
+        "queue name=outer ( outer. ! queue ! jpegenc name=encoder ) encoder.",
+    ],
+)
 def test_an_image_file_gets_the_colours(gst, name, encoder):
     gst.run(
         "videotestsrc num-buffers=1 pattern=solid-color foreground-color=0xfff02840"
@@ -218,9 +227,12 @@ def test_an_image_file_gets_the_colours(gst, name, encoder):
     assert np.abs(np.asarray(Image.open(gst.folder / "image"), int) - [240, 40, 64]).max() <= 3
 
 
-def test_a_jpeg_encoder_behind_a_measurement_does_not_change_it(gst):
+@pytest.mark.parametrize(
+    "branch", ["", "! tee name=both ! queue ! jpegenc ! fakesink both. ! queue"]
+)
+def test_a_jpeg_encoder_does_not_change_a_measurement(gst, branch):
     gst.run(
         "videotestsrc num-buffers=1 pattern=white ! video/x-raw,format=I420 ! cudaresize"
-        " ! cudalabel threshold=236 location=regions.csv ! jpegenc ! fakesink"
+        f" {branch} ! cudalabel threshold=236 location=regions.csv ! jpegenc ! fakesink"
     )
     assert len((gst.folder / "regions.csv").read_text().splitlines()) == 1

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstring>
 #include <functional>
 #include <string>
@@ -117,33 +118,40 @@ VideoFormat read(GstStructure* fields) {
   return VideoFormat(CapsPtr(gst_caps_fixate(gst_caps_new_full(fields, nullptr))).get());
 }
 
-/// Whether the levels that an element gets are for its own use, or it chooses new ones itself.
-bool ends_search(GstElement* element) {
-  const char* kinds = gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS);
-  return kinds == nullptr || std::strstr(kinds, "Analyzer") != nullptr ||
-         std::strstr(kinds, "Converter") != nullptr;
-}
+/// Who gets the levels of a pad as they are. Of several, the last named here counts.
+enum class Consumer : std::uint8_t { Other, JpegEncoder, Analyzer };
 
-/// Follows the chain for as long as it has one way.
-bool leads_to_jpeg(GstPad* source) {
+/// Follows all branches, into bins and out of them.
+Consumer consumer_behind(GstPad* source) {
   const CapsPtr jpeg(gst_caps_new_empty_simple("image/jpeg"));
-  for (ObjectPtr<GstPad> pad(GST_PAD(gst_object_ref(source))); pad;) {
-    if (gst_caps_is_subset(CapsPtr(gst_pad_get_pad_template_caps(pad.get())).get(), jpeg.get()) !=
-        FALSE) {
-      return true;
-    }
-    const ObjectPtr<GstPad> peer(gst_pad_get_peer(pad.get()));
-    const ObjectPtr<GstElement> next(peer ? gst_pad_get_parent_element(peer.get()) : nullptr);
-    pad.reset(next && !ends_search(next.get()) ? gst_element_get_static_pad(next.get(), "src")
-                                               : nullptr);
+  if (gst_caps_is_subset(CapsPtr(gst_pad_get_pad_template_caps(source)).get(), jpeg.get()) !=
+      FALSE) {
+    return Consumer::JpegEncoder;
   }
-  return false;
+  const ObjectPtr<GstPad> peer(gst_pad_get_peer(source));
+  if (!peer) return Consumer::Other;
+  const ObjectPtr<GstElement> next(gst_pad_get_parent_element(peer.get()));
+  if (next && !GST_IS_BIN(next.get())) {
+    const char* kinds = gst_element_get_metadata(next.get(), GST_ELEMENT_METADATA_KLASS);
+    if (kinds == nullptr || std::strstr(kinds, "Converter") != nullptr) return Consumer::Other;
+    if (std::strstr(kinds, "Analyzer") != nullptr) return Consumer::Analyzer;
+  }
+  Consumer found = Consumer::Other;
+  gst_pad_forward(
+      peer.get(),
+      [](GstPad* pad, gpointer data) -> gboolean {
+        Consumer& so_far = *static_cast<Consumer*>(data);
+        so_far = std::max(so_far, consumer_behind(pad));
+        return FALSE;
+      },
+      &found);
+  return found;
 }
 
 }  // namespace
 
 CapsPtr fit_for_encoder(GstPad* pad, CapsPtr candidates) {
-  if (!leads_to_jpeg(pad)) return candidates;
+  if (consumer_behind(pad) != Consumer::JpegEncoder) return candidates;
   CapsPtr fit(gst_caps_new_empty());
   const auto allow = [&](ColorModel model, const char* fields) {
     const CapsPtr jfif(
