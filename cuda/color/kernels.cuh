@@ -214,8 +214,8 @@ __global__ void __launch_bounds__(kWarpSize* kConvertWarps)
 }
 
 /// Rows of chroma, and the most rows of pixels that their windows and their luma can span.
-inline constexpr int kTileChromaRows = 16;
-inline constexpr int kTileRows = 44;
+inline constexpr int kTileChromaRows = kTuning.subsampled_chroma_rows;
+inline constexpr int kTileRows = 2 * kTileChromaRows + 12;
 
 template <class Form>
 __global__ void __launch_bounds__(kWarpSize* kConvertWarps)
@@ -305,7 +305,7 @@ void launch(const Workspace& workspace, const ConvertTask& task) {
     start(upsample_and_convert<Form>, kInnerLanes, bands);
   } else {
     start(convert_and_subsample<Form>, kInnerLanes,
-          ceil_div(task.targets[1].height, kTileChromaRows));
+          ceil_div(task.targets[1].height, workspace.tuning().subsampled_chroma_rows));
   }
 }
 

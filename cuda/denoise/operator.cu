@@ -8,10 +8,15 @@
 #include "cuda/runtime/executor.cuh"
 
 namespace cudafilters::cuda {
+
+template <int Count>
+inline constexpr int
+    kResidentStepBlocks<InRuns<SubtractFromPicture<std::uint16_t, kColors>, Count>> =
+        kTuning.resident_deep_differences;
+
 namespace {
 
-/// The highest stacks with their pilots then fit the 48 KB that every GPU gives a block.
-constexpr int kStacksPerBlock = 8;
+constexpr int kStacksPerBlock = kTuning.stacks_per_block;
 
 template <int Most, bool HasPilot>
 __global__ void __launch_bounds__(kStacksPerBlock* kDctSide)
@@ -58,9 +63,10 @@ class Stacker {
     const auto kernel = plane.stacks.frames <= kUsual ? filter_for<kUsual>(has_pilot)
                                                       : filter_for<kMaxStack>(has_pilot);
     const Size stacks = plane.stacks.filled.size;
+    const int per_block = workspace_.tuning().stacks_per_block;
     workspace_.launch(kernel,
-                      {dim3(ceil_div(stacks.width, kStacksPerBlock), stacks.height),
-                       kStacksPerBlock * kDctSide, Start::Dependent},
+                      {dim3(ceil_div(stacks.width, per_block), stacks.height),
+                       dim3(per_block * kDctSide), Start::Dependent},
                       stacks.width, plane);
   }
 

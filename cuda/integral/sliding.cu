@@ -19,18 +19,16 @@ namespace {
 constexpr int kSlideThreads = 256;
 constexpr int kSlideRows = kSlideThreads / kChunkPixels;
 
-#if __CUDA_ARCH__ == 750
-constexpr int kResidentSlides = 4;
-#else
-constexpr int kResidentSlides = 5;
-#endif
+/// Those that the block keeps totals of. With one less than its threads, they fit 32 KB.
+constexpr int kSlideColumns = kTuning.slide_columns;
+static_assert(kSlideColumns <= kSlideThreads);
 
 /// Starting a slide costs as much as the window is long. Beyond this, tables cost less.
 constexpr int kMostSlideRadius = 32;
 
 /// The pixels of a row that a block finishes; its other columns are only their surroundings.
-CF_PORTABLE int slide_width(int radius) {
-  return (kSlideThreads - 2 * radius) / kChunkPixels * kChunkPixels;
+CF_PORTABLE int slide_width(int columns, int radius) {
+  return (columns - 2 * radius) / kChunkPixels * kChunkPixels;
 }
 
 struct alignas(8) SlidingTotals {
@@ -52,8 +50,8 @@ constexpr int kStagedChunks = kSlideThreads / kChunkPixels + 1;
 union Shared {
   std::array<uint4, std::size_t{kStagedChunks} * (kSlideRows + 2 * kMostSlideRadius)> pixels;
 
-  /// One more in each row spreads a column over the banks.
-  std::array<std::array<SlidingTotals, kSlideThreads + 1>, kSlideRows> columns;
+  /// An odd length of the rows spreads a column over the banks.
+  std::array<std::array<SlidingTotals, kSlideColumns | 1>, kSlideRows> columns;
 };
 
 /// All outside the picture becomes zeros.
@@ -173,11 +171,11 @@ class ChunkOfWindows {
 
 /// `levels` is the task's source, packed.
 template <Statistic Kind>
-__global__ void __launch_bounds__(kSlideThreads, kResidentSlides)
+__global__ void __launch_bounds__(kSlideThreads, kTuning.resident_slides)
     slide_windows(const __grid_constant__ WindowTask task, const __grid_constant__ Plane levels) {
   __shared__ Shared shared;
   const Size radius = task.rule.radius();
-  const int width = slide_width(radius.width);
+  const int width = slide_width(kSlideColumns, radius.width);
   const int left = static_cast<int>(blockIdx.x) * width;
   const int top = static_cast<int>(blockIdx.y) * kSlideRows;
   const auto thread = static_cast<int>(threadIdx.x);
@@ -190,8 +188,10 @@ __global__ void __launch_bounds__(kSlideThreads, kResidentSlides)
   const std::array totals = slide_down(
       reinterpret_cast<const std::uint8_t*>(&shared.pixels) + (x - first_staged), radius.height);
   __syncthreads();
+  if (kSlideColumns == kSlideThreads || thread < kSlideColumns) {
 #pragma unroll
-  for (int row = 0; row < kSlideRows; ++row) shared.columns[row][thread] = totals[row];
+    for (int row = 0; row < kSlideRows; ++row) shared.columns[row][thread] = totals[row];
+  }
   __syncthreads();
 
   const int row = thread % kSlideRows;
@@ -225,8 +225,8 @@ bool can_slide(const WindowTask& task) {
 void measure_by_sliding(Workspace& workspace, const WindowTask& task) {
   const Size size = task.source.size();
   const Size radius = task.rule.radius();
-  const dim3 blocks(ceil_div(size.width, slide_width(radius.width)),
-                    ceil_div(size.height, kSlideRows));
+  const int width = slide_width(workspace.tuning().slide_columns, radius.width);
+  const dim3 blocks(ceil_div(size.width, width), ceil_div(size.height, kSlideRows));
   const Leased<Plane> levels = pack_luma(workspace, task.source);
   workspace.launch(sliding_kernel(task.rule.statistic()), {blocks, kSlideThreads, Start::Dependent},
                    task, levels.view);

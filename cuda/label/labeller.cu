@@ -130,7 +130,7 @@ Future<std::vector<RegionCount>> Labeller::find(std::span<const LabelTask> tasks
               batch.forest);
     graph.add(join_seams, batch.over_tiles(kSeamThreads), batch.forest);
     for (const ForestKernel kernel :
-         {gather_extents, count_kept, number_roots, measuring_kernel()}) {
+         {gather_extents, count_kept, number_roots, measuring_kernel(batch.by_level)}) {
       graph.add(kernel, batch.over_tiles(), batch.forest);
     }
     if (batch.measures_shapes) graph.add(shape_kernel(), batch.over_tiles(), batch.forest);
@@ -238,7 +238,7 @@ SumTables Labeller::measure_crowded(Batch& batch) {
     std::uint32_t* const own = lists.get() + task.first_unlisted;
     choose_largest(batch.forest, task, {own, own + room}, {own + 2 * room, own + 3 * room});
   }
-  workspace_.launch(measuring_kernel(), batch.over_tiles(), batch.forest);
+  workspace_.launch(measuring_kernel(batch.by_level), batch.over_tiles(), batch.forest);
   if (batch.measures_shapes) workspace_.launch(shape_kernel(), batch.over_tiles(), batch.forest);
 
   const auto [sums, shapes] = batch.forest.measured;

@@ -57,7 +57,7 @@ __device__ PartSums sums_of(Word pixels, const WordLevels<Sample>& levels, int x
   return sums;
 }
 
-template <class Sample>
+template <class Sample, class Slots>
 __device__ void measure_tile(const Tile& tile, Slots& slots, TileSums<PartSums>& sums) {
   const int x = tile.x() + own_column();
   const int y = tile.y() + own_row();
@@ -75,9 +75,13 @@ __device__ void measure_tile(const Tile& tile, Slots& slots, TileSums<PartSums>&
       });
 }
 
-__global__ void __launch_bounds__(kTileWords, kResidentTiles<true>)
+template <bool ByLevel>
+constexpr bool kHasAllCells = ByLevel || !kTuning.measures_masks_in_fewer_cells;
+
+template <bool ByLevel>
+__global__ void __launch_bounds__(kTileWords, kResidentTiles<kHasAllCells<ByLevel>>)
     measure_tiles(const __grid_constant__ Forest forest) {
-  __shared__ Slots slots;
+  __shared__ RunCells<kHasAllCells<ByLevel>> slots;
   __shared__ TileSums<PartSums> sums;
   const Tile tile = own_tile(forest);
   if (!needs_measuring(tile)) return;
@@ -90,6 +94,8 @@ __global__ void __launch_bounds__(kTileWords, kResidentTiles<true>)
 
 }  // namespace
 
-ForestKernel measuring_kernel() { return measure_tiles; }
+ForestKernel measuring_kernel(bool by_level) {
+  return by_level ? measure_tiles<true> : measure_tiles<false>;
+}
 
 }  // namespace cudafilters::cuda

@@ -70,7 +70,7 @@ __device__ inline std::uint32_t kept_before_strip(const Tile& tile) {
          sum_over(strip_lanes(), to_left);
 }
 
-static __global__ void __launch_bounds__(kTileWords, kMostTiles)
+static __global__ void __launch_bounds__(kTileWords, kTuning.resident_bare_tiles)
     number_roots(const __grid_constant__ Forest forest) {
   const Tile tile = own_tile(forest);
   const PlacedTask task = tile.task;

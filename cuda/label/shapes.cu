@@ -106,7 +106,7 @@ struct Surroundings {
     return SlotOf(tile.task)(tile.forest.values[tile.forest.parents[tile.piece_at(word, x)]]);
   }
 
-  Slots slots;
+  RunCells<true> slots;
   std::array<std::array<Word, 3>, kTileWords> words;
   std::array<std::uint32_t, kTileWidth> above;
   std::array<std::array<std::uint32_t, kTileRows + 1>, 2> sides;  ///< From the row above on.

@@ -18,10 +18,6 @@
 
 namespace cudafilters::cuda {
 
-/// Where the sums of each run's region lie. Registers limit the tiles, so fewer cells would gain
-/// nothing.
-using Slots = RunCells<true>;
-
 inline constexpr std::uint32_t kNoSlot = ~std::uint32_t{0};
 
 __device__ inline void add(std::uint32_t& total, std::uint32_t part) { atomicAdd(&total, part); }
@@ -64,7 +60,9 @@ __device__ void merge_crowds(std::uint32_t& slot, Part& part) {
   }
 }
 
-/// The runs of a word that are still to be measured.
+/// The runs of a word that are still to be measured. `Slots` are `RunCells` that say where the sums
+/// of each run's region lie.
+template <class Slots>
 class OpenRuns {
  public:
   __device__ OpenRuns(Runs word, Slots& slots) : word_(word), slots_(slots) {
@@ -109,8 +107,8 @@ struct TileSums {
 
   /// All threads call it together. `part_of(slot, pixels)` measures some pixels of the word, and
   /// `publish(slot, part)` adds to device memory.
-  template <class PartOf, class Publish>
-  __device__ void measure(OpenRuns runs, PartOf part_of, Publish publish) {
+  template <class Slots, class PartOf, class Publish>
+  __device__ void measure(OpenRuns<Slots> runs, PartOf part_of, Publish publish) {
     while (__all_sync(kAllLanes, static_cast<int>(runs.empty())) == 0) {
       auto [slot, pixels] = runs.take_region();
       Part part = part_of(slot, pixels);

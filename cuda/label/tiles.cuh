@@ -10,6 +10,7 @@
 
 #include "cuda/label/forest.hpp"
 #include "cuda/runtime/bit_words.cuh"
+#include "cuda/runtime/tuning.hpp"
 
 namespace cudafilters::cuda {
 
@@ -47,18 +48,9 @@ struct RunCells {
   std::array<std::uint32_t, (kTilePixels + kTileWords) / (ByLevel ? 1 : 2)> cells;
 };
 
-/// As many as a multiprocessor has threads for. The tiles of 4K then all run at once on Hopper.
-#if __CUDA_ARCH__ == 750
-inline constexpr int kMostTiles = 4;
-#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-inline constexpr int kMostTiles = 8;
-#else
-inline constexpr int kMostTiles = 6;
-#endif
-
-/// No more than have room for their `RunCells`.
 template <bool ByLevel>
-inline constexpr int kResidentTiles = std::min(kMostTiles, ByLevel ? 6 : 8);
+inline constexpr int kResidentTiles =
+    ByLevel ? kTuning.resident_level_tiles : kTuning.resident_mask_tiles;
 
 struct Tile {
   [[nodiscard]] __device__ bool exists() const {

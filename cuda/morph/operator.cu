@@ -46,6 +46,14 @@ struct WriteDifference {
   }
 };
 
+}  // namespace
+
+template <>
+inline constexpr int kResidentStepBlocks<WriteDifference<std::uint16_t>> =
+    kTuning.resident_deep_differences;
+
+namespace {
+
 class Morpher final : public MorphOperator {
  public:
   explicit Morpher(Workspace& workspace) : workspace_(workspace) {}

@@ -131,9 +131,13 @@ struct AlongColumns : LevelPlanes {
   }
 };
 
+template <class Sample, int Group>
+constexpr int kResidentBlocks =
+    sizeof(Sample) == 1 && Group == 4 ? kTuning.resident_quad_squares : 2;
+
 /// A group may have up to `radius` + 1 places. The threads at either end of the block only load.
 template <class Lines, int Group>
-__global__ void __launch_bounds__(kMostThreads, 2)
+__global__ void __launch_bounds__(kMostThreads, (kResidentBlocks<typename Lines::Sample, Group>))
     dilate_lines(const __grid_constant__ Lines lines, int radius) {
   using Running = Maximum<typename Lines::Sample>;
   __shared__ std::array<std::uint32_t, kPlaces * kMostThreads> traded;

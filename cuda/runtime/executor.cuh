@@ -21,7 +21,7 @@ inline constexpr int kResidentStepBlocks = requires { Step::kReadsAtOnce; } ? 5 
 /// And without this one, it keeps so much of a long step's set-up that too few warps are left.
 template <class Step>
   requires Step::kIsLong
-inline constexpr int kResidentStepBlocks<Step> = 8;
+inline constexpr int kResidentStepBlocks<Step> = kTuning.resident_long_steps;
 
 /// A warp is 32 neighbours in one row, starting at a multiple of 32.
 template <class Step>

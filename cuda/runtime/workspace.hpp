@@ -11,6 +11,7 @@
 #include "core/memory/device.hpp"
 #include "cuda/runtime/error.hpp"
 #include "cuda/runtime/launch.hpp"
+#include "cuda/runtime/tuning.hpp"
 
 namespace cudafilters::cuda {
 
@@ -24,6 +25,9 @@ class Workspace : Immovable {
 
   /// See `probe_kernels`.
   [[nodiscard]] int architecture() const { return architecture_; }
+
+  /// What the kernels that run here know as `kTuning`.
+  [[nodiscard]] Tuning tuning() const { return tuning_for(architecture_); }
 
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
 

@@ -130,15 +130,18 @@ PlaneJob BandedFilter::describe(const Pass& pass, bool ten_bits) {
 std::size_t BandedFilter::cut_into_patches(const Pass& pass, bool split, std::int64_t samples,
                                            PlaneJob& job) {
   constexpr int kMostTiles = 15;
-  constexpr std::size_t kSharedBytesOfThree = 72 << 10;  // Three thread blocks fit a Hopper SM.
+  const Tuning tuning = kernel_.tuning();
+  const auto blocks_with_room = [&](int columns) {
+    return tuning.patch_shared_bytes / static_cast<int>(shared_bytes_per_block(columns, split));
+  };
   const std::vector<Window>& windows = vertical(pass).windows();
   const int overlap = blocks_for(windows, 1) - 1;
-  const int wanted_blocks = std::max(split ? 8 : 12, 3 * overlap);
+  const int wanted_blocks =
+      std::max(std::min(split ? 8 : 12, blocks_with_room(kWarpColumns)), 3 * overlap);
 
   const int tile_columns =
       kTileSide * static_cast<int>(std::bit_ceil<unsigned>(pass.source.channels));
-  const bool wide =
-      wanted_blocks * shared_bytes_per_block(2 * kWarpColumns, split) <= kSharedBytesOfThree;
+  const bool wide = wanted_blocks <= blocks_with_room(2 * kWarpColumns);
   job.columns = wide ? 2 * kWarpColumns : kWarpColumns;
   job.patch_width = job.columns / tile_columns;
   job.patches_per_row = ceil_div(job.horizontal.tiles, job.patch_width);
@@ -151,8 +154,8 @@ std::size_t BandedFilter::cut_into_patches(const Pass& pass, bool split, std::in
       pass.source.sample == kFloatSample || pass.sink.target.sample == kFloatSample;
   const int least_patches = (in_pyramid ? 1 : 2) * kernel_.multiprocessors();
   // So do the lowest patches of a small plane, if the planes together fill the GPU.
-  const std::int64_t in_one_wave =
-      std::int64_t{3} * kernel_.multiprocessors() * kTileSide * job.columns;
+  const std::int64_t in_one_wave = std::int64_t{tuning.resident_lean_patches} *
+                                   kernel_.multiprocessors() * kTileSide * job.columns;
   const auto least_tiles =
       static_cast<int>(std::min<std::int64_t>(ceil_div(samples, in_one_wave), in_pyramid ? 1 : 4));
   job.patch_height =

@@ -116,6 +116,7 @@ class BandedKernel {
   explicit BandedKernel(Workspace& workspace);
 
   [[nodiscard]] int multiprocessors() const { return workspace_.multiprocessors(); }
+  [[nodiscard]] Tuning tuning() const { return workspace_.tuning(); }
   [[nodiscard]] std::size_t most_shared_bytes() const { return most_shared_bytes_; }
 
   void launch(const BandedLaunch& work);

@@ -281,7 +281,8 @@ __device__ void filter_vertically_to_any(const PlaneJob& job, const Patch& patch
 
 /// Three thread blocks on a multiprocessor leave 80 registers, too few for the other forms.
 template <class Sample, bool Split, bool Regular>
-constexpr int kResidentPatches = Regular || (sizeof(Sample) == 4 && !Split) ? 3 : 2;
+constexpr int kResidentPatches =
+    Regular || (sizeof(Sample) == 4 && !Split) ? kTuning.resident_lean_patches : 2;
 
 /// `Regular` planes need only the widest loads, and if their samples are words, have ten bits.
 template <class Sample, bool Split, bool Regular, bool Weighted>

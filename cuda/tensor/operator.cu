@@ -11,10 +11,9 @@ namespace {
 
 /// The tiles of one item seldom fill the GPU, so each gets more threads.
 constexpr int kItemThreads = 512;
-constexpr int kBatchThreads = 256;
 
-/// On one multiprocessor, which leaves 64 registers.
-constexpr int kResidentThreads = 1024;
+constexpr int kBatchThreads = kTuning.tensor_batch_threads;
+constexpr int kResidentThreads = kTuning.resident_tensor_threads;
 
 template <int Threads>
 __device__ void fill_tile(const TensorTask& task, const TensorItem& item) {
@@ -51,7 +50,8 @@ class TensorFiller final : public TensorOperator {
     if (items.size() == 1) {
       workspace_.launch(fill_item, {blocks, kItemThreads, Start::Dependent}, task, items.front());
     } else {
-      workspace_.launch(fill_batch, {blocks, kBatchThreads, Start::AfterPrevious}, task,
+      const dim3 threads(workspace_.tuning().tensor_batch_threads);
+      workspace_.launch(fill_batch, {blocks, threads, Start::AfterPrevious}, task,
                         workspace_.upload(items).get());
     }
   }
