@@ -47,7 +47,14 @@ struct Tuning {
 /// `architecture` is as in `Workspace::architecture`, so that the host agrees with the kernels.
 constexpr Tuning tuning_for(int architecture) {
   Tuning tuning;
-  if (architecture == 80 || architecture == 90 || architecture == 100) return tuning;
+  if (architecture == 90 || architecture == 100) return tuning;
+
+  // It has as many threads, but 164 KB.
+  if (architecture == 80) {
+    tuning.resident_slides = 4;
+    tuning.resident_level_tiles = 4;
+    return tuning;
+  }
 
   // The others have 1,536 threads and, at least, 100 KB, of which each block reserves 1 KB.
   tuning.resident_lean_patches = 2;
