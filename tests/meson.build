@@ -56,6 +56,11 @@ if gst_check_dep.found()
   subdir('check')
 endif
 
+cuobjdump = find_program('cuobjdump', required: false)
+if have_cuda and cuobjdump.found() and meson.get_compiler('cuda').version().version_compare('>= 13')
+  test('kernel-resources', find_program('../tools/kernel_resources.py'), args: plugin, timeout: test_timeout)
+endif
+
 python = import('python').find_installation(
   'python3',
   modules: ['numpy', 'PIL', 'pytest', 'scipy', 'skimage'],
