@@ -60,6 +60,7 @@ core_lib = static_library(
   'tensor/plan.cpp',
   'tensor/tap_rule.cpp',
   'track/assignment.cpp',
+  'track/box_index.cpp',
   'track/lines.cpp',
   'track/tracker.cpp',
   cpp_pch: '../tools/pch/standard.hpp',

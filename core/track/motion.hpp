@@ -18,6 +18,8 @@ struct RealBox {
 
   [[nodiscard]] double left() const { return centre.x - width / 2; }
   [[nodiscard]] double right() const { return centre.x + width / 2; }
+  [[nodiscard]] double top() const { return centre.y - height / 2; }
+  [[nodiscard]] double bottom() const { return centre.y + height / 2; }
 
   /// By that share of its own size on each side.
   [[nodiscard]] RealBox grown(double share) const {
@@ -40,10 +42,9 @@ struct RealBox {
       return static_cast<int>(std::lround(std::clamp<double>(place, 0, side)));
     };
     const int x = edge(left(), frame.width);
-    const int y = edge(centre.y - height / 2, frame.height);
-    return intersection(
-        {x, y, edge(right(), frame.width) - x, edge(centre.y + height / 2, frame.height) - y},
-        whole(frame));
+    const int y = edge(top(), frame.height);
+    return intersection({x, y, edge(right(), frame.width) - x, edge(bottom(), frame.height) - y},
+                        whole(frame));
   }
 
   Point centre;

@@ -1,10 +1,10 @@
 #include "core/track/tracker.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "core/track/assignment.hpp"
+#include "core/track/box_index.hpp"
 
 namespace cudafilters {
 namespace {
@@ -18,7 +18,7 @@ constexpr double kLeastOverlap = 0.1;
 constexpr double kSearchGrowth = 0.5;
 
 /// Of a box that many overlap, only the best count.
-constexpr std::size_t kMostCandidates = 8;
+constexpr std::ptrdiff_t kMostCandidates = 8;
 
 /// By these shares an extended box grows on each side, for each frame that it goes back.
 constexpr double kGrowthWithVelocity = 0.03;
@@ -32,23 +32,18 @@ struct Placed {
 
 /// For each of `seen`, the place of its partner in `expected`, which this sorts.
 std::vector<int> pair_up(std::span<const Placed> seen, std::span<Placed> expected) {
-  const auto left_of = [](const Placed& track) { return track.box.left(); };
-  std::ranges::stable_sort(expected, {}, left_of);
+  std::ranges::stable_sort(expected, {}, [](const Placed& track) { return track.box.left(); });
+  std::vector<RealBox> boxes(expected.size());
+  std::ranges::transform(expected, boxes.begin(), &Placed::box);
+  const BoxIndex index(boxes);
   std::vector<std::vector<Candidate>> rows;
   rows.reserve(seen.size());
   for (const Placed& sighting : seen) {
-    std::vector<Candidate>& row = rows.emplace_back();
-    // A box that starts farther left is too wide to overlap enough.
-    const double leftmost = sighting.box.right() - sighting.box.width / kLeastOverlap;
-    for (auto track = std::ranges::lower_bound(expected, leftmost, {}, left_of);
-         track != expected.end() && track->box.left() < sighting.box.right(); ++track) {
-      const double overlap = track->type == sighting.type ? sighting.box.overlap(track->box) : 0;
-      if (overlap >= kLeastOverlap) {
-        row.push_back({static_cast<int>(track - expected.begin()), overlap});
-      }
-    }
-    std::ranges::stable_sort(row, std::greater(), &Candidate::gain);
-    row.resize(std::min(row.size(), kMostCandidates));
+    std::vector<Candidate> row = index.overlapping(sighting.box, kLeastOverlap);
+    std::erase_if(
+        row, [&](const Candidate& track) { return expected[track.column].type != sighting.type; });
+    // A copy, since a crowded box may have had room for all the others.
+    rows.emplace_back(row.begin(), row.begin() + std::min(std::ssize(row), kMostCandidates));
   }
   return assign(rows, static_cast<int>(expected.size()));
 }

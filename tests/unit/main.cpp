@@ -11,6 +11,7 @@ int main() {
   suite_add_tcase(suite, tests);
   add_assignment_tests(tests);
   add_block_pool_tests(tests);
+  add_box_index_tests(tests);
   add_cadence_tests(tests);
   add_format_tests(tests);
   add_privacy_plan_tests(tests);

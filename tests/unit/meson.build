@@ -2,6 +2,7 @@ unit = executable(
   'unit',
   'assignment.cpp',
   'block_pool.cpp',
+  'box_index.cpp',
   'cadence.cpp',
   'formats.cpp',
   'main.cpp',

@@ -6,6 +6,7 @@ namespace cudafilters::test {
 
 void add_assignment_tests(TCase* tests);
 void add_block_pool_tests(TCase* tests);
+void add_box_index_tests(TCase* tests);
 void add_cadence_tests(TCase* tests);
 void add_format_tests(TCase* tests);
 void add_privacy_plan_tests(TCase* tests);
