@@ -15,6 +15,7 @@ namespace cudafilters::test {
 
 void time_cpu();
 void time_scaling();
+void time_growth();
 void time_boxes();
 void time_crowd();
 void time_pipelines();

@@ -1,7 +1,7 @@
 // Usage: benchmarks [TEXT]
 //
-// TEXT is "CPU", "CPU-formats", "Scaling", "Metas", "Crowd", "Pipeline", "Streams", "Decoders",
-// "GPU-formats", or a part of the names of kernels. Without it, all benchmarks run.
+// TEXT is "CPU", "CPU-formats", "Scaling", "Growth", "Metas", "Crowd", "Pipeline", "Streams",
+// "Decoders", "GPU-formats", or a part of the names of kernels. Without it, all benchmarks run.
 #include <gst/gst.h>
 
 #include <cstdlib>
@@ -19,6 +19,7 @@ void run(std::string_view wanted) {
       {"CPU", time_cpu},
       {"CPU-formats", time_cpu_conversions},
       {"Scaling", time_scaling},
+      {"Growth", time_growth},
       {"Metas", time_boxes},
       {"Crowd", time_crowd},
       {"Pipeline", time_pipelines},

@@ -18,6 +18,7 @@ if npp_dep.found()
     'cpu.cpp',
     'crowd.cpp',
     'gpu.cpp',
+    'growth.cpp',
     'kernels.cpp',
     'label_work.cpp',
     'main.cpp',

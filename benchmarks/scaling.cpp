@@ -167,6 +167,7 @@ void time_scaling() {
         {"cudaintegral mode=stddev"},
         {"cudalabel output=mask"},
         {"cudamorph op=open radius=5"},
+        {"cudatensor width=640 height=640"},
         {.element = "cudainterp", .outputs_per_input = 2, .tolerance = 1}}) {
     const Cost small = small_clip.cost_of(work);
     const Cost large = large_clip.cost_of(work);

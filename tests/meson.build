@@ -4,6 +4,7 @@ support_dep = declare_dependency(
   link_with: static_library(
     'support',
     'support/data.cpp',
+    'support/herd.cpp',
     'support/pipeline.cpp',
     'support/shot.cpp',
     'support/video.cpp',

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <string_view>
 #include <system_error>
 
@@ -279,23 +280,21 @@ TEST(absurd_boxes_leave_the_picture_alone) {
 
 TEST(a_flood_of_boxes_passes_through) {
   constexpr int kBoxes = 100'000;
-  for (const auto& [element, output] : {std::pair{"cudagauss region=meta", ""},
-                                        {"cudaresize", ",width=32,height=24"},
-                                        {"cudalabel max-boxes=0", ""},
-                                        {"boxtracker", ""},
-                                        {"cudatensor region=meta width=4 height=4", ""},
-                                        {"cudainterp", ",framerate=50/1"}}) {
-    Fixture fixture(on_backend(element), concat("video/x-raw", output));
-    const auto flood = [](GstBuffer* frame) {
-      for (int i = 0; i < kBoxes; ++i) {
-        gst_buffer_add_video_region_of_interest_meta(frame, "face", i % 50, i % 37, 8, 8);
-      }
-    };
-    expect(offer_frames(fixture, Video().caps(), flood) == GST_FLOW_OK, element);
-    expect(gst_buffer_get_n_meta(fixture.take_outputs().at(0).buffer.get(),
-                                 GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) == kBoxes,
-           element);
-  }
+  const std::map<std::string, const char*> for_boxes{
+      {"cudagauss", " region=meta"}, {"cudalabel", " max-boxes=0"}, {"cudatensor", " region=meta"}};
+  Subject subject = default_subjects()[instance];
+  if (for_boxes.contains(subject.name())) subject.element += for_boxes.at(subject.name());
+  Fixture fixture = subject.fixture();
+  const auto flood = [](GstBuffer* frame) {
+    for (int i = 0; i < kBoxes; ++i) {
+      gst_buffer_add_video_region_of_interest_meta(frame, "face", i % 50, i % 37, 8, 8);
+    }
+  };
+  expect(offer_frames(fixture, Video().caps(), flood) == GST_FLOW_OK, subject.element);
+  if (subject.looks_ahead()) fixture.send(gst_event_new_eos());
+  expect(gst_buffer_get_n_meta(fixture.take_outputs().at(0).buffer.get(),
+                               GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) == kBoxes,
+         subject.element);
 }
 
 /// Sets fields as they are written in caps.
@@ -403,7 +402,8 @@ void add_bad_input_tests(TCase* tests) {
   tcase_add_test(tests, an_absurd_output_rate_is_an_error);
   tcase_add_loop_test(tests, extreme_settings_work_or_are_explained, 0, count);
   tcase_add_loop_test(tests, absurd_boxes_leave_the_picture_alone, 0, count);
-  tcase_add_test(tests, a_flood_of_boxes_passes_through);
+  tcase_add_loop_test(tests, a_flood_of_boxes_passes_through, 0,
+                      static_cast<int>(default_subjects().size()));
   tcase_add_loop_test(tests, malformed_results_that_are_not_needed_do_no_harm, 0, count);
   tcase_add_test(tests, a_malformed_plane_is_an_error);
   tcase_add_test(tests, a_malformed_original_is_an_error);

@@ -147,14 +147,15 @@ TEST(an_event_that_meets_it_half_stopped_is_no_error) {
   }
 }
 
-/// A source of endless video, and three elements picked at random.
+/// A source of endless video, and three elements: `middle` between two picked at random.
 class Chain {
  public:
-  explicit Chain(Dice& dice) {
+  Chain(const Subject& middle, bool with_boxes, Dice& dice) {
     text_ = "videotestsrc pattern=ball ! capsfilter name=shape caps-change-mode=delayed caps=" +
             Video().caps();
+    if (with_boxes) text_ += " ! " + on_backend("cudalabel");
     for (const char* name : kNames) {
-      subjects_.push_back(dice.pick(subjects()));
+      subjects_.push_back(subjects_.size() == 1 ? middle : dice.pick(subjects()));
       text_ += concat(dice.one_in(2) ? " ! queue max-size-buffers=2 ! " : " ! ",
                       on_backend(subjects_.back().element), " name=", name, " ! ",
                       subjects_.back().output_caps);
@@ -240,7 +241,8 @@ Shots first_frames_of(const Pipeline& pipeline) {
 TEST(a_disturbed_pipeline_plays_like_a_new_one) {
   // Each backend gets other chains.
   Dice dice(2 * instance + (tested_backend() == "cuda" ? 1 : 0));
-  const Chain chain(dice);
+  const bool with_boxes = instance < std::ssize(default_subjects());
+  const Chain chain(subject_in_turn(instance), with_boxes, dice);
   std::string log = chain.text();
   try {
     const Pipeline pipeline(chain.text());
@@ -276,7 +278,8 @@ void add_disturbance_tests(TCase* tests) {
                       static_cast<int>(subjects().size()));
   tcase_add_loop_test(tests, an_event_that_meets_it_half_stopped_is_no_error, 0,
                       static_cast<int>(subjects().size()));
-  tcase_add_loop_test(tests, a_disturbed_pipeline_plays_like_a_new_one, 0, on_real_gpu() ? 40 : 20);
+  tcase_add_loop_test(tests, a_disturbed_pipeline_plays_like_a_new_one, 0,
+                      (on_real_gpu() ? 3 : 2) * static_cast<int>(default_subjects().size()));
 }
 
 }  // namespace cudafilters::test

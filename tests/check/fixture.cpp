@@ -234,6 +234,19 @@ const std::vector<Subject>& subjects() {
   return kSubjects;
 }
 
+std::vector<Subject> default_subjects() {
+  std::vector<Subject> all = subjects();
+  std::erase_if(all, [](const Subject& subject) { return !subject.is_default; });
+  return all;
+}
+
+const Subject& subject_in_turn(int turn) {
+  const std::vector<Subject> elements = default_subjects();
+  const auto modes = std::ranges::equal_range(subjects(), elements[turn % elements.size()].name(),
+                                              {}, &Subject::name);
+  return modes[turn / std::ssize(elements) % std::ssize(modes)];
+}
+
 std::vector<Video> every_format_in(int width, int height) {
   static const std::set<std::string> kFormats = input_formats();
   std::vector<Video> videos;

@@ -71,6 +71,8 @@ struct Subject {
   std::string output_caps;
   bool is_default = false;
 
+  [[nodiscard]] std::string name() const { return element.substr(0, element.find(' ')); }
+
   /// Whether `element` has any of these words.
   [[nodiscard]] bool sets(std::initializer_list<std::string_view> words) const;
 
@@ -87,6 +89,12 @@ struct Subject {
 
 /// Every element as it comes, and with each other value of each of its enum properties.
 const std::vector<Subject>& subjects();
+
+/// One for each element of the plugin.
+std::vector<Subject> default_subjects();
+
+/// The elements take turns, and in each round every one has its next mode.
+const Subject& subject_in_turn(int turn);
 
 /// All that any element's pad template offers, in sizes from one pixel up.
 std::vector<Video> every_format_in(int width, int height);

@@ -34,7 +34,9 @@ bool has_element(const char* name) {
 /// Empty if the suite can run.
 std::string obstacle_to(std::string_view suite) {
   if (suite == "analytics" && !built_with_analytics()) return "It needs the analytics feature.";
-  if (suite.ends_with("soak") && kSanitized) return "AddressSanitizer hides the size of the heap.";
+  if ((suite.ends_with("soak") || suite == "growth") && kSanitized) {
+    return "AddressSanitizer hides the size of the heap.";
+  }
   if (suite.ends_with("soak") && g_getenv("GLIBC_TUNABLES") == nullptr) {
     return "It needs GLIBC_TUNABLES=glibc.malloc.tcache_count=0, or freed blocks count as held.";
   }
@@ -63,6 +65,7 @@ int run(std::span<char*> arguments) {
       {"races", add_race_tests},
       {"soak", add_soak_tests},
       {"decoder-soak", add_decoder_soak_tests},
+      {"growth", add_growth_tests},
       {"agreement", add_agreement_tests},
       {"kernels", add_kernel_tests},
       {"conformance", add_conformance_tests},

@@ -2,6 +2,7 @@ check_deps = [support_dep, expect_dep, dependency('gstreamer-controller-1.0', in
 suites_lib = static_library(
   'suites',
   gst_analytics_dep.found() ? 'analytics.cpp' : 'analytics_disabled.cpp',
+  sanitized ? 'counted_heap_disabled.cpp' : 'counted_heap.cpp',
   'agreement.cpp',
   'bad_input.cpp',
   'bench.cpp',
@@ -14,6 +15,7 @@ suites_lib = static_library(
   'fixation.cpp',
   'fixture.cpp',
   'geometry.cpp',
+  'growth.cpp',
   'integral.cpp',
   'interop.cpp',
   'interp_cadence.cpp',
@@ -43,7 +45,7 @@ suites_lib = static_library(
   'track.cpp',
   cpp_pch: '../../tools/pch/gstreamer.hpp',
   override_options: quick_to_compile,
-  dependencies: [check_deps, gst_analytics_dep, public_header_dep],
+  dependencies: [check_deps, cpu_deps, gst_analytics_dep, public_header_dep],
 )
 
 counted_calls = [
@@ -105,7 +107,7 @@ on_any_backend = [
   'track',
   'videorate',
 ]
-of_kernels = ['batches', 'integral', 'privacy-chains', 'real-batches']
+of_kernels = ['batches', 'growth', 'integral', 'privacy-chains', 'real-batches']
 runs = {
   'cpu': [check, 'cpu', on_any_backend + of_kernels + ['analytics', 'decoder-soak', 'fixation', 'random-times']],
   'cuda': [check, 'cuda', on_any_backend + of_kernels + ['agreement', 'decoder-soak', 'device-map', 'interop', 'kernels', 'memory', 'mirror']],
@@ -120,6 +122,9 @@ foreach name, run : runs
     suite_env = test_environment
     if suite.endswith('soak')
       suite_env += {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'}
+    endif
+    if suite == 'growth'
+      suite_env += {'G_SLICE': 'always-malloc'}
     endif
     if name == 'simulated'
       # The pool poisons the room after a new lease, which work that is still queued may rightly use.

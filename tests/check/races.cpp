@@ -22,15 +22,18 @@ std::string source(const Video& video = {"NV12", 160, 120}, int frames = kFrames
                 video.caps());
 }
 
+/// Some elements have little to do without boxes.
+std::string detector() { return on_backend("cudalabel"); }
+
 TEST(pipelines_in_one_process_do_not_touch_each_other) {
   constexpr int kPipelines = 32;
   const std::vector<Video> videos = every_format_in(97, 61);
   std::vector<std::string> texts;
   for (int i = 0; i < kPipelines; ++i) {
-    const Subject& subject = subjects()[i * subjects().size() / kPipelines];
+    const Subject& subject = subject_in_turn(i);
     texts.push_back(concat(source(videos[i % videos.size()], 8), " ! ",
-                           on_backend(concat("cudagauss sigma=", 0.5 + i / 4.0)), " ! queue ! ",
-                           on_backend(subject.element), " ! ", subject.output_caps));
+                           on_backend(concat("cudagauss sigma=", 0.5 + i / 4.0)), " ! ", detector(),
+                           " ! queue ! ", on_backend(subject.element), " ! ", subject.output_caps));
   }
   std::latch ready(kPipelines);
   std::vector<std::future<Shots>> together;
@@ -65,6 +68,23 @@ TEST(branches_of_a_tee_read_one_frame_at_once) {
   }
 }
 
+TEST(every_element_shares_a_frame_and_its_boxes_with_all_others) {
+  const std::vector<Subject> elements = default_subjects();
+  const auto branch_of = [](const Subject& subject) {
+    return concat(on_backend(subject.element), " ! ", subject.output_caps);
+  };
+  const std::string head = concat(source({}, 8), " ! ", detector());
+  std::string text = head + " ! tee name=split";
+  for (const Subject& other : elements) {
+    text += concat(" split. ! queue ! ", branch_of(other), " ! fakesink async=false");
+  }
+  const std::string watched = branch_of(elements[instance]);
+  const Shots shots = Pipeline(concat(text, " split. ! queue ! ", watched)).play();
+  expect(shots.size() >= 8 && !shots.front().boxes.empty() &&
+             shots == Pipeline(concat(head, " ! ", watched)).play(),
+         watched);
+}
+
 void check_pool_of_two(const Video& video, const std::string& element, const std::string& caps) {
   // The last element frees the source's buffers, one of which appsink would keep.
   const std::string text =
@@ -79,8 +99,11 @@ void check_pool_of_two(const Video& video, const std::string& element, const std
 
 TEST(a_pool_of_two_is_recycled_at_full_speed) {
   const Subject& subject = subjects()[instance];
-  if (subject.looks_ahead()) return;
-  check_pool_of_two({}, subject.element, subject.output_caps);
+  if (subject.sets({"cudadenoise"})) {
+    check_pool_of_two({}, subject.element + " live=true", subject.output_caps);
+  } else if (!subject.looks_ahead()) {
+    check_pool_of_two({}, subject.element, subject.output_caps);
+  }
 }
 
 TEST(a_pool_of_two_large_frames_is_recycled_at_full_speed) {
@@ -153,10 +176,7 @@ TEST(a_full_device_is_an_error_until_there_is_room) {
     return concat(source({"NV12", 640, 480}, 2), " ! ", on_backend(subject.element), " ! ",
                   subject.output_caps);
   };
-  std::vector<Subject> elements;
-  std::ranges::unique_copy(subjects(), std::back_inserter(elements), {}, [](const Subject& of) {
-    return of.element.substr(0, of.element.find(' '));
-  });
+  std::vector<Subject> elements = default_subjects();
   // It allocates nothing there.
   std::erase_if(elements, [](const Subject& subject) { return subject.sets({"boxtracker"}); });
   std::vector<Shots> before;
@@ -194,6 +214,8 @@ void add_race_tests(TCase* tests) {
   const auto count = static_cast<int>(subjects().size());
   tcase_add_test(tests, pipelines_in_one_process_do_not_touch_each_other);
   tcase_add_test(tests, branches_of_a_tee_read_one_frame_at_once);
+  tcase_add_loop_test(tests, every_element_shares_a_frame_and_its_boxes_with_all_others, 0,
+                      static_cast<int>(default_subjects().size()));
   tcase_add_loop_test(tests, a_pool_of_two_is_recycled_at_full_speed, 0, count);
   tcase_add_test(tests, a_pool_of_two_large_frames_is_recycled_at_full_speed);
   tcase_add_loop_test(tests, buffers_are_mapped_after_the_pipeline_is_gone, 0, count);

@@ -4,12 +4,21 @@
 #include <iostream>
 
 #include "core/util/error.hpp"
+#include "tests/check/fixture.hpp"
 #include "tests/check/suites.hpp"
 #include "tests/support/heap.hpp"
 #include "tests/support/pipeline.hpp"
 
 namespace cudafilters::test {
 namespace {
+
+/// CUDAFILTERS_SOAK_PERCENT=N takes that share of `count`. A leak must then be larger to show.
+int shortened(int count) {
+  const char* text = g_getenv("CUDAFILTERS_SOAK_PERCENT");
+  const int percent = text != nullptr ? std::stoi(text) : 100;
+  expect(percent >= 10 && percent <= 100, "CUDAFILTERS_SOAK_PERCENT runs from 10 to 100.");
+  return count * percent / 100;
+}
 
 struct Holdings {
   static Holdings now() {
@@ -23,7 +32,7 @@ struct Holdings {
   std::ptrdiff_t descriptors;
 };
 
-void expect_flat(const char* work, const Holdings& before, const Holdings& after) {
+void expect_flat(const std::string& work, const Holdings& before, const Holdings& after) {
   // For caches and messages that come and go. A leak of 400 bytes a restart, or of four a frame, is
   // more.
   constexpr std::ptrdiff_t kHeapSlack = 64 << 10;
@@ -87,7 +96,15 @@ void expect_flat_restarts(Pipeline& pipeline, const std::function<void(int turn)
     return Holdings::now();
   };
   const Holdings warm = holdings_after(kWarmUp);
-  expect_flat("200 restarts", warm, holdings_after(200));
+  const int restarts = shortened(200);
+  expect_flat(concat(restarts, " restarts"), warm, holdings_after(restarts));
+}
+
+TEST(the_chain_has_every_element) {
+  for (const Subject& subject : default_subjects()) {
+    expect(chain().find(concat("! ", subject.name(), " ")) != std::string::npos,
+           concat("Add ", subject.name(), " to chain()."));
+  }
 }
 
 TEST(restarts_with_new_sizes_hold_no_more) {
@@ -123,13 +140,14 @@ TEST(new_decoders_hold_no_more) {
     return Holdings::now();
   };
   const Holdings warm = holdings_after(5);
-  expect_flat("20 new pipelines", warm, holdings_after(20));
+  const int count = shortened(20);
+  expect_flat(concat(count, " new pipelines"), warm, holdings_after(count));
 }
 
 TEST(a_long_stream_holds_no_more) {
   constexpr int kWarmUp = 2000;
   // The CPU takes a minute for the longer run.
-  const int measured = on_real_gpu() ? 100'000 : 20'000;
+  const int measured = shortened(on_real_gpu() ? 100'000 : 20'000);
   const int last = kWarmUp + measured;
   int frames = 0;
   std::vector<Holdings> holdings;
@@ -140,13 +158,14 @@ TEST(a_long_stream_holds_no_more) {
         if (frames == kWarmUp || frames == last) holdings.push_back(Holdings::now());
       });
   expect(holdings.size() == 2);
-  expect_flat(concat(measured, " frames").c_str(), holdings.front(), holdings.back());
+  expect_flat(concat(measured, " frames"), holdings.front(), holdings.back());
 }
 
 }  // namespace
 
 void add_soak_tests(TCase* tests) {
   tcase_add_checked_fixture(tests, nullptr, expect_no_blocks);
+  tcase_add_test(tests, the_chain_has_every_element);
   tcase_add_test(tests, restarts_with_new_sizes_hold_no_more);
   tcase_add_test(tests, a_long_stream_holds_no_more);
 }

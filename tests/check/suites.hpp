@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -23,6 +24,7 @@ void add_device_map_tests(TCase* tests);
 void add_disturbance_tests(TCase* tests);
 void add_fixation_tests(TCase* tests);
 void add_geometry_tests(TCase* tests);
+void add_growth_tests(TCase* tests);
 void add_integral_tests(TCase* tests);
 void add_interop_tests(TCase* tests);
 void add_interp_cadence_tests(TCase* tests);
@@ -116,6 +118,9 @@ std::shared_ptr<void> stall(Queue& queue);
 
 /// False on the CPU, and where that plays a GPU.
 bool on_real_gpu();
+
+/// The peak of the heap during `work`, above what it held before. Not under a sanitizer.
+std::size_t most_heap_added_by(const std::function<void()>& work);
 
 /// By every process on the GPU.
 std::size_t device_bytes_in_use();

@@ -4,11 +4,26 @@
 #include <sanitizer/lsan_interface.h>
 #endif
 
+#include <sstream>
 #include <stdexcept>
 
 #include "core/util/error.hpp"
 
 namespace cudafilters::test {
+namespace {
+
+bool is_in_shard(int instance) {
+  const char* setting = g_getenv("CUDAFILTERS_SHARD");
+  if (setting == nullptr) return true;
+  int own = 0;
+  char slash = 0;
+  int shards = 0;
+  std::istringstream(setting) >> own >> slash >> shards;
+  expect(slash == '/' && own >= 1 && own <= shards, "Give CUDAFILTERS_SHARD as in 1/4.");
+  return instance % shards == own - 1;
+}
+
+}  // namespace
 
 #ifdef __SANITIZE_ADDRESS__
 // Before the libraries load. GLib 2.74 abandons its first table of quarks when that is full, and
@@ -34,7 +49,7 @@ void run_test(void (*body)(int), int instance) {
   // It has to outlive the jump.
   static std::string failure;
   try {
-    body(instance);
+    if (is_in_shard(instance)) body(instance);
     return;
   } catch (const std::exception& error) {
     failure = error.what();

@@ -27,7 +27,8 @@ void init_gstreamer();
 void expect(bool condition, const std::string& subject = {},
             std::source_location where = std::source_location::current());
 
-/// Tells Check of a failed expectation or any other exception.
+/// Tells Check of a failed expectation or any other exception. CUDAFILTERS_SHARD=K/N runs only
+/// every Nth turn of a loop test, from the Kth. A plain test belongs to the first shard.
 void run_test(void (*body)(int), int instance);
 
 }  // namespace cudafilters::test
