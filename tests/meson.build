@@ -4,6 +4,7 @@ support_dep = declare_dependency(
   link_with: static_library(
     'support',
     'support/data.cpp',
+    'support/herd.cpp',
     'support/pipeline.cpp',
     'support/shot.cpp',
     'support/video.cpp',
@@ -54,6 +55,11 @@ if gst_check_dep.found()
   )
   subdir('unit')
   subdir('check')
+endif
+
+cuobjdump = find_program('cuobjdump', required: false)
+if have_cuda and cuobjdump.found() and meson.get_compiler('cuda').version().version_compare('>= 13')
+  test('kernel-resources', find_program('../tools/kernel_resources.py'), args: plugin, timeout: test_timeout)
 endif
 
 python = import('python').find_installation(
