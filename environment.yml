@@ -9,12 +9,12 @@ dependencies:
   - ninja=1.13
   - pkg-config=0.29
   - python=3.12
-  # CUDA
+  # CUDA. The first line decides the version of all its packages, and `dev` fits it to the driver.
   - cuda-version=13.0
-  - cuda-nvcc=13.0
-  - cuda-cudart-dev=13.0
-  - cuda-cudart-static=13.0
-  - cuda-nvtx-dev=13.0
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-cudart-static
+  - cuda-nvtx-dev
   # CPU backend
   - libhwy=1.4
   - tbb-devel=2023.1
@@ -37,7 +37,7 @@ dependencies:
   - pillow=12
   - scikit-image=0.26
   - pytest=9
-  - libnpp-dev=13.0
+  - libnpp-dev
   # The Python examples
   - pandas=3.0
   - matplotlib-base=3.11
@@ -45,7 +45,7 @@ dependencies:
   # Linters; clang-tidy needs clang's own headers, and for CUDA files one of cuRAND's
   - clang-tools=22.1.0
   - clang-22=22.1.0
-  - libcurand-dev=10.4
+  - libcurand-dev
   - ruff=0.16
   - mypy=1.20
   - shellcheck=0.11
