@@ -108,7 +108,8 @@ int count_devices() {
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
     throw Error(Error::Kind::NoDevice, "There is no NVIDIA driver for CUDA ", CUDART_VERSION / 1000,
-                ". Install one to use a GPU.");
+                ", which the plugin was built with. A build with CUDA 12 needs driver 525 or "
+                "newer, and one with CUDA 13 needs 580 or newer.");
   }
   if (status != cudaSuccess) {
     throw Error(Error::Kind::NoDevice, "CUDA found no GPU: ", cudaGetErrorString(status),
