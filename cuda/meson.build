@@ -13,8 +13,8 @@ endif
 if have_cuda
   architectures = get_option('cuda-architectures')
   if architectures.length() == 0
-    # Code for x.0 runs on every x.y.
-    architectures = ['75', '80', '90']
+    # Code for x.0 runs on every x.y, except on Jetson Orin, which is 8.7.
+    architectures = ['75', '80', '87', '90']
     if meson.get_compiler('cuda').version().version_compare('>= 12.8')
       architectures += ['100', '120']
     endif
