@@ -1,3 +1,6 @@
+context:
+  build_number: 0
+
 recipe:
   name: gst-cuda-filters
   version: 0.1.0
@@ -6,13 +9,17 @@ source:
   path: ../..
 
 build:
-  number: 0
+  number: ${{ build_number }}
 
 outputs:
   - package:
       name: gst-cuda-filters
 
     build:
+      string: cuda${{ cuda_compiler_version | replace('.', '') }}_h${{ hash }}_${{ build_number }}
+      variant:
+        # CUDA 13 wins where the driver allows both.
+        down_prioritize_variant: ${{ 1 if match(cuda_compiler_version, '<13') else 0 }}
       script:
         # Meson would mix in the system's toolkit.
         - export CUDA_PATH="$PREFIX"
@@ -21,6 +28,7 @@ outputs:
         - >-
           meson setup build/package $MESON_ARGS
           -Dcuda=enabled -Dcuda-memory=enabled -Danalytics=enabled
+          -Dcuda-architectures=${{ env.get('CUDA_ARCHITECTURES', default='') }}
           -Dpython=disabled -Dtests=disabled -Dbenchmarks=disabled -Dexamples=disabled
         - meson compile -C build/package -j "$CPU_COUNT"
         - meson install -C build/package
@@ -50,6 +58,10 @@ outputs:
         - libegl-devel
         - libgl-devel
         - zlib
+      # With an older driver the solver takes the build for CUDA 12.
+      run_constraints:
+        - if: match(cuda_compiler_version, '>=13')
+          then: __cuda >=13
       # The CUDA runtime is linked in, so the package needs only a driver, and runs without one too.
       ignore_run_exports:
         from_package:

@@ -1,6 +1,6 @@
 c_compiler_version: ["14"]
 cxx_compiler_version: ["14"]
 cuda_compiler: [cuda-nvcc]
-cuda_compiler_version: ["13.0"]
+cuda_compiler_version: ["12.9", "13.0"]
 c_stdlib: [sysroot]
 c_stdlib_version: ["2.28"]
