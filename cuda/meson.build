@@ -22,7 +22,12 @@ if have_cuda
 
   cuda_args = ['-std=c++20', '--expt-relaxed-constexpr', '--fmad=false', '--threads=0']
   # By default only PTX is compressed, and the machine code would be most of the plugin.
+  # `--compress-mode` would save more, but needs driver 550.
   cuda_args += '-Xfatbin=--compress-all'
+  if meson.get_compiler('cuda').version().version_compare('< 13')
+    # It names anonymous namespaces and hides them, so GCC warns of lambdas that capture their types.
+    cuda_args += '-Xcompiler=-Wno-attributes'
+  endif
   if get_option('werror')
     cuda_args += '--Werror=all-warnings'
   endif
