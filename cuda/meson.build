@@ -10,6 +10,16 @@ if have_cuda
   have_cuda = cudart_dep.found()
 endif
 
+if have_cuda and meson.version().version_compare('< 1.7')
+  # These ask for the shared runtime too, and tell only nvcc where the libraries are.
+  fs = import('fs')
+  toolkit = fs.parent(fs.parent(find_program('nvcc').full_path()))
+  cudart_dep = declare_dependency(
+    compile_args: '-isystem' + toolkit / 'include',
+    link_args: ['-L' + toolkit / 'lib64', '-lcudart_static', '-ldl', '-lpthread', '-lrt'],
+  )
+endif
+
 if have_cuda
   architectures = get_option('cuda-architectures')
   if architectures.length() == 0
