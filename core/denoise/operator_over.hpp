@@ -175,7 +175,8 @@ class DenoiseOperatorOver final : public DenoiseOperator {
   template <class Sample, std::size_t Count>
   static WideChannels<Sample, Count> channels_of(const Picture& picture, Group<Count> group) {
     using enum Component;
-    const auto components = group.of(Count == kColors ? std::array{R, G, B} : std::array{Y, U, V});
+    using Three = std::array<Component, kColors>;
+    const auto components = group.of(Count == kColors ? Three{R, G, B} : Three{Y, U, V});
     WideChannels<Sample, Count> channels;
     for (std::size_t i = 0; i < Count; ++i) channels[i] = {channel_of(picture, components[i])};
     return channels;
