@@ -95,12 +95,12 @@ class Planner {
 
   /// As strongly as a box whose longer side is `side`.
   void hide_frame(std::int64_t side) {
-    const GaussParams blur = blur_for(side);
     if (params_.style == Style::Blur) {
-      plan_.frame_blur = blur;
+      plan_.frame_blur = blur_for(side);
       plan_.frame_blur->alpha = params_.alpha;
       return;
     }
+    const GaussParams blur = blur_for(side);
     // With at most 256 blocks to a side, this box never exceeds the limit of scratch memory.
     const double least = std::max(frame_.width, frame_.height) / (256 * kBlockSigmas);
     plan_.frame_box = {.boxes = {whole(frame_)},
