@@ -11,6 +11,11 @@ disabled_targets += ['(HWY_AVX3_DL-1)', 'HWY_SSSE3']
 cpu_args = ['-DHWY_DISABLED_TARGETS=(@0@)'.format('|'.join(disabled_targets))]
 # Otherwise loops that select among floats or take roots do not become vector code. No result changes.
 cpu_args += ['-fno-trapping-math', '-fno-math-errno']
+if host_machine.cpu_family() == 'aarch64'
+  # Every such processor has NEON. The other targets add nothing that these loops use, and their
+  # attributes would keep vectors out of std::array. Highway 1.0.3 drops those only for the second.
+  cpu_args += ['-DHWY_COMPILE_ONLY_STATIC', '-DTOOLCHAIN_MISS_SYS_AUXV_H']
+endif
 if sanitized
   # Each instruction set takes long to instrument, and only this machine's would run.
   cpu_args += ['-march=native', '-DHWY_COMPILE_ONLY_STATIC']
