@@ -10,11 +10,21 @@ if have_cuda
   have_cuda = cudart_dep.found()
 endif
 
+if have_cuda and meson.version().version_compare('< 1.7')
+  # These ask for the shared runtime too, and tell only nvcc where the libraries are.
+  fs = import('fs')
+  toolkit = fs.parent(fs.parent(find_program('nvcc').full_path()))
+  cudart_dep = declare_dependency(
+    compile_args: '-isystem' + toolkit / 'include',
+    link_args: ['-L' + toolkit / 'lib64', '-lcudart_static', '-ldl', '-lpthread', '-lrt'],
+  )
+endif
+
 if have_cuda
   architectures = get_option('cuda-architectures')
   if architectures.length() == 0
-    # Code for x.0 runs on every x.y.
-    architectures = ['75', '80', '90']
+    # Code for x.0 runs on every x.y, except on Jetson Orin, which is 8.7.
+    architectures = ['75', '80', '87', '90']
     if meson.get_compiler('cuda').version().version_compare('>= 12.8')
       architectures += ['100', '120']
     endif
@@ -22,7 +32,12 @@ if have_cuda
 
   cuda_args = ['-std=c++20', '--expt-relaxed-constexpr', '--fmad=false', '--threads=0']
   # By default only PTX is compressed, and the machine code would be most of the plugin.
+  # `--compress-mode` would save more, but needs driver 550.
   cuda_args += '-Xfatbin=--compress-all'
+  if meson.get_compiler('cuda').version().version_compare('< 13')
+    # It names anonymous namespaces and hides them, so GCC warns of lambdas that capture their types.
+    cuda_args += '-Xcompiler=-Wno-attributes'
+  endif
   if get_option('werror')
     cuda_args += '--Werror=all-warnings'
   endif
