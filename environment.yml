@@ -38,6 +38,8 @@ dependencies:
   - scikit-image=0.26
   - pytest=9
   - libnpp-dev
+  # The test of registers and spills
+  - cuda-cuobjdump
   # The Python examples
   - pandas=3.0
   - matplotlib-base=3.11

@@ -23,8 +23,9 @@ endif
 if have_cuda
   architectures = get_option('cuda-architectures')
   if architectures.length() == 0
-    # Code for x.0 runs on every x.y, except on Jetson Orin, which is 8.7.
-    architectures = ['75', '80', '87', '90']
+    # Code for x.0 runs on every x.y, except on Jetson Orin, which is 8.7. That for 8.0 would
+    # spill on 8.6 and 8.9.
+    architectures = ['75', '80', '86', '87', '90']
     if meson.get_compiler('cuda').version().version_compare('>= 12.8')
       architectures += ['100', '120']
     endif
