@@ -53,13 +53,12 @@ DctBlock<float> noise_powers(float low_gain) {
 // Pictures have less to lose at high frequencies. Along their motion they change little, and mostly
 // at low ones.
 StackShrinkage plan_shrinkage(ShrinkRule rule, const NoiseCurve& noise) {
-  const auto caution = [&](int frequency, float everywhere, float at_lowest) {
-    const float lowness = std::max(1 - static_cast<float>(frequency) / 4, 0.0F);
-    return noise.weakness * (everywhere + at_lowest * lowness);
+  const auto caution = [&](int frequency) {
+    return noise.weakness * std::max(1 - static_cast<float>(frequency) / 4, 0.0F);
   };
   if (rule == ShrinkRule::Wiener) {
     const auto changing = [&](int frequency) {
-      return (frequency == 0 ? 2.0F : 3.0F) - caution(frequency, 0.5F, 1.0F);
+      return (frequency == 0 ? 2.0F : 3.0F) - 0.7F * caution(frequency);
     };
     return plan_with([](int /*frequency*/) { return 0.45F; }, changing, 0.6F, noise.low_gain);
   }
@@ -69,7 +68,7 @@ StackShrinkage plan_shrinkage(ShrinkRule rule, const NoiseCurve& noise) {
   };
   const auto changing = [&](int frequency) {
     const float usual = is_pilot ? 3.1F : 3.4F;
-    return squared((frequency == 0 ? 2.8F : usual) - caution(frequency, 0.2F, 0.9F));
+    return squared((frequency == 0 ? 2.8F : usual) - 0.5F * caution(frequency));
   };
   return plan_with(steady, changing, is_pilot ? 0.9F : 0.6F, noise.low_gain);
 }

@@ -33,13 +33,13 @@ def share_of_noise(guide, limits, pooling, is_wiener):
 
 
 def threshold(steady, changing):
-    changes = np.where(FREQUENCY == 0, 2.8, changing) - 0.2 - 0.9 * LOWNESS
+    changes = np.where(FREQUENCY == 0, 2.8, changing) - 0.5 * LOWNESS
     limits = (steady + 0.04 * FREQUENCY) ** 2, changes**2
     return lambda guide: share_of_noise(guide, limits, lambda n: 1 / (0.14 + 0.53 / (n - 2)), False)
 
 
 def wiener(guide):
-    limits = np.full((8, 8), 0.45), np.where(FREQUENCY == 0, 2.0, 3.0) - 0.5 - LOWNESS
+    limits = np.full((8, 8), 0.45), np.where(FREQUENCY == 0, 2.0, 3.0) - 0.7 * LOWNESS
     return share_of_noise(guide, limits, lambda _: 7, True)
 
 
