@@ -16,7 +16,8 @@ SOURCE = "filesrc location=in.avi ! decodebin"
 OVERLAY = f"""{SOURCE}
     ! cudainterp ! video/x-raw,framerate=60/1 ! cudaresize ! video/x-raw,width=640,height=360
     ! cudagauss sigma=2 ! cudadct quality=50 ! cudalabel output=overlay location=objects.csv
-    ! vp9enc deadline=1 cpu-used=8 max-quantizer=16 ! webmmux ! filesink location=out.webm"""
+    ! vp9enc deadline=1 cpu-used=8 max-quantizer=16 lag-in-frames=0
+    ! webmmux ! filesink location=out.webm"""
 TRACKS = f"""{SOURCE}
     ! cudadenoise ! cudaconvolve kernel-x=<1,2,1> multiplier=0.25
     ! cudaintegral output=passthrough ! cudacompare output=passthrough

@@ -26,6 +26,11 @@ class Direction {
 
   [[nodiscard]] Orientation orientation(GstVideoOrientationMethod setting) const;
 
+  /// Or as mirrored.
+  [[nodiscard]] bool is_tagged_as_rotated() const {
+    return orientation(GST_VIDEO_ORIENTATION_AUTO) != Orientation{};
+  }
+
  private:
   struct Tag {
     EventPtr to_pass_on(GstVideoOrientationMethod setting);

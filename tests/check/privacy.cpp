@@ -188,6 +188,19 @@ std::string blurred_after(const std::string& before, const std::string& properti
   return blurred_parts(blur.finish().at(0).samples);
 }
 
+TEST(rectangles_on_a_rotated_video_are_questioned_once) {
+  const Video video;
+  Fixture fixture(on_backend("cudagauss region=rects rects=\"<<1,1,9,9>>\""));
+  fixture.set_input(video.caps());
+  for (const auto& [orientation, warns] :
+       {std::pair{"rotate-0", false}, {"rotate-90", true}, {"rotate-90", false}}) {
+    fixture.send(
+        gst_event_new_tag(gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, orientation, nullptr)));
+    fixture.push(make_frame(video, 0));
+    expect(pop_complaint(fixture.bus(), GST_MESSAGE_WARNING).has_value() == warns, orientation);
+  }
+}
+
 TEST(a_detector_may_say_what_it_looked_for_and_where) {
   const auto marked = [](const char* types) {
     return [types](GstBuffer* frame) { gst_cuda_filters_mark_examined(frame, types); };
@@ -445,6 +458,7 @@ void add_privacy_tests(TCase* tests) {
   tcase_add_test(tests, a_mark_survives_what_shows_nothing_new);
   tcase_add_test(tests, a_scaler_that_may_have_added_borders_in_silence_leaves_no_evidence);
   tcase_add_test(tests, a_rectangle_outside_the_frame_is_named_once);
+  tcase_add_test(tests, rectangles_on_a_rotated_video_are_questioned_once);
   tcase_add_test(tests, a_detector_may_say_what_it_looked_for_and_where);
   if (!built_with_analytics()) {
     tcase_add_test(tests, a_build_that_cannot_read_analytics_does_not_trust_their_mark);

@@ -77,6 +77,23 @@ def test_a_fixed_area_is_black_and_the_rest_is_kept(tracks):
     assert psnr(pictures_of_whole_job(), truth) > 42
 
 
+def test_the_fixed_area_of_a_phones_video_is_where_a_player_shows_it():
+    stored = pan(range(3), (320, 180))
+    write_video(Path("stored.mp4"), stored, tracks=0)
+    ffmpeg("-display_rotation 90 -i stored.mp4 -c copy -f mp4", INPUT)
+    follow("Hide a fixed area")
+    truth = np.rot90(stored, axes=(1, 2)).copy()
+    truth[:, 30:110, 40:160] = BLACK
+    assert psnr(luma_of(OUTPUT), truth) > 42
+
+
+def test_the_encoder_keeps_the_last_frames_of_noisy_video():
+    noisy = np.random.default_rng(1).normal(pan(range(33), (640, 360)), 12).clip(0, 255)
+    write_video(INPUT, noisy)
+    follow("Hide a fixed area")
+    assert len(pictures_of_whole_job()) == len(noisy)
+
+
 def test_pictures_that_start_late_stay_in_sync():
     write_video(INPUT, pan(range(FRAMES)), delay=0.5)
     follow("Hide a fixed area")

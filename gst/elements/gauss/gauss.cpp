@@ -11,6 +11,8 @@
 #include "gst/meta/carry.hpp"
 #include "gst/meta/results.hpp"
 #include "gst/meta/source.hpp"
+#include "gst/util/direction.hpp"
+#include "gst/util/errors.hpp"
 
 namespace cudafilters {
 namespace {
@@ -36,8 +38,17 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
     return now.region == Area::Meta || now.params().changes_nothing();
   }
 
-  void start() override { privacy_.restart(); }
+  void start() override {
+    privacy_.restart();
+    direction_ = {};
+    has_warned_of_rotation_ = false;
+  }
+
   void configure() override { privacy_.set_size(input().size()); }
+
+  EventPtr pass_downstream(EventPtr event) override {
+    return direction_.follow(std::move(event), GST_VIDEO_ORIENTATION_IDENTITY);
+  }
 
   void flush() override {
     FrameFilter::flush();
@@ -50,11 +61,20 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
     privacy_.check(now);
     if (now.region == Area::Frame) return blur_frame(std::move(frame), now.params());
 
+    if (now.region == Area::Rects) warn_of_rotation();
     BufferPtr result = hide_boxes(std::move(frame), now);
     if (!has_source(result.get())) return result;
     result = make_writable(std::move(result));
     mark_source_hidden(result.get());
     return result;
+  }
+
+  void warn_of_rotation() {
+    if (!direction_.is_tagged_as_rotated() || std::exchange(has_warned_of_rotation_, true)) return;
+    post_warning(
+        element(), GST_RESOURCE_ERROR_SETTINGS,
+        "The video is tagged as rotated or mirrored, so rects hide other places than "
+        "they name in a player. Put a cudaresize video-direction=auto before this element.");
   }
 
   BufferPtr hide_boxes(Frame frame, const Settings& now) {
@@ -91,6 +111,8 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
 
   std::map<Field, Memo<plan_gauss>> plans_;
   PrivacyBlur privacy_;
+  Direction direction_;
+  bool has_warned_of_rotation_ = false;
 };
 
 }  // namespace

@@ -94,7 +94,7 @@ class Tensor final : public FrameFilter, public Configured<TensorSettings> {
       throw Error(Error::Kind::Settings, "The tensor-name is empty. Give the tensor a name.");
     }
     // A detector would miss what lies on its side, and still vouch for the frame.
-    if (direction_.orientation(GST_VIDEO_ORIENTATION_AUTO) != Orientation{}) {
+    if (direction_.is_tagged_as_rotated()) {
       throw Error(Error::Kind::Input,
                   "The video is tagged as rotated or mirrored, and a network would not see it "
                   "upright. Put a cudaresize video-direction=auto before this element.");
