@@ -190,7 +190,7 @@ std::string blurred_after(const std::string& before, const std::string& properti
 
 TEST(rectangles_on_a_rotated_video_are_questioned_once) {
   const Video video;
-  Fixture fixture(on_backend("cudagauss region=rects rects=\"<<1,1,9,9>>\""));
+  const Fixture fixture(on_backend("cudagauss region=rects rects=\"<<1,1,9,9>>\""));
   fixture.set_input(video.caps());
   for (const auto& [orientation, warns] :
        {std::pair{"rotate-0", false}, {"rotate-90", true}, {"rotate-90", false}}) {

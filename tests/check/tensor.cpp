@@ -98,7 +98,7 @@ TEST(a_privacy_blur_lets_no_tensor_or_plane_show_what_it_hides) {
 
 TEST(video_that_is_not_upright_is_refused) {
   for (const std::string orientation : {"rotate-0", "rotate-90", "flip-rotate-0"}) {
-    Fixture fixture(on_backend("cudatensor"));
+    const Fixture fixture(on_backend("cudatensor"));
     fixture.set_input(video().caps());
     fixture.send(gst_event_new_tag(
         gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, orientation.c_str(), nullptr)));

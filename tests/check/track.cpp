@@ -97,7 +97,7 @@ TEST(a_missed_box_is_predicted_up_to_max_age) {
 }
 
 TEST(boxes_that_were_lost_on_the_way_are_reported_once) {
-  Fixture fixture(on_backend("boxtracker"));
+  const Fixture fixture(on_backend("boxtracker"));
   fixture.set_input(video().caps());
   for (const auto& [has_lost, warns] : {std::pair{false, false}, {true, true}, {true, false}}) {
     Fixture labeller(on_backend(has_lost ? "cudalabel max-boxes=1" : "cudalabel max-boxes=2"));
