@@ -134,13 +134,13 @@ struct WeighDetail {
         return static_cast<float>(sum) * (1 / squared(Spectrum::kStepsPerSigma));
       };
       // Noise alone reaches this about once in a thousand times.
-      constexpr float kTooMuch = 1.85F;
+      constexpr float kTooMuch = 1.65F;
       // The noise that the result has kept goes with the residual too.
       constexpr float kKeptNoise = 1;
       const float power = in_variances(sums.powers[v]) * (1.0F / (kSide * kSide));
       const Fit fit{in_variances(std::max(sums.products[v], 0)),
                     in_variances(sums.energies[v]) + kKeptNoise};
-      const float faded = fit.amount(mix(1.8F, 1.4F, weakness)) * static_cast<float>(result[v]);
+      const float faded = fit.amount(mix(1.65F, 1.4F, weakness)) * static_cast<float>(result[v]);
       const float share = power > kTooMuch ? 1 - 1 / power : 0;
       bytes[v] = saturated<std::int8_t>(mix(faded, static_cast<float>(residual[v]), share));
     }

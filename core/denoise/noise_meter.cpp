@@ -11,7 +11,7 @@ namespace {
 constexpr int kShades = NoiseCurve::kShades;
 
 /// Noise that stays from frame to frame cannot be told from texture, and counts up to this level.
-constexpr float kMostStanding = 3;
+constexpr float kMostStanding = 2.7F;
 
 /// See `unevenness`.
 constexpr float kUnevennessOfWhite = 0.23F;

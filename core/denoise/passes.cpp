@@ -22,8 +22,8 @@ constexpr std::array kEfforts{Effort{6, 5, 0, 1, {480, 270}, 1}, Effort{4, 4, 1,
 /// A pilot has little noise, and other blocks have two variances of it between them. A mismatch
 /// does the most harm at the end of a stack, where a live frame is.
 float tolerance_of(ShrinkRule rule, bool live) {
-  if (rule == ShrinkRule::Wiener) return live ? 0.55F : 2.5F;
-  return live ? 2.0F : 2.7F;
+  if (rule == ShrinkRule::Wiener) return live ? 0.5F : 2.5F;
+  return live ? 1.9F : 2.7F;
 }
 
 }  // namespace

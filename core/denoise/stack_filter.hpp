@@ -126,9 +126,8 @@ class StackFilter {
   /// A change counts as having at least this times the mean power of its frequency's abrupt ones.
   /// For a threshold, that mean then has to lie as far above the noise's as one coefficient must.
   [[nodiscard]] CF_PORTABLE float pooling_factor() const {
-    const float weakness = plane_.noise.weakness;
-    if constexpr (HasPilot) return 5 + 2 * weakness;
-    return 1 / (0.17F - 0.03F * weakness + 0.53F / static_cast<float>(count_ - kFirstAbrupt));
+    if constexpr (HasPilot) return 5 + 2 * plane_.noise.weakness;
+    return 1 / (0.14F + 0.53F / static_cast<float>(count_ - kFirstAbrupt));
   }
 
   /// For frequency `k` of time. Returns the squares of the gains of what is taken for signal.

@@ -113,7 +113,7 @@ def detail_in(noise, frames):
     lost, kept = spectrum(residual, 8), spectrum(result, 2)
     faded = kept * fitted(pooled(lost * kept, 3).clip(0), pooled(kept**2, 3) + 1, 1.4)
     power = pooled(lost**2, 5) / 25
-    share = np.where(power > 1.85, 1 - 1 / np.maximum(power, 1), 0)
+    share = np.where(power > 1.65, 1 - 1 / np.maximum(power, 1), 0)
     detail = fft.idctn(faded + (lost - faded) * share, axes=(2, 4), norm="ortho")
     for gradient in np.gradient(result, axis=(2, 4)):
         product, energy = (
@@ -140,7 +140,7 @@ def drift_of(noise):
 def denoised(frames, preset, radius, live):
     reach = (2 * radius, 0) if live else (radius, radius)
     spread = 0 if live else min(radius, 2)
-    noisy_match, pilot_match = (2, 0.55) if live else (2.7, 2.5)
+    noisy_match, pilot_match = (1.9, 0.5) if live else (2.7, 2.5)
     if preset == "fast":
         only = Pass(threshold(2.3, 3.4), 0.6, noisy_match, 5 if live else 6, reach, spread)
         noise = only.noise_in(frames, frames)
