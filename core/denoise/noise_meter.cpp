@@ -167,7 +167,7 @@ float unevenness(const NoiseReading& picture, const NoiseReading& change) {
 
 /// Too low a level costs far more than one that is as much too high.
 float with_margin(float sigma, float uneven) {
-  constexpr float kShareOfStrong = 0.085F;
+  constexpr float kShareOfStrong = 0.11F;
   constexpr float kLevelsMore = 0.85F;
   return sigma + std::min(kShareOfStrong * sigma + kLevelsMore, uneven * sigma);
 }
