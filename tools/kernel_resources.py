@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Lists what each kernel of a finished build takes of a multiprocessor, and fails on a spill.
+"""Lists what each kernel of a finished build takes of a multiprocessor, and fails on waste.
 
 It needs cuobjdump and c++filt, and no GPU. Code for x.0 is also judged on the GPUs of x.y that
-have no code of their own in the build, since they run it. Spills on 8.0, 9.0 and 10.0 are only
-listed. cuda/runtime/tuning.hpp has the bounds to change.
+have no code of their own in the build, since they run it. Waste is a spill, except on 8.0, 9.0 and
+10.0, or too few resident blocks or warps. cuda/runtime/tuning.hpp has the bounds to change.
 """
 
 import argparse
@@ -42,6 +42,9 @@ GPUS = {
 TEGRAS = {87}
 # Their launch bounds were timed on Hopper, and trade a few spills for more resident warps.
 MAY_SPILL = {80, 90, 100}
+SCHEDULERS = 4
+# CUB chooses its own sizes, and the fit is a single block.
+MAY_RUN_ALONE = ("cub::", "fit_exposure")
 
 
 @dataclass(frozen=True)
@@ -59,12 +62,20 @@ class Kernel:
         if self.threads is None:
             return None
         warps = math.ceil(self.threads / WARP_SIZE)
-        # Each of four schedulers has 512 registers a lane, and hands them out in eights.
-        by_registers = 4 * (512 // round_up(self.registers, 8))
+        # Each scheduler has 512 registers a lane, and hands them out in eights.
+        by_registers = SCHEDULERS * (512 // round_up(self.registers, 8))
         blocks = min(gpu.blocks, min(gpu.warps, by_registers) // warps)
         if shared := round_up(self.shared_bytes + gpu.reserved_bytes, gpu.shared_unit):
             blocks = min(blocks, gpu.shared_bytes // shared)
         return blocks * warps
+
+    def leaves_idle(self, gpu: Multiprocessor) -> bool:
+        """A scheduler without a warp idles, and so does a lone block at each of its barriers."""
+        warps = self.resident_warps(gpu)
+        if warps is None or self.threads is None:
+            return False
+        is_alone = warps * WARP_SIZE < 2 * self.threads
+        return warps < SCHEDULERS or (is_alone and 2 * warps < gpu.warps)
 
 
 def round_up(value: int, unit: int) -> int:
@@ -156,6 +167,9 @@ def main() -> int:
             )
             if kernel.spills > 0 and gpu not in MAY_SPILL:
                 faults.append(f"{names[kernel.symbol]} spills on {gpu / 10}.\n")
+            is_judged = gpu in GPUS and not names[kernel.symbol].startswith(MAY_RUN_ALONE)
+            if is_judged and kernel.leaves_idle(GPUS[gpu]):
+                faults.append(f"{names[kernel.symbol]} has only {warps} warps on {gpu / 10}.\n")
     sys.stderr.writelines(faults)
     return 1 if faults else 0
 

@@ -39,7 +39,9 @@ struct StackPlane {
 template <class Lanes, int Most, bool HasPilot>
 class StackFilter {
  public:
-  static constexpr int kSlots = HasPilot ? 2 * Most : Most;
+  /// The first slot of what decides: the pilot, or else the stack itself.
+  static constexpr int kGuide = HasPilot && Lanes::kPutsAsideInSlots ? Most : 0;
+  static constexpr int kSlots = kGuide + Most;
 
   CF_PORTABLE StackFilter(const StackPlane& plane, Lanes& lanes, int column, int row)
       : plane_(plane), lanes_(lanes) {
@@ -63,10 +65,14 @@ class StackFilter {
       const NoiseSum* sums = plane_.frames[frames_[i]].sums;
       if (i < count_ && sums != nullptr) Lanes::prefetch(sums + offsets_[i], plane_.stride);
     }
+    Block changes;
     CF_KEEP_LOOP
-    for (int first_slot = 0; first_slot < kSlots; first_slot += Most) transform_columns(first_slot);
-    lanes_.sync();
-    const Block changes = transform_guide();
+    for (int turn = 0; turn < (HasPilot ? 2 : 1); ++turn) {
+      const bool is_guide = turn == 0;
+      transform_columns(HasPilot && is_guide, is_guide ? kGuide : 0);
+      lanes_.sync();
+      if (is_guide) changes = transform_guide();
+    }
     Row kept(0.0F);
     CF_KEEP_LOOP
     for (int k = 0; k < count_; ++k) kept = kept + keep_noise_in_rows(k, changes);
@@ -80,21 +86,19 @@ class StackFilter {
   using Block = DctRow<Row>;
   using Blocks = std::array<Block, Most>;
 
-  static constexpr int kGuide = HasPilot ? Most : 0;  ///< The first slot of what decides.
-
   /// The frequency of time before this one holds what drifts, as by motion of a part of a pixel.
   static constexpr int kFirstAbrupt = 2;
 
   /// The lightest stack then still counts, and ten thousand of the heaviest fit a `NoiseSum`.
   static constexpr float kFullWeight = 4096;
 
-  CF_PORTABLE void transform_columns(int first_slot) {
+  CF_PORTABLE void transform_columns(bool of_pilot, int first_slot) {
     Blocks blocks;
     CF_UNROLL
     for (int i = 0; i < Most; ++i) {
       if (i >= count_) continue;
       const StackPlane::Frame& frame = plane_.frames[frames_[i]];
-      const std::uint16_t* corner = (first_slot == 0 ? frame.noisy : frame.pilot) + offsets_[i];
+      const std::uint16_t* corner = (of_pilot ? frame.pilot : frame.noisy) + offsets_[i];
       CF_UNROLL
       for (int y = 0; y < kDctSide; ++y) blocks[i][y] = Lanes::load(corner + y * plane_.stride);
     }
@@ -120,6 +124,7 @@ class StackFilter {
       CF_UNROLL
       for (int u = 0; u < kDctSide; ++u) changes[u] = changes[u] + guide[u] * guide[u] * share;
     }
+    if constexpr (!Lanes::kPutsAsideInSlots) lanes_.sync();
     return changes;
   }
 

@@ -24,6 +24,8 @@ class StackLanes : public BlockLanes {
 
   static constexpr int kStacksAtOnce = 8;
 
+  static constexpr bool kPutsAsideInSlots = true;
+
   static void sync() {}
   static void prefetch(const NoiseSum* /*corner*/, std::ptrdiff_t /*stride*/) {}
 

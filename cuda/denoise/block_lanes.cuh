@@ -3,6 +3,7 @@
 // Each has a column, so their loads and their atomic adds are adjacent.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -38,6 +39,8 @@ struct BlockLanes {
 /// columns nor rows have two lanes on one bank.
 class StackLanes : public BlockLanes {
  public:
+  static constexpr bool kPutsAsideInSlots = true;
+
   /// The floats of a team with that many slots. The four teams of a warp start on different banks.
   static constexpr int room_for(int slots) { return slots * kDctArea + kDctSide; }
 
@@ -104,6 +107,38 @@ class StackLanes : public BlockLanes {
   }
 
   float* slots_;
+};
+
+/// It puts up to `Most` rows aside in registers, so that their slots are free again.
+template <int Most>
+class FrugalStackLanes : public StackLanes {
+ public:
+  static constexpr bool kPutsAsideInSlots = false;
+
+  using StackLanes::StackLanes;
+
+  // Registers have no index, so these try each.
+  __device__ void put_aside(int slot, const DctRow<Row>& row) {
+#pragma unroll
+    for (int i = 0; i < Most; ++i) aside_[i] = choose(i == slot, row, aside_[i]);
+  }
+
+  [[nodiscard]] __device__ DctRow<Row> take_back(int slot) const {
+    DctRow<Row> row = aside_[0];
+#pragma unroll
+    for (int i = 1; i < Most; ++i) row = choose(i == slot, aside_[i], row);
+    return row;
+  }
+
+ private:
+  __device__ static DctRow<Row> choose(bool is_first, DctRow<Row> first,
+                                       const DctRow<Row>& second) {
+#pragma unroll
+    for (int u = 0; u < kDctSide; ++u) first[u] = is_first ? first[u] : second[u];
+    return first;
+  }
+
+  std::array<DctRow<Row>, Most> aside_{};
 };
 
 }  // namespace cudafilters::cuda

@@ -1,6 +1,7 @@
 // A warp filters four neighbouring stacks, and no warp waits for another. What they find is added
 // with integer atomics, whose order changes nothing.
 #include <span>
+#include <type_traits>
 
 #include "core/denoise/operator_over.hpp"
 #include "cuda/denoise/block_lanes.cuh"
@@ -21,14 +22,16 @@ constexpr int kStacksPerBlock = kTuning.stacks_per_block;
 template <int Most, bool HasPilot>
 __global__ void __launch_bounds__(kStacksPerBlock* kDctSide)
     filter_stacks(int columns, const __grid_constant__ StackPlane plane) {
-  using Filter = StackFilter<StackLanes, Most, HasPilot>;
+  using Lanes = std::conditional_t<HasPilot && Most <= kTuning.pilot_blocks_in_registers,
+                                   FrugalStackLanes<Most>, StackLanes>;
+  using Filter = StackFilter<Lanes, Most, HasPilot>;
   constexpr int kRoom = StackLanes::room_for(Filter::kSlots);
   __shared__ alignas(float4) std::array<float, std::size_t{kStacksPerBlock} * kRoom> slots;
   await_previous_kernel();
   const unsigned team = threadIdx.x / kDctSide;
   const auto column = static_cast<int>(blockIdx.x * kStacksPerBlock + team);
   if (column >= columns) return;
-  StackLanes lanes(&slots[team * kRoom]);
+  Lanes lanes(&slots[team * kRoom]);
   Filter(plane, lanes, column, static_cast<int>(blockIdx.y)).run();
 }
 

@@ -57,14 +57,14 @@ __device__ PartSums sums_of(Word pixels, const WordLevels<Sample>& levels, int x
   return sums;
 }
 
-template <class Sample, class Slots>
-__device__ void measure_tile(const Tile& tile, Slots& slots, TileSums<PartSums>& sums) {
+template <class Sample, bool ByLevel>
+__device__ void measure_tile(const Tile& tile, RunCache<ByLevel>& cache, TileSums<PartSums>& sums) {
   const int x = tile.x() + own_column();
   const int y = tile.y() + own_row();
   const Runs word = tile.words()[own_word()];
   if (word.in_tile == 0) return;
   sums.clear();
-  resolve_runs(tile, word.in_tile, slots, SlotOf(tile.task));
+  const RunValues<ByLevel, SlotOf> slots(tile, word.in_tile, cache, SlotOf(tile.task));
   const WordLevels<Sample> levels = read_word<Sample>(tile.task.picture, x, y);
   __syncthreads();
   sums.measure(
@@ -81,14 +81,14 @@ constexpr bool kHasAllCells = ByLevel || !kTuning.measures_masks_in_fewer_cells;
 template <bool ByLevel>
 __global__ void __launch_bounds__(kTileWords, kResidentTiles<kHasAllCells<ByLevel>>)
     measure_tiles(const __grid_constant__ Forest forest) {
-  __shared__ RunCells<kHasAllCells<ByLevel>> slots;
+  __shared__ RunCache<kHasAllCells<ByLevel>> cache;
   __shared__ TileSums<PartSums> sums;
   const Tile tile = own_tile(forest);
   if (!needs_measuring(tile)) return;
   if (tile.task.picture.sample.bytes() == 1) {
-    measure_tile<std::uint8_t>(tile, slots, sums);
+    measure_tile<std::uint8_t, kHasAllCells<ByLevel>>(tile, cache, sums);
   } else {
-    measure_tile<std::uint16_t>(tile, slots, sums);
+    measure_tile<std::uint16_t, kHasAllCells<ByLevel>>(tile, cache, sums);
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "cuda/label/tiles.cuh"
+#include "cuda/label/run_values.cuh"
 
 namespace cudafilters::cuda {
 
@@ -13,14 +13,15 @@ __global__ void __launch_bounds__(kTileWords, kResidentTiles<ByLevel>)
                 const __grid_constant__ Plane target) {
   constexpr int kPixels = 4;
   constexpr unsigned kRowThreads = kTileWidth / kPixels;
-  __shared__ RunCells<ByLevel> labels;
+  __shared__ RunCache<ByLevel> cache;
   __shared__ std::array<std::array<Word, 3>, kTileWords> words;
   const Tile tile = own_tile(forest, task);
   const Runs own = tile.words()[own_word()];
   words[own_word()] = {own.inside, own.starts, static_cast<Word>(own.before)};
-  resolve_runs(tile, own.in_tile, labels, [&](std::uint32_t value) {
+  const auto label_of = [&](std::uint32_t value) {
     return label_as<Label>(value >= kChosen ? forest.measured.sums[value - kChosen].label : value);
-  });
+  };
+  const RunValues<ByLevel, decltype(label_of)> labels(tile, own.in_tile, cache, label_of);
   __syncthreads();
 
   const unsigned column = threadIdx.x % kRowThreads * kPixels;

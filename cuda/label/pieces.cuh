@@ -17,10 +17,17 @@ namespace cudafilters::cuda {
 template <bool ByLevel>
 class PieceFinder {
  public:
-  struct Shared {
-    RunCells<ByLevel> cells;
+  using Cells = RunCells<kMostRuns<ByLevel>>;
+  using Scan = cub::BlockScan<int, kTileWords, cub::BLOCK_SCAN_WARP_SCANS>;
+
+  struct Opening {
     std::array<Runs, kTileWords> words;
-    cub::BlockScan<int, kTileWords, cub::BLOCK_SCAN_WARP_SCANS>::TempStorage scan;
+    Scan::TempStorage scan;
+  };
+
+  union Shared {
+    Opening opening;
+    Cells cells;
   };
 
   __device__ PieceFinder(const Tile& tile, Shared& shared) : tile_(tile), cells_(shared.cells) {
@@ -28,12 +35,12 @@ class PieceFinder {
                                 ? match_word<std::uint8_t, ByLevel>(tile)
                                 : match_word<std::uint16_t, ByLevel>(tile);
     word_ = {.inside = own.inside, .starts = own.inside & ~own.d_c, .before = 0, .in_tile = 0};
-    cub::BlockScan<int, kTileWords, cub::BLOCK_SCAN_WARP_SCANS>(shared.scan)
-        .ExclusiveSum(__popc(word_.starts), word_.before, word_.in_tile);
+    Scan(shared.opening.scan).ExclusiveSum(__popc(word_.starts), word_.before, word_.in_tile);
     tile.words()[own_word()] = word_;
-    shared.words[own_word()] = word_;
+    shared.opening.words[own_word()] = word_;
     __syncthreads();
-    above_ = shared.words[max(own_word() - kStripWords, 0)];
+    above_ = shared.opening.words[max(own_word() - kStripWords, 0)];
+    __syncthreads();
     contacts_ = contacts_of(own.with(own_row() > 0 ? above_.inside : 0), tile.task.rule.diagonal);
   }
 
@@ -151,7 +158,7 @@ class PieceFinder {
   }
 
   const Tile& tile_;
-  RunCells<ByLevel>& cells_;
+  Cells& cells_;
   Runs word_{};
   Runs above_{};
   Contacts<Word> contacts_{};

@@ -53,21 +53,23 @@ struct PartShape {
   int most_luma;
 };
 
+using Slots = RunValues<true, SlotOf>;
+
 /// The regions of a tile's pixels and of those round it.
 struct Surroundings {
   /// A barrier has to follow.
-  __device__ void read(const Tile& tile, Runs own) {
+  __device__ Slots read(const Tile& tile, Runs own) {
     words[own_word()] = {own.inside, own.starts, static_cast<Word>(own.before)};
     above[own_word()] = beyond(tile, own_word(), -1);
     if (own_word() < 2 * (kTileRows + 1)) {
       const int row = own_word() / 2;
       sides[own_word() % 2][row] = beyond(tile, own_word() % 2 == 0 ? -1 : kTileWidth, row - 1);
     }
-    resolve_runs(tile, own.in_tile, slots, SlotOf(tile.task));
+    return {tile, own.in_tile, cache, SlotOf(tile.task)};
   }
 
   /// From the tile's corner, and at most one pixel outside.
-  __device__ std::uint32_t slot_at(int x, int y) {
+  __device__ std::uint32_t slot_at(const Slots& slots, int x, int y) {
     if (x < 0 || x >= kTileWidth) return sides[x < 0 ? 0 : 1][y + 1];
     if (y < 0) return above[x];
     const Runs word = runs_of(y * kStripWords + x / kWordBits);
@@ -75,7 +77,7 @@ struct Surroundings {
   }
 
   /// Those of the word above the thread's own.
-  __device__ Word pixels_above(std::uint32_t slot) {
+  __device__ Word pixels_above(const Slots& slots, std::uint32_t slot) {
     Word found = 0;
     if (own_row() == 0) {
 #pragma unroll 8
@@ -106,7 +108,7 @@ struct Surroundings {
     return SlotOf(tile.task)(tile.forest.values[tile.forest.parents[tile.piece_at(word, x)]]);
   }
 
-  RunCells<true> slots;
+  RunCache<true> cache;
   std::array<std::array<Word, 3>, kTileWords> words;
   std::array<std::uint32_t, kTileWidth> above;
   std::array<std::array<std::uint32_t, kTileRows + 1>, 2> sides;  ///< From the row above on.
@@ -162,16 +164,16 @@ __device__ void measure_tile(const Tile& tile, Surroundings& around, TileSums<Pa
   const Runs word = tile.words()[own_word()];
   if (word.in_tile == 0) return;
   sums.clear();
-  around.read(tile, word);
+  const Slots slots = around.read(tile, word);
   const WordLevels<Sample> levels =
       read_word<Sample>(tile.task.picture, tile.x() + own_column(), tile.y() + own_row());
   __syncthreads();
-  const std::uint32_t left = around.slot_at(own_column() - 1, own_row());
-  const std::uint32_t upper_left = around.slot_at(own_column() - 1, own_row() - 1);
-  const std::uint32_t upper_right = around.slot_at(own_column() + kWordBits, own_row() - 1);
+  const std::uint32_t left = around.slot_at(slots, own_column() - 1, own_row());
+  const std::uint32_t upper_left = around.slot_at(slots, own_column() - 1, own_row() - 1);
+  const std::uint32_t upper_right = around.slot_at(slots, own_column() + kWordBits, own_row() - 1);
   const auto part_of = [&](std::uint32_t slot, Word pixels) {
     PartShape part = moments_of(pixels, levels);
-    const Word above = pixels != 0 ? around.pixels_above(slot) : 0;
+    const Word above = pixels != 0 ? around.pixels_above(slots, slot) : 0;
     const int straight =
         __popc(pixels & (pixels << 1 | Word{left == slot})) + __popc(pixels & above);
     const int diagonal = __popc(pixels & (above << 1 | Word{upper_left == slot})) +
@@ -179,10 +181,9 @@ __device__ void measure_tile(const Tile& tile, Surroundings& around, TileSums<Pa
     part.pairs = straight | diagonal << 16;
     return part;
   };
-  sums.measure(OpenRuns(word, around.slots), part_of,
-               [&](std::uint32_t slot, const PartShape& part) {
-                 part.add_to(tile.forest.measured.shapes[slot], tile.x(), tile.y());
-               });
+  sums.measure(OpenRuns(word, slots), part_of, [&](std::uint32_t slot, const PartShape& part) {
+    part.add_to(tile.forest.measured.shapes[slot], tile.x(), tile.y());
+  });
 }
 
 __global__ void __launch_bounds__(kTileWords)

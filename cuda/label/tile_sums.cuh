@@ -14,7 +14,7 @@
 #include <array>
 #include <utility>
 
-#include "cuda/label/tiles.cuh"
+#include "cuda/label/run_values.cuh"
 
 namespace cudafilters::cuda {
 
@@ -60,12 +60,12 @@ __device__ void merge_crowds(std::uint32_t& slot, Part& part) {
   }
 }
 
-/// The runs of a word that are still to be measured. `Slots` are `RunCells` that say where the sums
-/// of each run's region lie.
+/// The runs of a word that are still to be measured. `Slots` are `RunValues` that say where the
+/// sums of each run's region lie.
 template <class Slots>
 class OpenRuns {
  public:
-  __device__ OpenRuns(Runs word, Slots& slots) : word_(word), slots_(slots) {
+  __device__ OpenRuns(Runs word, const Slots& slots) : word_(word), slots_(slots) {
     for_each_run(word, [&](int run, Word pixels) {
       if (slots[run] != kNoSlot) open_ |= pixels;
     });
@@ -89,7 +89,7 @@ class OpenRuns {
 
  private:
   Runs word_;
-  Slots& slots_;
+  const Slots& slots_;
   Word open_ = 0;
 };
 

@@ -39,13 +39,19 @@ __device__ void for_each_run(Runs word, Visit visit) {
   }
 }
 
-/// A value for each run of a tile, in shared memory. The gaps keep full words in different banks.
 /// Runs can be neighbours only `ByLevel`; otherwise there are at most half as many as pixels.
 template <bool ByLevel>
-struct RunCells {
-  __device__ std::uint32_t& operator[](unsigned run) { return cells[run + run / kWordBits]; }
+inline constexpr int kMostRuns = ByLevel ? kTilePixels : kTilePixels / 2;
 
-  std::array<std::uint32_t, (kTilePixels + kTileWords) / (ByLevel ? 1 : 2)> cells;
+/// A value for each run of a tile, in shared memory. Each 32 are shuffled, which keeps full words
+/// in different banks without gaps: two tiles of levels then just fit 64 KB.
+template <int Count>
+struct RunCells {
+  __device__ std::uint32_t& operator[](unsigned run) {
+    return cells[run ^ run / kWordBits % kWordBits];
+  }
+
+  std::array<std::uint32_t, Count> cells;
 };
 
 template <bool ByLevel>
@@ -161,23 +167,6 @@ __device__ void share_out_pieces(const Tile& tile, Visit visit) {
     }
     const std::uint32_t place = index - __shfl_sync(kAllLanes, before, strip);
     if (index < all) visit(tile.strip(strip) * kTileWidth + place);
-  }
-}
-
-/// Gives each run `convert(value)` of its region.
-template <class Cells, class Convert>
-__device__ void resolve_runs(const Tile& tile, int runs, Cells& cells, Convert convert) {
-  constexpr int kInFlight = 4;
-  const std::uint16_t* const pieces = tile.pieces_of_runs();
-  for (int first = own_word(); first < runs; first += kInFlight * kTileWords) {
-    std::array<std::uint32_t, kInFlight> values;
-#pragma unroll
-    for (int i = 0; i < kInFlight; ++i) {
-      const Piece piece = tile.piece(pieces[min(first + i * kTileWords, runs - 1)]);
-      values[i] = tile.forest.values[tile.forest.parents[piece]];
-    }
-#pragma unroll
-    for (int i = 0; i < kInFlight; ++i) cells[first + i * kTileWords] = convert(values[i]);
   }
 }
 

@@ -21,6 +21,9 @@ struct Tuning {
   /// A patch stays within this, unless its windows are too tall for that.
   int patch_shared_bytes = 72 << 10;
 
+  /// For the rows on their way to one warp of the decimator.
+  int row_queue_bytes = 8 << 10;
+
   int subsampled_chroma_rows = 16;
 
   int slide_columns = 256;
@@ -33,12 +36,16 @@ struct Tuning {
   int resident_level_tiles = 6;
   /// Whether measuring is short of shared memory before it is short of registers.
   bool measures_masks_in_fewer_cells = false;
+  /// How many runs of a tile of levels have their region at hand. A tile has up to 8,192.
+  int cached_level_runs = 8 << 10;
 
   int tensor_batch_threads = 256;
   int resident_tensor_threads = 1024;
 
   /// The highest stacks with their pilots then fit the 48 KB that every GPU gives a block.
   int stacks_per_block = 8;
+  /// A pilot of up to so many blocks waits in registers, which halves its stack's shared memory.
+  int pilot_blocks_in_registers = 0;
 
   /// Of the square's form that needs the most registers.
   int resident_quad_squares = 2;
@@ -59,13 +66,16 @@ constexpr Tuning tuning_for(int architecture) {
   // The others have 1,536 threads and, at least, 100 KB, of which each block reserves 1 KB.
   tuning.resident_lean_patches = 2;
   tuning.patch_shared_bytes = 49 << 10;
+  tuning.row_queue_bytes = 4 << 10;
   tuning.subsampled_chroma_rows = 8;
   tuning.resident_slides = 3;
   tuning.resident_bare_tiles = 6;
   tuning.resident_mask_tiles = 4;
-  tuning.resident_level_tiles = 2;
+  tuning.resident_level_tiles = 3;
   tuning.measures_masks_in_fewer_cells = true;
+  tuning.cached_level_runs = 6 << 10;
   tuning.tensor_batch_threads = 512;
+  tuning.pilot_blocks_in_registers = 9;
 
   // Turing has 1,024 threads and 64 KB.
   if (architecture == 75) {
@@ -75,7 +85,7 @@ constexpr Tuning tuning_for(int architecture) {
     tuning.resident_slides = 2;
     tuning.resident_bare_tiles = 4;
     tuning.resident_mask_tiles = 3;
-    tuning.resident_level_tiles = 1;
+    tuning.resident_level_tiles = 2;
     tuning.resident_tensor_threads = 512;
     tuning.stacks_per_block = 4;
     tuning.resident_quad_squares = 1;
@@ -86,6 +96,7 @@ constexpr Tuning tuning_for(int architecture) {
     tuning.resident_long_steps = 4;
     tuning.resident_deep_differences = 4;
     tuning.tensor_batch_threads = 256;
+    tuning.pilot_blocks_in_registers = 5;
     tuning.resident_tensor_threads = 512;
   }
   return tuning;

@@ -2,9 +2,11 @@
 
 #include <cuda_pipeline_primitives.h>
 
+#include <algorithm>
 #include <array>
 
 #include "cuda/runtime/launch.hpp"
+#include "cuda/runtime/tuning.hpp"
 #include "cuda/runtime/words.cuh"
 
 namespace cudafilters::cuda {
@@ -13,7 +15,9 @@ namespace cudafilters::cuda {
 /// A thread touches only its own cells.
 template <int Step>
 struct RowQueue {
-  static constexpr int kGroups = 4;
+  static constexpr int kGroups =
+      std::min<int>(4, kTuning.row_queue_bytes / (Step * kWarpSize * sizeof(uint4)));
+  static_assert(kGroups >= 2);
   using Cells = std::array<std::array<std::array<uint4, kWarpSize>, Step>, kGroups>;
 
   __device__ void request(int group) const {
