@@ -29,16 +29,40 @@ Samples flattest(const Samples& samples, Band measured) {
   return flat;
 }
 
+struct Quantile {
+  float share;
+  float of_normal;  ///< In standard deviations.
+};
+
+constexpr Quantile kMedian{0.5F, 0};
+constexpr Quantile kUpper{0.85F, 1.0364F};
+
+/// The deviation of white noise whose blocks have that quantile in common with `powers`.
+float deviation_at(Quantile quantile, std::vector<float> powers, Band band) {
+  const auto place =
+      powers.begin() + static_cast<int>(quantile.share * static_cast<float>(powers.size()));
+  std::ranges::nth_element(powers, place);
+  // Wilson and Hilferty's ratio of a chi-square's quantile to its mean.
+  const float variance = 2 / (9 * kBandSizes[band]);
+  const float root = 1 - variance + quantile.of_normal * std::sqrt(variance);
+  return std::sqrt(*place / (root * root * root));
+}
+
 float median_deviation(const Samples& samples, Bands BlockSample::* kind, Band band) {
   if (samples.empty()) return 0;
   std::vector<float> powers(samples.size());
   std::ranges::transform(samples, powers.begin(),
                          [&](const BlockSample* sample) { return (sample->*kind)[band]; });
-  const auto median = powers.begin() + std::ssize(powers) / 2;
-  std::ranges::nth_element(powers, median);
-  // Wilson and Hilferty's ratio of a chi-square's median to its mean.
-  const float root = 1 - 2 / (9 * kBandSizes[band]);
-  return std::sqrt(*median / (root * root * root));
+  return deviation_at(kMedian, std::move(powers), band);
+}
+
+/// Adds the high changes of a shade's `flat` blocks, as shares of what is usual in that shade.
+void add_relative_changes(const Samples& shade, const Samples& flat, std::vector<float>& powers) {
+  const float usual = std::max(median_deviation(flat, &BlockSample::change, kHighBand),
+                               median_deviation(shade, &BlockSample::change, kHighBand));
+  if (usual == 0) return;
+  for (const BlockSample* sample : flat)
+    powers.push_back(sample->change[kHighBand] / squared(usual));
 }
 
 /// Black bars from an analogue source have a little noise. So has a picture that is dark all over.
@@ -77,8 +101,10 @@ PlaneNoise noise_of_plane(std::span<const BlockSample> samples) {
     reading->middle = median_deviation(for_middle, kind, kMiddleBand);
     reading->high = median_deviation(for_high, kind, kHighBand);
   }
+  std::vector<float> relative_changes;
   for (int i = 0; i < NoiseCurve::kShades; ++i) {
     const Samples flat = flattest(shades[i], kHighBand);
+    add_relative_changes(shades[i], flat, relative_changes);
     for (const auto& [reading, kind] : readings) {
       // Texture fades towards high frequencies, and noise does not.
       constexpr float kMostTint = 1.1F;
@@ -87,6 +113,10 @@ PlaneNoise noise_of_plane(std::span<const BlockSample> samples) {
       reading->high_by_shade.sigmas[i] = high;
       reading->blocks[i] = is_white ? static_cast<float>(shades[i].size()) : 0;
     }
+  }
+  constexpr std::size_t kFewest = 100;
+  if (relative_changes.size() >= kFewest) {
+    noise.patchiness = deviation_at(kUpper, std::move(relative_changes), kHighBand);
   }
   return noise;
 }

@@ -62,6 +62,9 @@ struct PlaneNoise {
   NoiseReading picture = {};
   NoiseReading change = {};
   bool has_blocks = false;
+
+  /// How much stronger the changes of the noisier blocks are than even noise would make them.
+  float patchiness = 1;
 };
 
 struct FrameNoise {

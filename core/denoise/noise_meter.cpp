@@ -172,6 +172,15 @@ float with_margin(float sigma, float uneven) {
   return sigma + std::min(kShareOfStrong * sigma + kLevelsMore, uneven * sigma);
 }
 
+/// A codec keeps the strongest coefficients of noise and drops the others, more in some blocks than
+/// in the next. What is left has less power, but needs the thresholds of the noise that it was.
+float gain_for_coded_noise(float patchiness, const NoiseReading& change) {
+  constexpr float kByChance = 1.02F;
+  constexpr float kSlope = 3.5F;
+  constexpr float kMostGain = 0.6F;
+  return 1 + freshness(change) * std::clamp(kSlope * (patchiness - kByChance), 0.0F, kMostGain);
+}
+
 float weakness_of(float sigma) {
   constexpr float kWeak = 6;
   constexpr float kStrong = 18;
@@ -195,14 +204,16 @@ void NoiseMeter::add(const FrameNoise& noise) {
     std::vector<NoiseReading> pictures;
     std::vector<NoiseReading> changes;
     std::vector<NoiseReading> repeats;
+    std::vector<std::pair<float, float>> patchiness;
     for (const FrameNoise& frame : latest_) {
       constexpr float kRepeated = 0.1F;
       const PlaneNoise& own = frame.planes[plane];
       if (!own.has_blocks) continue;
       pictures.push_back(own.picture);
       if (!frame.has_changes) continue;
-      (own.change.middle < kRepeated * own.picture.middle ? repeats : changes)
-          .push_back(own.change);
+      const bool is_repeat = own.change.middle < kRepeated * own.picture.middle;
+      (is_repeat ? repeats : changes).push_back(own.change);
+      if (!is_repeat) patchiness.emplace_back(own.patchiness, 1.0F);
     }
     // Repeated frames count only if there are no others.
     if (changes.empty()) changes = std::move(repeats);
@@ -218,7 +229,8 @@ void NoiseMeter::add(const FrameNoise& noise) {
     // What a codec has left of noise is itself faint, coarse change.
     curve.weakness = weakness_of(typical) * freshness(change);
     const float uneven = unevenness(picture, change);
-    for (float& sigma : curve.sigmas) sigma = with_margin(sigma, uneven) * noise.unit;
+    const float gain = gain_for_coded_noise(quantile(std::move(patchiness), 0.5F), change);
+    for (float& sigma : curve.sigmas) sigma = gain * with_margin(sigma, uneven) * noise.unit;
   }
 }
 

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from formats import FORMATS, GRAY8
+from formats import FORMATS, GRAY8, psnr
 from launch import gst_launch
+from noisy_video import with_noise
 from resampling import encode
+from skimage.data import camera
 
 pytestmark = pytest.mark.encoded
 
@@ -223,6 +225,20 @@ def test_hdr_video_reaches_an_encoder_of_8_bits_as_sdr(gst, transfer, white):
         " ! vp9enc deadline=1 max-quantizer=4 ! webmmux ! filesink location=out.webm"
     )
     assert np.abs(decoded_by_ffmpeg(gst.folder / "out.webm", (64, 64)) - 230).max() <= OUR_TOLERANCE
+
+
+def test_noise_that_a_codec_has_thinned_out_needs_no_setting(gst):
+    clean = np.array([camera()[60:332, 2 * time :][:, :480] * 0.7 + 40 for time in range(12)])
+    chroma = np.full((len(clean), 136, 480), 128)
+    noisy = with_noise(np.concatenate([clean, chroma], 1), 10).astype("u1")
+    coded = f"-c:v libx264 -threads 1 -crf 26 {gst.folder / 'in.mp4'}"
+    ffmpeg(f"-f rawvideo -pix_fmt yuv420p -s 480x272 -i - {coded}", noisy.tobytes())
+
+    def quality(settings):
+        frames = gst.decode("in.mp4", (480, 272), f"cudadenoise {settings}")
+        return psnr(np.array([frame[0][..., 0] for frame in frames[4:]]), clean[4:])
+
+    assert quality("") > max(quality(f"sigma={sigma}") for sigma in (7, 10, 13)) - 0.15
 
 
 @pytest.mark.parametrize(
