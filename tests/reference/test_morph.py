@@ -142,6 +142,21 @@ def test_the_black_of_coded_video_is_background(gst, setting, lowest):
     np.testing.assert_array_equal(result[..., 0], np.rint(expected))
 
 
+@pytest.mark.parametrize("name", ["GRAY8", "RGB"])
+def test_what_a_codec_leaves_in_the_black_of_a_mask_is_background(gst, name):
+    masks = [MASKS["blobs"], np.zeros_like(MASKS["blobs"])]
+    ringing = np.random.default_rng(0).integers(0, 12, masks[0].shape)
+    form = FORMATS[name]
+    pictures = [np.where(mask, 255 - ringing, ringing)[..., None] for mask in masks]
+    frames = [[picture.repeat(3 if name == "RGB" else 1, -1)] for picture in pictures]
+    distances = gst.filter_all("cudamorph op=distance", form, frames, to=GRAY8)
+    filled = gst.filter_all("cudamorph op=fill-holes", form, frames, to=GRAY8)
+    for mask, (distance,), (solid,) in zip(masks, distances, filled, strict=True):
+        expected = np.rint(ndimage.distance_transform_edt(mask))
+        np.testing.assert_array_equal(distance[..., 0], expected)
+        np.testing.assert_array_equal(solid[..., 0], 255 * ndimage.binary_fill_holes(mask))
+
+
 def test_a_mask_leaves_the_picture_alone_and_may_hold_any_level(gst):
     image = np.where(MASKS["blobs"], 200, 20)
     chain = (

@@ -63,13 +63,6 @@ struct MorphSettings {
         return {element, kClosing, MorphChain()};
     }
   }
-
-  [[nodiscard]] int lowest_set(const Format& format) const {
-    if (mode == Mode::Mask) return 1;
-    // Black is seldom 0 in YUV, which has mostly been through a lossy codec.
-    if (threshold < 0 && format.model != ColorModel::Yuv) return 1;
-    return luma_threshold("threshold", threshold, format);
-  }
 };
 
 class Morph final : public LumaFilter, public Configured<MorphSettings> {
@@ -127,7 +120,7 @@ class Morph final : public LumaFilter, public Configured<MorphSettings> {
                           {Mode::Mask, "mask", "The frame's plane \"mask\", which is replaced"}})},
         {&Settings::threshold,
          {"threshold", "Threshold",
-          "The lowest luma of the foreground (-1: 1, or for YUV half the range)"},
+          "The lowest luma of the foreground (-1: half the range, or 1 in dark grey or RGB)"},
          {on_luma, without_element},
          -1,
          65535},
@@ -138,6 +131,12 @@ class Morph final : public LumaFilter, public Configured<MorphSettings> {
   }
 
   void drop_leases() override { holes_.reset(); }
+  void configure() override { has_been_bright_ = false; }
+
+  void flush() override {
+    LumaFilter::flush();
+    has_been_bright_ = false;
+  }
 
  private:
   [[nodiscard]] bool shows_result() const override { return settings().mode == Mode::Luma; }
@@ -156,10 +155,10 @@ class Morph final : public LumaFilter, public Configured<MorphSettings> {
           } else if (now.has_element()) {
             job.get<MorphOperator>().filter(Luma(source), now.morphology(), target);
           } else if (now.op == Op::FillHoles) {
-            fill_holes(job, Luma(source), now.lowest_set(input().format()), target);
+            fill_holes(job, Luma(source), lowest_set(job, Luma(source), now), target);
           } else {
             if (now.attach_plane) distances = job.write_plane(source.size(), kFloatSample);
-            job.get<DistanceOperator>().measure({Luma(source), now.lowest_set(input().format())},
+            job.get<DistanceOperator>().measure({Luma(source), lowest_set(job, Luma(source), now)},
                                                 {.rounded = target, .floats = distances.view});
           }
         });
@@ -167,13 +166,29 @@ class Morph final : public LumaFilter, public Configured<MorphSettings> {
     return result;
   }
 
+  /// A lossy codec leaves small levels in what was black, also in the frames after a thing has
+  /// gone. But a stream that never gets bright is a mask of ones, or of labels.
+  int lowest_set(Job& job, const Luma& source, const Settings& now) {
+    if (now.mode == Mode::Mask) return 1;
+    const Format& format = input().format();
+    const int threshold = luma_threshold("threshold", now.threshold, format);
+    if (now.threshold >= 0 || format.model == ColorModel::Yuv) return threshold;
+    if (!has_been_bright_) {
+      const Future<MaskCount> bright = job.get<CompareOperator>().compare_and_count(
+          source, {{CompareOp::GreaterEqual, 0}, threshold}, scratch_mask(job, source.size()));
+      has_been_bright_ = bright.get().count > 0;
+    }
+    return has_been_bright_ ? threshold : 1;
+  }
+
+  static Plane scratch_mask(Job& job, Size size) {
+    return job.borrow(picture_of(format_named("GRAY8"), size)).planes[0];
+  }
+
   /// Holes are the regions of the background that do not reach the frame's edge.
   void fill_holes(Job& job, const Luma& source, int threshold, const Plane& target) {
-    const auto new_mask = [&] {
-      return job.borrow(picture_of(format_named("GRAY8"), source.size())).planes[0];
-    };
-    const Plane holes = new_mask();
-    const Plane filled = target.sample == kUint8Sample ? target : new_mask();
+    const Plane holes = scratch_mask(job, source.size());
+    const Plane filled = target.sample == kUint8Sample ? target : scratch_mask(job, source.size());
     auto& labeller = job.get<LabelOperator>();
     if (!holes_) holes_ = labeller.create_state();
     const std::array tasks{LabelTask{source,
@@ -193,6 +208,7 @@ class Morph final : public LumaFilter, public Configured<MorphSettings> {
   }
 
   std::unique_ptr<LabelState> holes_;
+  bool has_been_bright_ = false;
 };
 
 }  // namespace
