@@ -18,6 +18,7 @@ constexpr int kFrames = 40;
 struct Work {
   const char* element;
   const char* output = "";
+  bool has_boxes = true;  ///< Whether its input has.
 };
 
 /// Of all threads together, since more cores would hide more work.
@@ -33,22 +34,21 @@ double milliseconds_for(const Work& work, const Herd& herd) {
         herd.video().caps(), work.element, work.output));
     const ObjectPtr<GstElement> source = pipeline.element("source");
     std::vector<BufferPtr> frames(kFrames);
-    for (int i = 0; i < kFrames; ++i) frames[i] = herd.frame(i);
+    for (int i = 0; i < kFrames; ++i) frames[i] = work.has_boxes ? herd.frame(i) : herd.picture(i);
 
     int outputs = 0;
     guint boxes = 0;
-    pipeline.set_state(GST_STATE_PAUSED);
     const std::clock_t start = std::clock();
     for (BufferPtr& frame : frames) {
       gst_app_src_push_buffer(GST_APP_SRC(source.get()), frame.release());
     }
     gst_app_src_end_of_stream(GST_APP_SRC(source.get()));
-    pipeline.set_state(GST_STATE_PLAYING);
-    while (const std::optional<Output> output = pipeline.pull()) {
+    // Outputs that waited for a reader would each take fresh pages.
+    pipeline.play_in_step([&](const Output& output) {
       ++outputs;
       boxes =
-          gst_buffer_get_n_meta(output->buffer.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
-    }
+          gst_buffer_get_n_meta(output.buffer.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
+    });
     const double time = milliseconds_since(start);
     if (outputs < kFrames || boxes < herd.count() * 0.89) {
       throw std::runtime_error(std::format("{}: frames or boxes are missing.", work.element));
@@ -91,6 +91,7 @@ void time_growth() {
                "1,920 in a tall frame, ms | Ratio |\n|---|--:|--:|--:|--:|--:|\n";
   print_row("Tracking, without metas", milliseconds_for_tracks_alone);
   for (const Work& work : {Work{"boxtracker"},
+                           {"cudalabel backend=cpu ! boxtracker", "", false},
                            {"cudagauss region=meta"},
                            {"cudagauss region=meta hold=5"},
                            {"cudainterp mode=blend scene-threshold=1", ",framerate=50/1"},

@@ -50,6 +50,15 @@ bool is_best_copied_whole(std::size_t entries) {
   return (entries <= kMostEntries || minor > kLastKnownMinor) && whole_copy_keeps_detections();
 }
 
+struct Relation {
+  guint from;
+  guint to;
+  GstAnalyticsRelTypes types;
+};
+
+/// All that a meta has, or empty if only a pass over its matrix can tell.
+using KnownRelations = std::optional<std::vector<Relation>>;
+
 /// One source's entries on their way into another meta.
 class Transfer {
  public:
@@ -70,14 +79,17 @@ class Transfer {
     }
   }
 
-  void append_to(Meta* result, GstBuffer* to) {
+  /// `known` are the relations of the source, and `written` those of the result.
+  void append_to(Meta* result, GstBuffer* to, const KnownRelations& known,
+                 KnownRelations& written) {
     if (fates_.empty()) return;
     if (length_of(result) == 0 && std::ranges::all_of(fates_, &Fate::kept) &&
         is_best_copied_whole(fates_.size())) {
       copy_whole(from_, to);
+      written.reset();
       for (guint id = 0; id < fates_.size(); ++id) fates_[id].copy = {id, result};
     } else {
-      copy_entries(result, to);
+      copy_entries(result, to, known ? *known : read_relations(), written);
     }
     for (Fate& fate : fates_) {
       if (fate.detection) change_detection(fate.copy, *fate.detection);
@@ -99,12 +111,6 @@ class Transfer {
     std::optional<Detection> detection;
     std::optional<MovedEntry> moved;
     Entry copy{};
-  };
-
-  struct Relation {
-    guint from;
-    guint to;
-    GstAnalyticsRelTypes types;
   };
 
   [[nodiscard]] std::vector<Relation> read_relations() const {
@@ -133,8 +139,8 @@ class Transfer {
            type != gst_analytics_tracking_mtd_get_mtd_type();
   }
 
-  void copy_entries(Meta* result, GstBuffer* to) {
-    const std::vector<Relation> relations = read_relations();
+  void copy_entries(Meta* result, GstBuffer* to, const std::vector<Relation>& relations,
+                    KnownRelations& written) {
     for (const Relation& relation : relations) {
       fates_[relation.from].relate_to(fates_[relation.to]);
       fates_[relation.to].relate_to(fates_[relation.from]);
@@ -157,8 +163,9 @@ class Transfer {
     }
     for (const auto& [one, other, types] : relations) {
       if (!fates_[one].kept || !fates_[other].kept) continue;
-      gst_analytics_relation_meta_set_relation(result, types, fates_[one].copy.id,
-                                               fates_[other].copy.id);
+      const Relation copy{fates_[one].copy.id, fates_[other].copy.id, types};
+      gst_analytics_relation_meta_set_relation(result, types, copy.from, copy.to);
+      if (written) written->push_back(copy);
     }
   }
 
@@ -169,9 +176,11 @@ class Transfer {
 
 using Added = std::optional<std::span<const Detection>>;
 
-void replace_meta(GstBuffer* to, std::span<const AnalyticsSource> sources, Added added) {
+/// `known` are the relations of a single source. The meta gets room for `spare` more entries.
+KnownRelations replace_meta(GstBuffer* to, std::span<const AnalyticsSource> sources, Added added,
+                            gsize spare, const KnownRelations& known = std::nullopt) {
   bool wanted = added.has_value();
-  gsize entries = added ? added->size() : 0;
+  gsize entries = spare + (added ? added->size() : 0);
   std::vector<Transfer> transfers;
   for (const AnalyticsSource& source : sources) {
     wanted = wanted || has_analytics(source.buffer);
@@ -179,11 +188,38 @@ void replace_meta(GstBuffer* to, std::span<const AnalyticsSource> sources, Added
     transfers.emplace_back(source);
   }
   if (Meta* old = meta_of(to)) gst_buffer_remove_meta(to, reinterpret_cast<GstMeta*>(old));
-  if (!wanted) return;
+  KnownRelations written(std::in_place);
+  if (!wanted) return written;
   Meta* result = add_meta_with_room(to, entries);
-  for (Transfer& transfer : transfers) transfer.append_to(result, to);
-  if (!added) return;
+  for (Transfer& transfer : transfers) transfer.append_to(result, to, known, written);
+  if (!added) return written;
   for (const Detection& detection : *added) add_detection(result, detection);
+  return written;
+}
+
+/// A buffer holds only one meta, so one that is made from its own entries is made on another.
+void rewrite_meta(GstBuffer* to, std::span<const AnalyticsSource> sources, Added added,
+                  gsize spare) {
+  if (length_of(meta_of(to)) == 0 ||
+      std::ranges::count(sources, to, &AnalyticsSource::buffer) == 0) {
+    replace_meta(to, sources, added, spare);
+    return;
+  }
+  const BufferPtr aside(gst_buffer_new());
+  const KnownRelations relations = replace_meta(aside.get(), sources, std::nullopt, 0);
+  const std::vector<Detection> kept = detections_of(aside.get());
+  const AnalyticsSource source{aside.get(), {kept.begin(), kept.end()}};
+  replace_meta(to, {&source, 1}, added, spare, relations);
+}
+
+/// One for each track, and one for each box that is not yet a detection.
+gsize entries_needed_for(std::span<const TrackedBox> boxes, std::span<const Detection> present) {
+  std::vector<BoxIdentity> own(present.size());
+  std::ranges::transform(present, own.begin(), &Detection::identity);
+  std::ranges::sort(own);
+  return boxes.size() + std::ranges::count_if(boxes, [&](const TrackedBox& box) {
+           return !std::ranges::binary_search(own, detection_of(box).identity());
+         });
 }
 
 }  // namespace
@@ -212,12 +248,12 @@ std::vector<Detection> detections_of(GstBuffer* buffer) {
 }
 
 void add_tracking_entries(GstBuffer* buffer, std::span<const TrackedBox> boxes) {
-  // A detector's meta may copy its matrix for every few entries that are added. Ours have room.
+  // A meta that has to grow may copy its matrix for every few entries, or overshoot by far.
   constexpr std::size_t kFewBoxes = 256;
   if (boxes.size() > kFewBoxes && has_analytics(buffer)) {
     const std::vector<Detection> all = detections_of(buffer);
     const AnalyticsSource own{buffer, {all.begin(), all.end()}};
-    write_analytics(buffer, {&own, 1});
+    rewrite_meta(buffer, {&own, 1}, std::nullopt, entries_needed_for(boxes, all));
   }
   Meta* meta = meta_of(buffer);
   if (meta == nullptr) meta = add_meta_with_room(buffer, 2 * boxes.size());
@@ -242,18 +278,8 @@ void add_tracking_entries(GstBuffer* buffer, std::span<const TrackedBox> boxes) 
   }
 }
 
-// A buffer holds only one meta, so one that is made from its own entries is made on another.
 void write_analytics(GstBuffer* to, std::span<const AnalyticsSource> sources, Added added) {
-  if (length_of(meta_of(to)) == 0 ||
-      std::ranges::count(sources, to, &AnalyticsSource::buffer) == 0) {
-    replace_meta(to, sources, added);
-    return;
-  }
-  const BufferPtr aside(gst_buffer_new());
-  replace_meta(aside.get(), sources, std::nullopt);
-  const std::vector<Detection> kept = detections_of(aside.get());
-  const AnalyticsSource source{aside.get(), {kept.begin(), kept.end()}};
-  replace_meta(to, {&source, 1}, added);
+  rewrite_meta(to, sources, added, 0);
 }
 
 }  // namespace cudafilters

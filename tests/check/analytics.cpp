@@ -170,6 +170,28 @@ TEST(each_detection_gets_a_tracking_entry_that_is_lost_while_it_is_predicted) {
   }
 }
 
+TEST(the_relations_of_a_crowd_survive_its_tracking) {
+  constexpr guint kFaces = 300;
+  Fixture fixture(on_backend("boxtracker"));
+  fixture.set_input(Video().caps());
+  BufferPtr frame = make_frame({}, 0);
+  Meta* meta = gst_buffer_add_analytics_relation_meta(frame.get());
+  for (int k = 0; std::cmp_less(k, kFaces); ++k) detect(meta, {3 * (k % 20), 3 * (k / 20), 2, 2});
+  for (guint id = 1; id < kFaces; ++id) {
+    gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_IS_PART_OF, id, id / 2);
+  }
+  fixture.push(std::move(frame));
+
+  const Output output = std::move(fixture.take_outputs().at(0));
+  meta = gst_buffer_get_analytics_relation_meta(output.buffer.get());
+  for (guint id = 1; id < kFaces; ++id) {
+    expect(gst_analytics_relation_meta_get_relation(meta, id, id / 2) ==
+           GST_ANALYTICS_REL_TYPE_IS_PART_OF);
+    expect(gst_analytics_relation_meta_get_relation(meta, id / 2, id) ==
+           GST_ANALYTICS_REL_TYPE_NONE);
+  }
+}
+
 TEST(absurd_detections_leave_the_picture_alone) {
   const Subject& subject = subjects()[instance];
   Shots shots = subject.fixture().run({}, [](const Video& video, int index) {
@@ -491,6 +513,7 @@ void add_analytics_tests(TCase* tests) {
   tcase_add_test(tests, an_empty_meta_stays_empty);
   tcase_add_loop_test(tests, every_element_keeps_detections, 0,
                       static_cast<int>(subjects().size()));
+  tcase_add_test(tests, the_relations_of_a_crowd_survive_its_tracking);
   tcase_add_test(tests, a_second_labeller_replaces_the_regions);
 #if GST_CHECK_VERSION(1, 28, 0)
   tcase_add_test(tests, the_stock_tracker_follows_a_region);

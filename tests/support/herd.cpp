@@ -12,17 +12,22 @@ std::vector<Rect> Herd::boxes(int index) const {
   return all;
 }
 
-BufferPtr Herd::frame(int index) const {
+BufferPtr Herd::picture(int index) const {
   const GstVideoInfo info = video().info();
   BufferPtr buffer(gst_buffer_new_wrapped(g_malloc0(info.size), info.size));
   buffer->pts = index * kFrameTime;
   buffer->duration = kFrameTime;
   for (const Rect box : boxes(index)) {
-    add_detected_box(buffer.get(), "face", box);
     for (int y = box.y; y < box.y + box.height; ++y) {
       gst_buffer_memset(buffer.get(), y * info.stride[0] + box.x, 255, box.width);
     }
   }
+  return buffer;
+}
+
+BufferPtr Herd::frame(int index) const {
+  BufferPtr buffer = picture(index);
+  for (const Rect box : boxes(index)) add_detected_box(buffer.get(), "face", box);
   return buffer;
 }
 

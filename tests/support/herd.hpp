@@ -16,7 +16,10 @@ struct Herd {
   /// They sway by a pixel. After the first frame one in ten is missing, each time another.
   [[nodiscard]] std::vector<Rect> boxes(int index) const;
 
-  /// The boxes are bright, and have ROI metas.
+  /// The boxes are bright.
+  [[nodiscard]] BufferPtr picture(int index) const;
+
+  /// The same with ROI metas.
   [[nodiscard]] BufferPtr frame(int index) const;
 
   int columns;
