@@ -2,7 +2,6 @@
 
 import ctypes
 import json
-import re
 
 import numpy as np
 import pytest
@@ -91,11 +90,19 @@ def test_a_pipeline_of_its_manual_gives_what_it_gave(name, tmp_path):
     assert now["contrast"] == pytest.approx(then["contrast"], abs=1.5)
 
 
+def exists(element):
+    return run("gst-inspect-1.0", "--exists", element).returncode == 0
+
+
 @pytest.mark.parametrize("name", [name for name in PIPELINES if name not in RECORDED])
 def test_a_pipeline_of_its_manual_with_nvidias_codecs_gives_every_frame(name, tmp_path):
     pipeline = PIPELINES[name]["pipeline"]
-    for element in re.findall(r"\bnvh264\w+", pipeline):
-        if run("gst-inspect-1.0", "--exists", element).returncode != 0:
-            pytest.skip(f"There is no {element}.")
+    if not exists("nvh264dec"):
+        pytest.skip("There is no nvh264dec.")
+    if not exists("nvh264enc"):
+        # Data centre GPUs have no encoder. This one is given the same CUDA memory.
+        pipeline = pipeline.replace(
+            "nvh264enc ! h264parse", "cudadownload ! videoconvert ! vp9enc deadline=1"
+        )
     play(pipeline, tmp_path)
     assert len(list(tmp_path.glob("frame*.png"))) == 4
