@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "gst/base/box_users.hpp"
+#include "gst/base/jpeg_encoders.hpp"
+#include "gst/util/caps.hpp"
 #include "gst/util/colorimetry.hpp"
 #include "gst/util/errors.hpp"
 #include "gst/util/segment.hpp"
@@ -36,10 +39,6 @@ class StreamLock : Immovable {
  private:
   GstPad* pad_;
 };
-
-bool is_video(const GstCaps* caps) {
-  return gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") != FALSE;
-}
 
 /// Whether the frames before `event` end there.
 bool ends_run(GstBaseTransform* transform, const GstSegment& segment, GstEvent* event) {
@@ -104,6 +103,7 @@ struct FilterCallbacks {
       filter.drop_leases();
       filter.waiting_events_.clear();
       filter.downstream_ = {};
+      filter.branch_room_.reset();
       filter.backend_choice_.stop();
     });
     return TRUE;
@@ -157,13 +157,15 @@ struct FilterCallbacks {
     GST_INFO_OBJECT(transform, "caps: %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input, output);
     return succeeds(transform, [&](Filter& filter) {
       filter.input_ = VideoFormat(input).with_depth(filter.bit_depth());
-      filter.output_ = VideoFormat(is_video(output) ? output : input);
+      filter.output_ = VideoFormat(is_raw_video(output) ? output : input);
       // Levels that stay in their format keep their depth.
       if (filter.output_.format().name == filter.input_.format().name) {
         filter.output_ = filter.output_.with_depth(filter.bit_depth());
       }
       filter.drop_leases();
       filter.configure();
+      filter.make_room_in_branches();
+      warn_of_misreading_encoder(transform->srcpad, filter.output_);
       filter.engine().trim_memory();
     });
   }
@@ -185,7 +187,7 @@ struct FilterCallbacks {
     return succeeds(transform, [&](Filter& filter) {
       GstCaps* caps = nullptr;
       gst_query_parse_allocation(query, &caps, nullptr);
-      filter.downstream_ = is_video(caps)
+      filter.downstream_ = is_raw_video(caps)
                                ? Downstream(query, filter.engine(), GST_ELEMENT(transform))
                                : Downstream(query);
     });
@@ -282,6 +284,7 @@ struct FilterCallbacks {
         !filter.backend_choice_.is_started()) {
       return FALSE;
     }
+    if (direction == GST_PAD_SINK && asks_for_box_user(query) && filter.uses_boxes()) return TRUE;
     if (direction == GST_PAD_SRC && filter.answer_downstream(query)) return TRUE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN && filter.drains_freely() && !drain(transform)) {
       return FALSE;

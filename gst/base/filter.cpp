@@ -105,18 +105,20 @@ void Filter::post_result(GstClockTime time, GstClockTime duration, StructurePtr 
 }
 
 void Filter::set_latency(GstClockTime latency) {
-  if (latency_.exchange(latency) != latency) {
-    gst_element_post_message(element(), gst_message_new_latency(GST_OBJECT(transform_)));
-  }
+  if (latency_.exchange(latency) == latency) return;
+  make_room_in_branches();
+  gst_element_post_message(element(), gst_message_new_latency(GST_OBJECT(transform_)));
+}
+
+void Filter::make_room_in_branches() {
+  branch_room_ = std::make_unique<BranchRoom>(transform_->sinkpad, latency_);
 }
 
 void Filter::set_latency_of_held_frames() {
-  // For video that states none, as encoders assume.
-  constexpr int kAssumedRate = 25;
   const GstVideoInfo& info = input_.info();
   const GstClockTime held = held_frames() * GST_SECOND;
   set_latency(info.fps_n > 0 ? gst_util_uint64_scale_int_ceil(held, info.fps_d, info.fps_n)
-                             : held / kAssumedRate);
+                             : held / kAssumedFrameRate);
 }
 
 BufferPtr Filter::next_output() {

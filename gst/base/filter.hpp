@@ -4,9 +4,11 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "gst/base/backend_choice.hpp"
+#include "gst/base/branch_room.hpp"
 #include "gst/base/hooks.hpp"
 #include "gst/base/refusals.hpp"
 #include "gst/base/shared_properties.hpp"
@@ -103,6 +105,7 @@ class Filter : public CapsHooks,
   friend struct FilterCallbacks;
 
   BufferPtr next_output();
+  void make_room_in_branches();
 
   GstBaseTransform* transform_;
   BackendChoice backend_choice_;
@@ -114,6 +117,7 @@ class Filter : public CapsHooks,
   std::vector<EventPtr> waiting_events_;
   Downstream downstream_;
   std::atomic<GstClockTime> latency_ = 0;
+  std::unique_ptr<BranchRoom> branch_room_;
 };
 
 /// A filter that makes one frame from each.

@@ -64,6 +64,9 @@ class EventHooks {
   /// not told that frames are late, since it would drop them.
   [[nodiscard]] virtual bool needs_every_frame() const { return false; }
 
+  /// Whether it works on the boxes of a frame, so that cudalabel should leave none out.
+  [[nodiscard]] virtual bool uses_boxes() const { return false; }
+
   /// Whether it has answered a query from downstream.
   virtual bool answer_downstream(GstQuery* /*query*/) { return false; }
 };

@@ -47,6 +47,10 @@ std::string describe(FormatFilter takes, bool cuda_memory, Interlacing interlaci
 
 }  // namespace
 
+bool is_raw_video(const GstCaps* caps) {
+  return gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") != FALSE;
+}
+
 bool names_cuda_memory(const GstCapsFeatures* features) {
   return gst_caps_features_is_any(features) == FALSE &&
          gst_caps_features_contains(features, kCudaMemory) != FALSE;

@@ -18,6 +18,9 @@ using FormatFilter = bool (*)(const Format&);
 
 constexpr bool any_format(const Format& /*format*/) { return true; }
 
+/// By the first structure.
+bool is_raw_video(const GstCaps* caps);
+
 bool names_cuda_memory(const GstCapsFeatures* features);
 
 /// The same on every machine, so that the registry's cache does not depend on the GPU.

@@ -10,6 +10,9 @@
 
 namespace cudafilters {
 
+/// For video that states no frame rate, as encoders assume.
+inline constexpr int kAssumedFrameRate = 25;
+
 /// Fixed caps, in the terms of `core/`, with nothing about their colours left unknown.
 class VideoFormat {
  public:

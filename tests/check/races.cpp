@@ -1,6 +1,7 @@
 // Pipelines and branches that compete, for buffers and for the device. Each must give the bytes
 // that it gives alone.
 #include <algorithm>
+#include <array>
 #include <future>
 #include <latch>
 
@@ -66,6 +67,37 @@ TEST(branches_of_a_tee_read_one_frame_at_once) {
     expect(shots.size() == kLargeFrames && shots == Pipeline(concat(head, " ! ", watched)).play(),
            watched);
   }
+}
+
+TEST(default_queues_after_a_tee_have_room_for_the_frames_that_are_held) {
+  const std::array holders{
+      on_backend("cudadenoise preset=fast"), on_backend("cudalabel batch-size=8"),
+      on_backend("boxtracker backfill=6") + " ! " + on_backend("boxtracker backfill=30")};
+  // A sink takes no second frame until the other has its first.
+  const Pipeline pipeline(concat(source(large(), instance == 2 ? 40 : 10),
+                                 " ! tee name=both ( both. ! queue name=other ! fakesink )",
+                                 " ( both. ! queue name=own ) own. ! ", holders.at(instance)));
+  const auto bytes_allowed = [&] {
+    guint bytes = 0;
+    g_object_get(pipeline.element("other").get(), "max-size-bytes", &bytes, nullptr);
+    return bytes;
+  };
+  const guint usual = bytes_allowed();
+  pipeline.set_state(GST_STATE_PAUSED);
+  expect(gst_element_get_state(pipeline.get(), nullptr, nullptr, 60 * GST_SECOND) ==
+         GST_STATE_CHANGE_SUCCESS);
+  pipeline.set_state(GST_STATE_NULL);
+  expect(bytes_allowed() == usual);
+}
+
+TEST(a_limit_that_the_application_gave_a_queue_stays) {
+  const Pipeline pipeline(concat(source(),
+                                 " ! tee name=both ! queue name=other max-size-buffers=50",
+                                 " ! fakesink both. ! queue ! ", on_backend("cudadenoise")));
+  pipeline.preroll();
+  guint buffers = 0;
+  g_object_get(pipeline.element("other").get(), "max-size-buffers", &buffers, nullptr);
+  expect(buffers == 50);
 }
 
 TEST(every_element_shares_a_frame_and_its_boxes_with_all_others) {
@@ -214,6 +246,9 @@ void add_race_tests(TCase* tests) {
   const auto count = static_cast<int>(subjects().size());
   tcase_add_test(tests, pipelines_in_one_process_do_not_touch_each_other);
   tcase_add_test(tests, branches_of_a_tee_read_one_frame_at_once);
+  tcase_add_loop_test(tests, default_queues_after_a_tee_have_room_for_the_frames_that_are_held, 0,
+                      3);
+  tcase_add_test(tests, a_limit_that_the_application_gave_a_queue_stays);
   tcase_add_loop_test(tests, every_element_shares_a_frame_and_its_boxes_with_all_others, 0,
                       static_cast<int>(default_subjects().size()));
   tcase_add_loop_test(tests, a_pool_of_two_is_recycled_at_full_speed, 0, count);

@@ -237,3 +237,29 @@ def test_each_field_is_blurred_apart(gst):
 )
 def test_what_could_leave_a_face_sharp_is_an_error(gst, properties, complaint):
     assert complaint in gst.error_of(f"cudagauss {properties}")
+
+
+@pytest.mark.parametrize(
+    ("tag", "as_shown"),
+    [
+        ("rotate-90", lambda stored: np.rot90(stored, -1)),
+        ("rotate-180", lambda stored: np.rot90(stored, 2)),
+        ("rotate-270", np.rot90),
+        ("flip-rotate-0", np.fliplr),
+    ],
+)
+def test_a_rectangle_on_rotated_video_is_hidden_as_stored_and_as_shown(gst, tag, as_shown):
+    white = np.full((60, 100), 255)
+    blur = f"taginject tags=image-orientation={tag} ! {hiding([(4, 10, 20, 30)], 'style=fill')}"
+    expected = white.copy()
+    expected[10:40, 4:24] = 0
+    as_shown(expected)[10:40, 4:24] = 0
+    np.testing.assert_array_equal(gst.filter_gray(blur, white), expected)
+    assert not gst.filter_gray(f"{blur} region-invert=true", white).any()
+
+
+def test_more_regions_than_usual_are_hidden_one_by_one(gst):
+    y, x = np.indices((120, 240))
+    image = np.where((x % 8 < 2) & (y % 8 < 2), 255, 60)
+    result = gst.filter_gray("cudalabel ! cudagauss region=meta style=fill", image)
+    np.testing.assert_array_equal(result, np.where(image == 255, 0, 60))

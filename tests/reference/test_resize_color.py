@@ -236,3 +236,17 @@ def test_a_jpeg_encoder_does_not_change_a_measurement(gst, branch):
         f" {branch} ! cudalabel threshold=236 location=regions.csv ! jpegenc ! fakesink"
     )
     assert len((gst.folder / "regions.csv").read_text().splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("chain", "warnings"),
+    [
+        ("cudaresize ! cudalabel ! cudagauss", 1),
+        ("cudagauss ! queue", 1),
+        ("cudaresize ! cudalabel ! cudaresize", 0),
+    ],
+)
+def test_levels_that_a_jpeg_encoder_would_misread_are_named(gst, chain, warnings):
+    source = "videotestsrc num-buffers=2 ! video/x-raw,format=I420,colorimetry=bt709"
+    said = gst.run(f"{source} ! {chain} ! jpegenc ! fakesink")
+    assert str(said).count("right before the encoder") == warnings

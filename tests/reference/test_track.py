@@ -44,6 +44,20 @@ def test_discs_that_blink_are_each_one_track_and_one_crossing(gst):
         assert (row["line"], row["type"]) == ("0", "region")
 
 
+@pytest.mark.parametrize("between", ["", "tee name=t ! queue ! fakesink t. ! queue !"])
+def test_every_one_of_a_crowd_is_counted(gst, between):
+    y, x = np.indices((40, 4000))
+    frames = [[255 * ((x % 10 < 6) & (abs(y - row) < 4))[..., None]] for row in range(8, 34, 2)]
+    tracker = "boxtracker lines=<<0,20,4000,20>> crossings-location=lines.csv"
+    gst.filter_all(f"cudalabel ! {between} {tracker}", GRAY8, frames)
+    assert len(rows_of(gst.folder / "lines.csv")) == 400
+
+
+def test_lines_on_a_rotated_video_are_an_error(gst):
+    rotated = "taginject tags=image-orientation=rotate-90 ! boxtracker lines=<<0,9,99,9>>"
+    assert "video-direction=auto" in gst.error_of(rotated)
+
+
 @pytest.mark.parametrize("lines", ["<0,1,2,3>", "<<0,1,2>>", "<<5,5,5,5>>", "<<0,0,word,9>>"])
 def test_bad_lines_are_an_error(gst, lines):
     assert "both pairs of brackets" in gst.error_of(f"boxtracker lines={lines}")

@@ -1,9 +1,12 @@
 #include "gst/elements/gauss/box_chooser.hpp"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
+#include "core/resize/placement.hpp"
 #include "core/util/error.hpp"
+#include "gst/util/errors.hpp"
 
 namespace cudafilters {
 namespace {
@@ -49,10 +52,10 @@ void BoxChooser::check(const BoxChoice& choice) {
   has_begun_ = true;
 }
 
-void BoxChooser::choose(GstBuffer* buffer, const BoxChoice& choice, GstElement* element,
-                        RoiBlurParams& params) {
+void BoxChooser::choose(GstBuffer* buffer, Orientation shown, const BoxChoice& choice,
+                        GstElement* element, RoiBlurParams& params) {
   if (choice.region == Area::Rects) {
-    params.boxes = selector_.fixed_boxes(choice, size_, element);
+    choose_rects(shown, choice, element, params);
     return;
   }
   const Findings findings(buffer);
@@ -80,6 +83,29 @@ void BoxChooser::choose(GstBuffer* buffer, const BoxChoice& choice, GstElement* 
   } else if (!choice.region_invert) {
     params.areas = std::move(unexamined);
   }
+}
+
+// Rectangles may have been taken from a player or from the stored frames. Both readings are hidden,
+// and inverted, where neither may stay sharp, everything.
+void BoxChooser::choose_rects(Orientation shown, const BoxChoice& choice, GstElement* element,
+                              RoiBlurParams& params) {
+  if (shown == Orientation{}) {
+    params.boxes = selector_.fixed_boxes(choice, size_, element);
+    return;
+  }
+  const Size upright = shown.rotate(size_);
+  const Size either{std::max(size_.width, upright.width), std::max(size_.height, upright.height)};
+  const std::vector<Rect> given = selector_.fixed_boxes(choice, either, element);
+  if (!std::exchange(has_warned_of_rotation_, true)) {
+    post_warning(
+        element, GST_RESOURCE_ERROR_SETTINGS,
+        "The video is tagged as rotated or mirrored, so rects can be read in two ways, and "
+        "more is hidden. Put a cudaresize video-direction=auto before this element.");
+  }
+  if (choice.region_invert) return;
+  const Placement to_stored = Placement{whole(size_), shown, whole(upright)}.inverse();
+  params.boxes = given;
+  for (const Rect rect : given) params.boxes.push_back(to_stored.forward(rect));
 }
 
 BoxChooser::WantedBoxes BoxChooser::wanted_boxes(const Findings& findings,

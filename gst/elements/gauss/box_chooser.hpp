@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/image/orientation.hpp"
 #include "core/privacy/held_boxes.hpp"
 #include "core/privacy/plan.hpp"
 #include "gst/base/box_selection.hpp"
@@ -30,7 +31,7 @@ class BoxChooser {
   void check(const BoxChoice& choice);
 
   /// Gives `params` its boxes and areas, or inverts it to hide all. `element` posts the warnings.
-  void choose(GstBuffer* buffer, const BoxChoice& choice, GstElement* element,
+  void choose(GstBuffer* buffer, Orientation shown, const BoxChoice& choice, GstElement* element,
               RoiBlurParams& params);
 
  private:
@@ -39,12 +40,15 @@ class BoxChooser {
     std::vector<Rect> predicted;
   };
 
+  void choose_rects(Orientation shown, const BoxChoice& choice, GstElement* element,
+                    RoiBlurParams& params);
   [[nodiscard]] WantedBoxes wanted_boxes(const Findings& findings, const BoxChoice& choice) const;
 
   Size size_;
   BoxSelector selector_;
   HeldBoxes held_;
   bool has_begun_ = false;
+  bool has_warned_of_rotation_ = false;
 };
 
 }  // namespace cudafilters

@@ -12,7 +12,6 @@
 #include "gst/meta/results.hpp"
 #include "gst/meta/source.hpp"
 #include "gst/util/direction.hpp"
-#include "gst/util/errors.hpp"
 
 namespace cudafilters {
 namespace {
@@ -38,10 +37,11 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
     return now.region == Area::Meta || now.params().changes_nothing();
   }
 
+  [[nodiscard]] bool uses_boxes() const override { return settings().region == Area::Meta; }
+
   void start() override {
     privacy_.restart();
     direction_ = {};
-    has_warned_of_rotation_ = false;
   }
 
   void configure() override { privacy_.set_size(input().size()); }
@@ -61,7 +61,6 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
     privacy_.check(now);
     if (now.region == Area::Frame) return blur_frame(std::move(frame), now.params());
 
-    if (now.region == Area::Rects) warn_of_rotation();
     BufferPtr result = hide_boxes(std::move(frame), now);
     if (!has_source(result.get())) return result;
     result = make_writable(std::move(result));
@@ -69,16 +68,9 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
     return result;
   }
 
-  void warn_of_rotation() {
-    if (!direction_.is_tagged_as_rotated() || std::exchange(has_warned_of_rotation_, true)) return;
-    post_warning(
-        element(), GST_RESOURCE_ERROR_SETTINGS,
-        "The video is tagged as rotated or mirrored, so rects hide other places than "
-        "they name in a player. Put a cudaresize video-direction=auto before this element.");
-  }
-
   BufferPtr hide_boxes(Frame frame, const Settings& now) {
-    const RoiBlurParams params = privacy_.choose(frame, now, element());
+    const RoiBlurParams params =
+        privacy_.choose(frame, direction_.orientation(GST_VIDEO_ORIENTATION_AUTO), now, element());
     if (!params.invert && params.boxes.empty() && params.areas.empty()) {
       return pass_on(std::move(frame));
     }
@@ -112,7 +104,6 @@ class Gauss final : public FrameFilter, public Configured<GaussSettings> {
   std::map<Field, Memo<plan_gauss>> plans_;
   PrivacyBlur privacy_;
   Direction direction_;
-  bool has_warned_of_rotation_ = false;
 };
 
 }  // namespace

@@ -41,10 +41,10 @@ RoiBlurParams box_params(const GaussSettings& now, const VideoFormat& format) {
 
 }  // namespace
 
-RoiBlurParams PrivacyBlur::choose(const Frame& frame, const GaussSettings& settings,
-                                  GstElement* element) {
+RoiBlurParams PrivacyBlur::choose(const Frame& frame, Orientation shown,
+                                  const GaussSettings& settings, GstElement* element) {
   RoiBlurParams params = box_params(settings, frame.format);
-  chooser_.choose(frame.buffer.get(), settings, element, params);
+  chooser_.choose(frame.buffer.get(), shown, settings, element, params);
   return params;
 }
 

@@ -19,8 +19,10 @@ class PrivacyBlur {
   /// For every frame, with any `region`.
   void check(const GaussSettings& settings) { chooser_.check(settings); }
 
-  /// What to hide in the stream's next frame. `element` posts the warnings.
-  RoiBlurParams choose(const Frame& frame, const GaussSettings& settings, GstElement* element);
+  /// What to hide in the stream's next frame, which players show as `shown`. `element` posts the
+  /// warnings.
+  RoiBlurParams choose(const Frame& frame, Orientation shown, const GaussSettings& settings,
+                       GstElement* element);
 
   void draw(Job& job, const Picture& source, const Picture& target, std::span<const Field> fields,
             const RoiBlurParams& params);

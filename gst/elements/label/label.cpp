@@ -13,6 +13,7 @@
 #include "core/label/report.hpp"
 #include "core/util/error.hpp"
 #include "core/watershed/operator.hpp"
+#include "gst/base/box_users.hpp"
 #include "gst/base/failure_watch.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/elements/label/settings.hpp"
@@ -32,10 +33,10 @@ using Output = LabelSettings::Output;
 
 /// A frame in a batch, with the settings that held when it came.
 struct Item {
-  Item(Frame input, const LabelSettings& settings)
+  Item(Frame input, const LabelSettings& settings, bool has_box_user)
       : frame(std::move(input)),
         mask(settings.mode == Mode::Mask ? std::optional(mask_of(frame)) : std::nullopt),
-        rule(settings.rule(frame.format.format())),
+        rule(settings.rule(frame.format.format(), has_box_user)),
         split(settings.mode != Mode::Equal ? settings.split : 0),
         attaches_plane(settings.attach_plane),
         posts_message(settings.post_messages) {}
@@ -108,6 +109,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
 
   void configure() override {
     batch_size_ = std::min(settings().batch_size, label_capacity(input().size()));
+    has_box_user_ = has_box_user_behind(transform()->srcpad);
     set_latency_of_held_frames();
   }
 
@@ -119,7 +121,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
       label_batch();
       push_pending();
     }
-    waiting_.emplace_back(std::move(frame), settings());
+    waiting_.emplace_back(std::move(frame), settings(), has_box_user_);
     if (discontinuous || std::ssize(waiting_) >= batch_size_) label_batch();
   }
 
@@ -258,6 +260,7 @@ class Label final : public Filter, public Configured<LabelSettings> {
 
   Output shown_ = Output::Passthrough;
   int batch_size_ = 1;
+  bool has_box_user_ = false;
   std::deque<Item> waiting_;
 
   /// The batch that `state_` holds. What downstream refuses of it is dropped.

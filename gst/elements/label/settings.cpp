@@ -7,6 +7,8 @@ namespace {
 
 /// Analytics metas grow with the square of their entries.
 constexpr int kMaxBoxes = 4096;
+constexpr int kUsualBoxes = 256;
+constexpr int kBoxesForUsers = 2048;
 
 constexpr int kMaxBatchSize = 128;
 
@@ -75,8 +77,10 @@ Properties<LabelSettings> LabelSettings::properties() {
        0,
        G_MAXINT},
       {&Settings::max_boxes,
-       {"max-boxes", "Most boxes", "How many of the largest regions get a box"},
-       0,
+       {"max-boxes", "Most boxes",
+        "How many of the largest regions get a box (-1: 256, or 2048 if a later element uses "
+        "them)"},
+       -1,
        kMaxBoxes},
       {&Settings::batch_size,
        {"batch-size", "Batch size", "How many frames are labelled at once", Changes::UpToReady},
@@ -94,13 +98,14 @@ Properties<LabelSettings> LabelSettings::properties() {
   };
 }
 
-LabelRule LabelSettings::rule(const Format& format) const {
+LabelRule LabelSettings::rule(const Format& format, bool has_box_user) const {
   if (max_area >= 0 && max_area < min_area) {
     throw Error(Error::Kind::Settings, "min-area is ", min_area, " and max-area is ", max_area,
                 ", which no region can meet. Change one, or set max-area=-1 for no limit.");
   }
   int lowest = mode == Mode::Mask ? 1 : 0;
   if (mode == Mode::Foreground) lowest = luma_threshold("threshold", threshold, format);
+  const int usual_boxes = has_box_user ? kBoxesForUsers : kUsualBoxes;
   return {.threshold = lowest,
           .invert = invert && mode != Mode::Equal,
           .by_level = mode == Mode::Equal,
@@ -109,7 +114,7 @@ LabelRule LabelSettings::rule(const Format& format) const {
           .max_area = static_cast<std::uint32_t>(max_area),
           .exclude_border = exclude_border,
           .max_regions = static_cast<std::uint32_t>(max_regions),
-          .max_boxes = static_cast<std::uint32_t>(max_boxes),
+          .max_boxes = static_cast<std::uint32_t>(max_boxes < 0 ? usual_boxes : max_boxes),
           .measures_shape = measure == Measure::Shape};
 }
 

@@ -17,7 +17,7 @@ struct LabelSettings {
   static Properties<LabelSettings> properties();
 
   /// Throws if no region could meet it.
-  [[nodiscard]] LabelRule rule(const Format& format) const;
+  [[nodiscard]] LabelRule rule(const Format& format, bool has_box_user) const;
 
   Mode mode = Mode::Foreground;
   int threshold = -1;
@@ -31,7 +31,7 @@ struct LabelSettings {
   Output output = Output::Passthrough;
   bool attach_plane = false;
   int max_regions = 65536;
-  int max_boxes = 256;
+  int max_boxes = -1;
   int batch_size = 1;
   std::string location;
   std::string summary_location;

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
-#include <cstring>
 #include <functional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "core/util/error.hpp"
+#include "gst/base/jpeg_encoders.hpp"
 #include "gst/util/caps.hpp"
 #include "gst/util/color_space.hpp"
 #include "gst/util/colorimetry.hpp"
@@ -118,40 +117,10 @@ VideoFormat read(GstStructure* fields) {
   return VideoFormat(CapsPtr(gst_caps_fixate(gst_caps_new_full(fields, nullptr))).get());
 }
 
-/// Who gets the levels of a pad as they are. Of several, the last named here counts.
-enum class Consumer : std::uint8_t { Other, JpegEncoder, Analyzer };
-
-/// Follows all branches, into bins and out of them.
-Consumer consumer_behind(GstPad* source) {
-  const CapsPtr jpeg(gst_caps_new_empty_simple("image/jpeg"));
-  if (gst_caps_is_subset(CapsPtr(gst_pad_get_pad_template_caps(source)).get(), jpeg.get()) !=
-      FALSE) {
-    return Consumer::JpegEncoder;
-  }
-  const ObjectPtr<GstPad> peer(gst_pad_get_peer(source));
-  if (!peer) return Consumer::Other;
-  const ObjectPtr<GstElement> next(gst_pad_get_parent_element(peer.get()));
-  if (next && !GST_IS_BIN(next.get())) {
-    const char* kinds = gst_element_get_metadata(next.get(), GST_ELEMENT_METADATA_KLASS);
-    if (kinds == nullptr || std::strstr(kinds, "Converter") != nullptr) return Consumer::Other;
-    if (std::strstr(kinds, "Analyzer") != nullptr) return Consumer::Analyzer;
-  }
-  Consumer found = Consumer::Other;
-  gst_pad_forward(
-      peer.get(),
-      [](GstPad* pad, gpointer data) -> gboolean {
-        Consumer& so_far = *static_cast<Consumer*>(data);
-        so_far = std::max(so_far, consumer_behind(pad));
-        return FALSE;
-      },
-      &found);
-  return found;
-}
-
 }  // namespace
 
 CapsPtr fit_for_encoder(GstPad* pad, CapsPtr candidates) {
-  if (consumer_behind(pad) != Consumer::JpegEncoder) return candidates;
+  if (!serves_only_jpeg_levels(pad)) return candidates;
   CapsPtr fit(gst_caps_new_empty());
   const auto allow = [&](ColorModel model, const char* fields) {
     const CapsPtr jfif(

@@ -43,6 +43,8 @@ class Tensor final : public FrameFilter, public Configured<TensorSettings> {
     return settings().output == TensorOutput::Passthrough;
   }
 
+  [[nodiscard]] bool uses_boxes() const override { return settings().region == Area::Meta; }
+
   [[nodiscard]] CapsPtr add_formats(GstPadDirection direction, CapsPtr caps) const override {
     return passes_frames_on() ? without_tensor_caps(caps) : across_tensor_caps(direction, caps);
   }

@@ -16,6 +16,7 @@
 #include "gst/elements/track/report.hpp"
 #include "gst/meta/carry.hpp"
 #include "gst/meta/tracks.hpp"
+#include "gst/util/direction.hpp"
 #include "gst/util/errors.hpp"
 
 namespace cudafilters {
@@ -90,12 +91,14 @@ class BoxTracker final : public Filter, public Configured<TrackSettings> {
   [[nodiscard]] bool passes_frames_on() const override { return true; }
   [[nodiscard]] guint held_frames() const override { return rule_.backfill; }
   [[nodiscard]] bool needs_every_frame() const override { return true; }
+  [[nodiscard]] bool uses_boxes() const override { return true; }
 
   void start() override {
     const Settings now = settings();
     rule_.backfill = now.backfill;
     tracker_ = {};
     totals_.clear();
+    direction_ = {};
     has_warned_of_too_many_ = false;
     has_warned_of_lost_ = false;
     report_.emplace(now.location, now.crossings_location);
@@ -107,8 +110,18 @@ class BoxTracker final : public Filter, public Configured<TrackSettings> {
     set_latency_of_held_frames();
   }
 
+  EventPtr pass_downstream(EventPtr event) override {
+    return direction_.follow(std::move(event), GST_VIDEO_ORIENTATION_IDENTITY);
+  }
+
   void accept(Frame frame) override {
     const Settings now = settings();
+    if (!now.lines.empty() && direction_.is_tagged_as_rotated()) {
+      throw Error(
+          Error::Kind::Input,
+          "The video is tagged as rotated or mirrored, so the lines lie elsewhere than in a "
+          "player. Put a cudaresize video-direction=auto before the detector.");
+    }
     rule_.max_age = now.max_age;
     rule_.lines = lines_in(now.lines);
     const GstClockTime time = running_time_of(frame.buffer.get());
@@ -203,6 +216,7 @@ class BoxTracker final : public Filter, public Configured<TrackSettings> {
 
   TrackRule rule_;
   Tracker tracker_;
+  Direction direction_;
   std::deque<Item> waiting_;
   std::deque<Item> released_;
   std::map<int, std::pair<guint64, guint64>> totals_;  ///< By line.
