@@ -38,6 +38,7 @@ elements_lib = static_library(
   'base/mask_combiner.cpp',
   'base/noise_level.cpp',
   'base/properties.cpp',
+  'base/queue_room.cpp',
   'base/refusals.cpp',
   'base/resampling_properties.cpp',
   'base/shared_properties.cpp',

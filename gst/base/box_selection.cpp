@@ -45,10 +45,12 @@ GType area_type() {
 }
 
 std::vector<Rect> BoxSelector::fixed_boxes(const BoxSelection& selection, Size frame,
-                                           GstElement* element) {
+                                           GstElement* element, Orientation shown) {
   std::vector<Rect> boxes = boxes_in(selection.rects);
-  const auto outside = std::ranges::find_if(
-      boxes, [&](Rect rect) { return intersection(rect, whole(frame)) == Rect{}; });
+  const auto outside = std::ranges::find_if(boxes, [&](Rect rect) {
+    return intersection(rect, whole(frame)) == Rect{} &&
+           intersection(rect, whole(shown.rotate(frame))) == Rect{};
+  });
   const bool had_one = std::exchange(has_rect_outside_, outside != boxes.end());
   if (has_rect_outside_ && !had_one) {
     post_warning(element, GST_RESOURCE_ERROR_SETTINGS,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/image/format.hpp"
+#include "core/image/orientation.hpp"
 #include "gst/base/properties.hpp"
 #include "gst/meta/wanted_types.hpp"
 
@@ -64,8 +65,9 @@ Property<Settings> margin_property() {
 /// Serves one stream. `element` posts its warnings, each once.
 class BoxSelector {
  public:
-  /// Throws unless `rects` names some.
-  std::vector<Rect> fixed_boxes(const BoxSelection& selection, Size frame, GstElement* element);
+  /// Throws unless `rects` names some. They may also lie in the frame as it is `shown`.
+  std::vector<Rect> fixed_boxes(const BoxSelection& selection, Size frame, GstElement* element,
+                                Orientation shown = {});
 
   /// Comes first for each frame whose own boxes count.
   const WantedTypes& update_types(const BoxSelection& selection, const Findings& findings,

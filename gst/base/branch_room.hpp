@@ -11,8 +11,7 @@ namespace cudafilters {
 
 /// While an element holds frames back, the other branches of a tee before it have to keep as many.
 /// A default queue is full with three frames of 1080p, and the pipeline would stall without a word.
-/// So those queues get that much more room for as long as this lives. A limit that the application
-/// has set stays as it is.
+/// So those queues get that much more room for as long as this lives.
 class BranchRoom : Immovable {
  public:
   /// For an element that delays what reaches `sink` by `delay`.
@@ -20,19 +19,13 @@ class BranchRoom : Immovable {
   ~BranchRoom();
 
  private:
-  struct Room {
-    gint64 buffers;
-    gint64 bytes;
-    gint64 time;
-  };
-
   struct Widened {
     ObjectPtr<GstElement> queue;
-    Room room;
+    int frames;
   };
 
   void search_upstream(GstPad* sink, GstClockTime delay);
-  void widen_first_queues(GstPad* source, Room room);
+  void widen_first_queues(GstPad* source, int frames);
 
   std::vector<Widened> widened_;
 };

@@ -69,6 +69,12 @@ TEST(branches_of_a_tee_read_one_frame_at_once) {
   }
 }
 
+bool prerolls(const Pipeline& pipeline) {
+  pipeline.set_state(GST_STATE_PAUSED);
+  return gst_element_get_state(pipeline.get(), nullptr, nullptr, 60 * GST_SECOND) ==
+         GST_STATE_CHANGE_SUCCESS;
+}
+
 TEST(default_queues_after_a_tee_have_room_for_the_frames_that_are_held) {
   const std::array holders{
       on_backend("cudadenoise preset=fast"), on_backend("cudalabel batch-size=8"),
@@ -83,21 +89,26 @@ TEST(default_queues_after_a_tee_have_room_for_the_frames_that_are_held) {
     return bytes;
   };
   const guint usual = bytes_allowed();
-  pipeline.set_state(GST_STATE_PAUSED);
-  expect(gst_element_get_state(pipeline.get(), nullptr, nullptr, 60 * GST_SECOND) ==
-         GST_STATE_CHANGE_SUCCESS);
+  expect(prerolls(pipeline));
   pipeline.set_state(GST_STATE_NULL);
   expect(bytes_allowed() == usual);
 }
 
+TEST(those_queues_have_room_for_frames_that_have_grown) {
+  const Pipeline pipeline(concat(source(), " ! tee name=both ! ", on_backend("cudaresize"), " ! ",
+                                 large().caps(), " ! queue ! fakesink both. ! queue ! ",
+                                 on_backend("cudadenoise")));
+  expect(prerolls(pipeline));
+}
+
 TEST(a_limit_that_the_application_gave_a_queue_stays) {
   const Pipeline pipeline(concat(source(),
-                                 " ! tee name=both ! queue name=other max-size-buffers=50",
+                                 " ! tee name=both ! queue name=other max-size-buffers=10",
                                  " ! fakesink both. ! queue ! ", on_backend("cudadenoise")));
   pipeline.preroll();
   guint buffers = 0;
   g_object_get(pipeline.element("other").get(), "max-size-buffers", &buffers, nullptr);
-  expect(buffers == 50);
+  expect(buffers == 10);
 }
 
 TEST(every_element_shares_a_frame_and_its_boxes_with_all_others) {
@@ -248,6 +259,7 @@ void add_race_tests(TCase* tests) {
   tcase_add_test(tests, branches_of_a_tee_read_one_frame_at_once);
   tcase_add_loop_test(tests, default_queues_after_a_tee_have_room_for_the_frames_that_are_held, 0,
                       3);
+  tcase_add_test(tests, those_queues_have_room_for_frames_that_have_grown);
   tcase_add_test(tests, a_limit_that_the_application_gave_a_queue_stays);
   tcase_add_loop_test(tests, every_element_shares_a_frame_and_its_boxes_with_all_others, 0,
                       static_cast<int>(default_subjects().size()));

@@ -157,6 +157,13 @@ def test_what_a_codec_leaves_in_the_black_of_a_mask_is_background(gst, name):
         np.testing.assert_array_equal(solid[..., 0], 255 * ndimage.binary_fill_holes(mask))
 
 
+@pytest.mark.parametrize(("levels", "warnings"), [((0, 255, 1), 0), ((1, 255, 255), 1)])
+def test_a_change_of_the_foregrounds_rule_is_reported(gst, levels, warnings):
+    frames = [[level * MASKS["blobs"][..., None]] for level in levels]
+    said = gst.run(f"{gst.source_of(GRAY8, frames)} ! cudamorph op=distance ! fakesink")
+    assert str(said).count("Set threshold") == warnings
+
+
 def test_a_mask_leaves_the_picture_alone_and_may_hold_any_level(gst):
     image = np.where(MASKS["blobs"], 200, 20)
     chain = (

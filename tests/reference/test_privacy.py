@@ -258,6 +258,13 @@ def test_a_rectangle_on_rotated_video_is_hidden_as_stored_and_as_shown(gst, tag,
     assert not gst.filter_gray(f"{blur} region-invert=true", white).any()
 
 
+@pytest.mark.parametrize(("corner", "is_outside"), [((10, 280), False), ((280, 280), True)])
+def test_a_rectangle_outside_both_readings_is_reported(gst, corner, is_outside):
+    source = "videotestsrc num-buffers=1 ! taginject tags=image-orientation=rotate-90"
+    said = gst.run(f"{source} ! {hiding([(*corner, 9, 9)])} ! fakesink")
+    assert ("outside the frame of 320x240" in str(said)) == is_outside
+
+
 def test_more_regions_than_usual_are_hidden_one_by_one(gst):
     y, x = np.indices((120, 240))
     image = np.where((x % 8 < 2) & (y % 8 < 2), 255, 60)

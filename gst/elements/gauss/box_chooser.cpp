@@ -1,6 +1,5 @@
 #include "gst/elements/gauss/box_chooser.hpp"
 
-#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -89,22 +88,20 @@ void BoxChooser::choose(GstBuffer* buffer, Orientation shown, const BoxChoice& c
 // and inverted, where neither may stay sharp, everything.
 void BoxChooser::choose_rects(Orientation shown, const BoxChoice& choice, GstElement* element,
                               RoiBlurParams& params) {
-  if (shown == Orientation{}) {
-    params.boxes = selector_.fixed_boxes(choice, size_, element);
-    return;
-  }
-  const Size upright = shown.rotate(size_);
-  const Size either{std::max(size_.width, upright.width), std::max(size_.height, upright.height)};
-  const std::vector<Rect> given = selector_.fixed_boxes(choice, either, element);
+  const std::vector<Rect> given = selector_.fixed_boxes(choice, size_, element, shown);
+  params.boxes = given;
+  if (shown == Orientation{}) return;
   if (!std::exchange(has_warned_of_rotation_, true)) {
     post_warning(
         element, GST_RESOURCE_ERROR_SETTINGS,
         "The video is tagged as rotated or mirrored, so rects can be read in two ways, and "
         "more is hidden. Put a cudaresize video-direction=auto before this element.");
   }
-  if (choice.region_invert) return;
-  const Placement to_stored = Placement{whole(size_), shown, whole(upright)}.inverse();
-  params.boxes = given;
+  if (choice.region_invert) {
+    params.boxes.clear();
+    return;
+  }
+  const Placement to_stored = Placement{whole(size_), shown, whole(shown.rotate(size_))}.inverse();
   for (const Rect rect : given) params.boxes.push_back(to_stored.forward(rect));
 }
 

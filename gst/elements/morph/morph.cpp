@@ -10,10 +10,12 @@
 #include "core/label/operator.hpp"
 #include "core/mask/operator.hpp"
 #include "core/morph/operator.hpp"
+#include "core/util/error.hpp"
 #include "gst/base/filter_type.hpp"
 #include "gst/base/luma_filter.hpp"
 #include "gst/memory/attached_plane.hpp"
 #include "gst/meta/results.hpp"
+#include "gst/util/errors.hpp"
 
 namespace cudafilters {
 namespace {
@@ -131,14 +133,16 @@ class Morph final : public LumaFilter, public Configured<MorphSettings> {
   }
 
   void drop_leases() override { holes_.reset(); }
-  void configure() override { has_been_bright_ = false; }
+  void configure() override { seen_ = Levels::Black; }
 
   void flush() override {
     LumaFilter::flush();
-    has_been_bright_ = false;
+    seen_ = Levels::Black;
   }
 
  private:
+  enum class Levels : std::uint8_t { Black, Dark, Bright };
+
   [[nodiscard]] bool shows_result() const override { return settings().mode == Mode::Luma; }
   [[nodiscard]] bool makes_mask() const override { return !shows_result(); }
 
@@ -173,12 +177,23 @@ class Morph final : public LumaFilter, public Configured<MorphSettings> {
     const Format& format = input().format();
     const int threshold = luma_threshold("threshold", now.threshold, format);
     if (now.threshold >= 0 || format.model == ColorModel::Yuv) return threshold;
-    if (!has_been_bright_) {
-      const Future<MaskCount> bright = job.get<CompareOperator>().compare_and_count(
-          source, {{CompareOp::GreaterEqual, 0}, threshold}, scratch_mask(job, source.size()));
-      has_been_bright_ = bright.get().count > 0;
+    if (seen_ != Levels::Bright && reaches(job, source, threshold)) {
+      if (seen_ == Levels::Dark) {
+        post_warning(
+            element(), GST_RESOURCE_ERROR_SETTINGS,
+            concat("After dark frames a bright one has come, so the foreground now starts at ",
+                   threshold, " and not at 1. Set threshold to have one rule for all."));
+      }
+      seen_ = Levels::Bright;
     }
-    return has_been_bright_ ? threshold : 1;
+    if (seen_ == Levels::Black && reaches(job, source, 1)) seen_ = Levels::Dark;
+    return seen_ == Levels::Bright ? threshold : 1;
+  }
+
+  static bool reaches(Job& job, const Luma& source, int level) {
+    const Future<MaskCount> found = job.get<CompareOperator>().compare_and_count(
+        source, {{CompareOp::GreaterEqual, 0}, level}, scratch_mask(job, source.size()));
+    return found.get().count > 0;
   }
 
   static Plane scratch_mask(Job& job, Size size) {
@@ -208,7 +223,7 @@ class Morph final : public LumaFilter, public Configured<MorphSettings> {
   }
 
   std::unique_ptr<LabelState> holes_;
-  bool has_been_bright_ = false;
+  Levels seen_ = Levels::Black;  ///< The brightest so far.
 };
 
 }  // namespace

@@ -120,7 +120,8 @@ class BoxTracker final : public Filter, public Configured<TrackSettings> {
       throw Error(
           Error::Kind::Input,
           "The video is tagged as rotated or mirrored, so the lines lie elsewhere than in a "
-          "player. Put a cudaresize video-direction=auto before the detector.");
+          "player. Put a cudaresize video-direction=auto right after the decoder, without "
+          "keep-source.");
     }
     rule_.max_age = now.max_age;
     rule_.lines = lines_in(now.lines);
