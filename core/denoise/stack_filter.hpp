@@ -65,14 +65,7 @@ class StackFilter {
       const NoiseSum* sums = plane_.frames[frames_[i]].sums;
       if (i < count_ && sums != nullptr) Lanes::prefetch(sums + offsets_[i], plane_.stride);
     }
-    Block changes;
-    CF_KEEP_LOOP
-    for (int turn = 0; turn < (HasPilot ? 2 : 1); ++turn) {
-      const bool is_guide = turn == 0;
-      transform_columns(HasPilot && is_guide, is_guide ? kGuide : 0);
-      lanes_.sync();
-      if (is_guide) changes = transform_guide();
-    }
+    const Block changes = transform_stack_and_guide();
     Row kept(0.0F);
     CF_KEEP_LOOP
     for (int k = 0; k < count_; ++k) kept = kept + keep_noise_in_rows(k, changes);
@@ -91,6 +84,27 @@ class StackFilter {
 
   /// The lightest stack then still counts, and ten thousand of the heaviest fit a `NoiseSum`.
   static constexpr float kFullWeight = 4096;
+
+  /// Leaves the stack's columns in the first slots, and returns what `transform_guide` does.
+  CF_PORTABLE Block transform_stack_and_guide() {
+    if constexpr (Lanes::kPutsAsideInSlots) {
+      CF_KEEP_LOOP
+      for (int first = 0; first < kSlots; first += Most) transform_columns(first > 0, first);
+      lanes_.sync();
+      return transform_guide();
+    } else {
+      static_assert(HasPilot, "The pilot and then the stack go through the same slots.");
+      Block changes;
+      CF_KEEP_LOOP
+      for (int turn = 0; turn < 2; ++turn) {
+        transform_columns(turn == 0, 0);
+        lanes_.sync();
+        if (turn == 0) changes = transform_guide();
+        lanes_.sync();
+      }
+      return changes;
+    }
+  }
 
   CF_PORTABLE void transform_columns(bool of_pilot, int first_slot) {
     Blocks blocks;
@@ -124,7 +138,6 @@ class StackFilter {
       CF_UNROLL
       for (int u = 0; u < kDctSide; ++u) changes[u] = changes[u] + guide[u] * guide[u] * share;
     }
-    if constexpr (!Lanes::kPutsAsideInSlots) lanes_.sync();
     return changes;
   }
 

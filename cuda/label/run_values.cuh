@@ -37,7 +37,7 @@ class RunValues {
   }
 
  private:
-  static constexpr int kCached = sizeof(RunCache<ByLevel>) / sizeof(std::uint32_t);
+  static constexpr int kCached = RunCache<ByLevel>::kCount;
   static constexpr bool kCachesPart = kCached < kMostRuns<ByLevel>;
 
   [[nodiscard]] __device__ std::uint32_t value_of(int run) const {

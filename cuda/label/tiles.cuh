@@ -43,15 +43,18 @@ __device__ void for_each_run(Runs word, Visit visit) {
 template <bool ByLevel>
 inline constexpr int kMostRuns = ByLevel ? kTilePixels : kTilePixels / 2;
 
-/// A value for each run of a tile, in shared memory. Each 32 are shuffled, which keeps full words
-/// in different banks without gaps: two tiles of levels then just fit 64 KB.
+/// A value for each run of a tile, in shared memory. Gaps keep full words in different banks. So
+/// does shuffling each 32, with which two tiles of levels just fit 64 KB.
 template <int Count>
 struct RunCells {
+  static constexpr int kCount = Count;
+  static constexpr bool kIsPacked = kTuning.packs_run_cells;
+
   __device__ std::uint32_t& operator[](unsigned run) {
-    return cells[run ^ run / kWordBits % kWordBits];
+    return cells[kIsPacked ? run ^ run / kWordBits % kWordBits : run + run / kWordBits];
   }
 
-  std::array<std::uint32_t, Count> cells;
+  std::array<std::uint32_t, kIsPacked ? Count : Count + Count / kWordBits> cells;
 };
 
 template <bool ByLevel>

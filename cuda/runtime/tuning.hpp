@@ -36,6 +36,8 @@ struct Tuning {
   int resident_level_tiles = 6;
   /// Whether measuring is short of shared memory before it is short of registers.
   bool measures_masks_in_fewer_cells = false;
+  /// Whether their cells do without gaps, which costs an instruction at each use.
+  bool packs_run_cells = false;
   /// How many runs of a tile of levels have their region at hand. A tile has up to 8,192.
   int cached_level_runs = 8 << 10;
 
@@ -73,6 +75,7 @@ constexpr Tuning tuning_for(int architecture) {
   tuning.resident_mask_tiles = 4;
   tuning.resident_level_tiles = 3;
   tuning.measures_masks_in_fewer_cells = true;
+  tuning.packs_run_cells = true;
   tuning.cached_level_runs = 6 << 10;
   tuning.tensor_batch_threads = 512;
   tuning.pilot_blocks_in_registers = 9;

@@ -102,7 +102,7 @@ def test_a_pipeline_of_its_manual_with_nvidias_codecs_gives_every_frame(name, tm
     if not exists("nvh264enc"):
         # Data centre GPUs have no encoder. This one is given the same CUDA memory.
         pipeline = pipeline.replace(
-            "nvh264enc ! h264parse", "cudadownload ! videoconvert ! vp9enc deadline=1"
+            "nvh264enc ! h264parse", "cudadownload ! videoconvert ! vp9enc deadline=1 ! vp9parse"
         )
     play(pipeline, tmp_path)
     assert len(list(tmp_path.glob("frame*.png"))) == 4
