@@ -61,8 +61,9 @@ void add_relative_changes(const Samples& shade, const Samples& flat, std::vector
   const float usual = std::max(median_deviation(flat, &BlockSample::change, kHighBand),
                                median_deviation(shade, &BlockSample::change, kHighBand));
   if (usual == 0) return;
-  for (const BlockSample* sample : flat)
+  for (const BlockSample* sample : flat) {
     powers.push_back(sample->change[kHighBand] / squared(usual));
+  }
 }
 
 /// Black bars from an analogue source have a little noise. So has a picture that is dark all over.

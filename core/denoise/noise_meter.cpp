@@ -187,6 +187,34 @@ float weakness_of(float sigma) {
   return std::clamp((kStrong - sigma) / (kStrong - kWeak), 0.0F, 1.0F);
 }
 
+/// Of one plane.
+struct History {
+  std::vector<NoiseReading> pictures;
+  std::vector<NoiseReading> changes;
+  std::vector<std::pair<float, float>> patchiness;
+};
+
+History history_of(const std::deque<FrameNoise>& frames, int plane) {
+  History history;
+  std::vector<NoiseReading> repeats;
+  for (const FrameNoise& frame : frames) {
+    constexpr float kRepeated = 0.1F;
+    const PlaneNoise& own = frame.planes[plane];
+    if (!own.has_blocks) continue;
+    history.pictures.push_back(own.picture);
+    if (!frame.has_changes) continue;
+    if (own.change.middle < kRepeated * own.picture.middle) {
+      repeats.push_back(own.change);
+    } else {
+      history.changes.push_back(own.change);
+      history.patchiness.emplace_back(own.patchiness, 1.0F);
+    }
+  }
+  // Repeated frames count only if there are no others.
+  if (history.changes.empty()) history.changes = std::move(repeats);
+  return history;
+}
+
 }  // namespace
 
 NoiseCurve curve_of_white(float sigma) {
@@ -201,22 +229,7 @@ void NoiseMeter::add(const FrameNoise& noise) {
   if (latest_.size() == kFrames) latest_.pop_front();
   latest_.push_back(noise);
   for (int plane = 0; plane < kColors; ++plane) {
-    std::vector<NoiseReading> pictures;
-    std::vector<NoiseReading> changes;
-    std::vector<NoiseReading> repeats;
-    std::vector<std::pair<float, float>> patchiness;
-    for (const FrameNoise& frame : latest_) {
-      constexpr float kRepeated = 0.1F;
-      const PlaneNoise& own = frame.planes[plane];
-      if (!own.has_blocks) continue;
-      pictures.push_back(own.picture);
-      if (!frame.has_changes) continue;
-      const bool is_repeat = own.change.middle < kRepeated * own.picture.middle;
-      (is_repeat ? repeats : changes).push_back(own.change);
-      if (!is_repeat) patchiness.emplace_back(own.patchiness, 1.0F);
-    }
-    // Repeated frames count only if there are no others.
-    if (changes.empty()) changes = std::move(repeats);
+    const auto [pictures, changes, patchiness] = history_of(latest_, plane);
     const NoiseReading picture = steady(pictures);
     const NoiseReading change = steady(changes);
     NoiseCurve& curve = level_.curves[plane];
@@ -229,7 +242,7 @@ void NoiseMeter::add(const FrameNoise& noise) {
     // What a codec has left of noise is itself faint, coarse change.
     curve.weakness = weakness_of(typical) * freshness(change);
     const float uneven = unevenness(picture, change);
-    const float gain = gain_for_coded_noise(quantile(std::move(patchiness), 0.5F), change);
+    const float gain = gain_for_coded_noise(quantile(patchiness, 0.5F), change);
     for (float& sigma : curve.sigmas) sigma = gain * with_margin(sigma, uneven) * noise.unit;
   }
 }

@@ -39,8 +39,6 @@ struct BlockLanes {
 /// columns nor rows have two lanes on one bank.
 class StackLanes : public BlockLanes {
  public:
-  static constexpr bool kPutsAsideInSlots = true;
-
   /// The floats of a team with that many slots. The four teams of a warp start on different banks.
   static constexpr int room_for(int slots) { return slots * kDctArea + kDctSide; }
 
@@ -70,10 +68,6 @@ class StackLanes : public BlockLanes {
     const float4 right = half_row(slot, kHalf);
     return {left.x, left.y, left.z, left.w, right.x, right.y, right.z, right.w};
   }
-
-  /// In the lane's own row of a slot that it has read.
-  __device__ void put_aside(int slot, const DctRow<Row>& row) const { set_rows(slot, row); }
-  [[nodiscard]] __device__ DctRow<Row> take_back(int slot) const { return rows(slot); }
 
   /// An atomic add that misses the cache holds up those behind it.
   __device__ static void prefetch(const NoiseSum* corner, std::ptrdiff_t stride) {
@@ -107,6 +101,17 @@ class StackLanes : public BlockLanes {
   }
 
   float* slots_;
+};
+
+class RoomyStackLanes : public StackLanes {
+ public:
+  static constexpr bool kPutsAsideInSlots = true;
+
+  using StackLanes::StackLanes;
+
+  /// In the lane's own row of a slot that it has read.
+  __device__ void put_aside(int slot, const DctRow<Row>& row) const { set_rows(slot, row); }
+  [[nodiscard]] __device__ DctRow<Row> take_back(int slot) const { return rows(slot); }
 };
 
 /// It puts up to `Most` rows aside in registers, so that their slots are free again.

@@ -23,7 +23,7 @@ template <int Most, bool HasPilot>
 __global__ void __launch_bounds__(kStacksPerBlock* kDctSide)
     filter_stacks(int columns, const __grid_constant__ StackPlane plane) {
   using Lanes = std::conditional_t<HasPilot && Most <= kTuning.pilot_blocks_in_registers,
-                                   FrugalStackLanes<Most>, StackLanes>;
+                                   FrugalStackLanes<Most>, RoomyStackLanes>;
   using Filter = StackFilter<Lanes, Most, HasPilot>;
   constexpr int kRoom = StackLanes::room_for(Filter::kSlots);
   __shared__ alignas(float4) std::array<float, std::size_t{kStacksPerBlock} * kRoom> slots;

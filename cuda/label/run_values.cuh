@@ -24,8 +24,9 @@ class RunValues {
     for (int first = own_word(); first < runs; first += kInFlight * kTileWords) {
       std::array<std::uint32_t, kInFlight> values;
 #pragma unroll
-      for (int i = 0; i < kInFlight; ++i)
+      for (int i = 0; i < kInFlight; ++i) {
         values[i] = value_of(min(first + i * kTileWords, runs - 1));
+      }
 #pragma unroll
       for (int i = 0; i < kInFlight; ++i) cache[first + i * kTileWords] = convert(values[i]);
     }
