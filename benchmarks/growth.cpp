@@ -1,5 +1,6 @@
 // Processor time for ten times the boxes and tracks, in a frame that grows with them.
 #include <gst/app/gstappsrc.h>
+#include <oneapi/tbb/global_control.h>
 
 #include <ctime>
 #include <format>
@@ -87,6 +88,8 @@ void print_row(const std::string& name, const std::function<double(const Herd&)>
 }  // namespace
 
 void time_growth() {
+  // Only a large frame would wake more threads, which then spin while the metas are written.
+  const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   std::cout << "| For each input | 192 boxes, ms | 1,920 in a square, ms | Ratio | "
                "1,920 in a tall frame, ms | Ratio |\n|---|--:|--:|--:|--:|--:|\n";
   print_row("Tracking, without metas", milliseconds_for_tracks_alone);
