@@ -61,7 +61,7 @@ def test_distances_as_floats_equal_scipys(tmp_path):
     np.testing.assert_array_equal(
         first_frame(tmp_path, picture, element).plane("distance"), expected
     )
-    assert np.isinf(first_frame(tmp_path, picture | 1, element).plane("distance")).all()
+    assert np.isinf(first_frame(tmp_path, picture | 128, element).plane("distance")).all()
 
 
 @pytest.mark.filterwarnings("ignore:.*Running on the CPU")
