@@ -6,7 +6,6 @@ Usage, in a clone, with only that release's build in GST_PLUGIN_PATH:
 
 import json
 import re
-import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -48,9 +47,8 @@ def write_input(path):
     if path.suffix == ".png":
         Image.fromarray(255 - pictures[0]).save(path)
     elif path.suffix == ".mp4":
-        encode = runpy.run_path(str(RECORDS.parents[1] / "reference" / "h264.py"))["encode"]
-        luma, chroma = np.full((240, 320, 1), 90), np.full((120, 160, 1), 128)
-        path.write_bytes(encode([[luma, chroma, chroma]] * 4))
+        coding = "-v error -y -f lavfi -i testsrc2=s=320x240 -frames:v 4 -c:v libx264"
+        output_of("ffmpeg", *coding.split(), path)
     else:
         write_clip(path, pictures)
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -97,8 +98,8 @@ def exists(element):
 @pytest.mark.parametrize("name", [name for name in PIPELINES if name not in RECORDED])
 def test_a_pipeline_of_its_manual_with_nvidias_codecs_gives_every_frame(name, tmp_path):
     pipeline = PIPELINES[name]["pipeline"]
-    if not exists("nvh264dec"):
-        pytest.skip("There is no nvh264dec.")
+    if not exists("nvh264dec") or not shutil.which("ffmpeg"):
+        pytest.skip("It needs nvh264dec and FFmpeg.")
     if not exists("nvh264enc"):
         # Data centre GPUs have no encoder. This one is given the same CUDA memory.
         pipeline = pipeline.replace(
