@@ -16,7 +16,7 @@ namespace cudafilters::cuda {
 template <int Step>
 struct RowQueue {
   static constexpr int kGroups =
-      std::min<int>(4, kTuning.row_queue_bytes / (Step * kWarpSize * sizeof(uint4)));
+      std::min<int>(4, kTuning.row_queue_bytes / (sizeof(uint4) * Step * kWarpSize));
   static_assert(kGroups >= 2);
   using Cells = std::array<std::array<std::array<uint4, kWarpSize>, Step>, kGroups>;
 
