@@ -44,7 +44,7 @@ struct SampleBlock {
     const int left = spread(column, samples.size.width, size.width);
     const int top = spread(row, samples.size.height, size.height);
     BlockSample sample{};
-    DctBlock<float> block;
+    DctBlock<float> block{};
     int sum = 0;
     int equal = 0;
     CF_UNROLL
