@@ -2,6 +2,7 @@
 // that it gives alone.
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <future>
 #include <latch>
 
@@ -102,10 +103,19 @@ TEST(those_queues_have_room_for_frames_that_have_grown) {
 }
 
 TEST(a_limit_that_the_application_gave_a_queue_stays) {
-  const Pipeline pipeline(concat(source(),
-                                 " ! tee name=both ! queue name=other max-size-buffers=10",
-                                 " ! fakesink both. ! queue ! ", on_backend("cudadenoise")));
+  // A queue is only widened once it is full by its default limits, which takes large frames.
+  std::atomic_flag is_full;
+  const Pipeline pipeline(concat(
+      source(large()), " ! tee name=both ! queue name=other max-size-buffers=10",
+      " ! fakesink both. ! queue max-size-bytes=0 ! ", on_backend("cudalabel batch-size=2")));
+  const auto note_full = +[](GstElement* /*queue*/, std::atomic_flag* flag) {
+    flag->test_and_set();
+    flag->notify_one();
+  };
+  g_signal_connect_after(pipeline.element("other").get(), "overrun", G_CALLBACK(note_full),
+                         &is_full);
   pipeline.preroll();
+  is_full.wait(false);
   guint buffers = 0;
   g_object_get(pipeline.element("other").get(), "max-size-buffers", &buffers, nullptr);
   expect(buffers == 10);
