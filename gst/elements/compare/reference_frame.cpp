@@ -7,6 +7,7 @@
 #include "core/util/error.hpp"
 #include "gst/memory/host_allocator.hpp"
 #include "gst/memory/job.hpp"
+#include "gst/util/caps.hpp"
 #include "gst/util/colorimetry.hpp"
 
 namespace cudafilters {
@@ -14,8 +15,7 @@ namespace {
 
 GstVideoInfo info_of(GstSample* sample) {
   const GstCaps* caps = gst_sample_get_caps(sample);
-  const bool raw = caps != nullptr && gst_caps_is_fixed(caps) != FALSE &&
-                   gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") != FALSE;
+  const bool raw = caps != nullptr && gst_caps_is_fixed(caps) != FALSE && is_raw_video(caps);
   const std::optional<GstVideoInfo> info = raw ? completed_video_info(caps) : std::nullopt;
   if (gst_sample_get_buffer(sample) == nullptr || !info || info->finfo->n_components == 0 ||
       GST_VIDEO_FORMAT_INFO_IS_TILED(info->finfo)) {
